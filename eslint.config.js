@@ -4,8 +4,8 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Each folder of src/ may import only those before it.
-const pureLayers = ['json', 'fieldset', 'ownership', 'policy', 'plan', 'forecast', 'report'];
-const layers = [...pureLayers, 'files', 'cluster', 'apps', 'journal', 'workflow', 'render', 'cli'];
+const pureLayers = ['model', 'forecast', 'guards', 'policy', 'plan'];
+const layers = [...pureLayers, 'input', 'kube', 'deployers', 'records', 'report', 'run', 'cli'];
 
 const layerRules = layers.map((layer, index) => {
   const above = [...layers.slice(index + 1), 'commands'].join('|');

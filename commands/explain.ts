@@ -4,10 +4,9 @@ import { connectionFlags, fileFlag, policyFlags } from '../src/cli/flags.js';
 import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, policyOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
-import { groupOf } from '../src/ownership/object.js';
-import type { Policy } from '../src/policy/policy.js';
-import { printable } from '../src/render/text.js';
-import { shellCommand } from '../src/report/shell.js';
+import { groupOf } from '../src/model/object/index.js';
+import { printable, shellCommand } from '../src/model/text/index.js';
+import type { Policy } from '../src/policy/index.js';
 
 export default class Explain extends BaseCommand {
   static override summary = 'Show who owns each field of an object, and why one will not go away.';
@@ -47,8 +46,8 @@ export default class Explain extends BaseCommand {
     const { args, flags } = await this.parse(Explain);
     const question = { ...args, namespace: flags.namespace, policy: policyOf(flags) };
     const explanation = flags.filename
-      ? await (await import('../src/workflow/explain/files.js')).explainDumped(flags.filename, question)
-      : await (await import('../src/workflow/explain/live.js')).explainLive(connectionOf(flags), question);
+      ? await (await import('../src/run/explain/files.js')).explainDumped(flags.filename, question)
+      : await (await import('../src/run/explain/live.js')).explainLive(connectionOf(flags), question);
 
     const { apiVersion, kind, name, namespace, context } = explanation.report;
     const type = [kind.toLowerCase(), groupOf(apiVersion)].filter(Boolean).join('.');
@@ -62,7 +61,8 @@ export default class Explain extends BaseCommand {
         ]),
       ]);
 
-    const { renderExplanation, renderExplanationJson } = await import('../src/render/explain.js');
+    const { renderExplanation, renderExplanationJson } =
+      await import('../src/report/formats/explain/explain.js');
     const render = flags.output === 'json' ? renderExplanationJson : renderExplanation;
     await writeChunks(process.stdout, render(explanation, commandFor, terminalOf(process.stdout)));
     await writeChunks(

@@ -11,7 +11,7 @@ import {
   uncheckedFlag,
 } from '../src/cli/flags.js';
 import { afterWrites } from '../src/cli/next-steps.js';
-import { briefOf, connectionOf } from '../src/cli/options.js';
+import { connectionOf, jobOf } from '../src/cli/options.js';
 import { hasTerminal } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
 import { UsageError } from '../src/errors.js';
@@ -52,14 +52,14 @@ export default class Fix extends BaseCommand {
     const [{ Presenter }, { terminalReviewer }, { fix }] = await Promise.all([
       import('../src/cli/present.js'),
       import('../src/cli/reviewer.js'),
-      import('../src/workflow/fix.js'),
+      import('../src/run/migrate/fix.js'),
     ]);
     const presenter = new Presenter(flags.output, this.progress);
     const options = { journal: flags.journal, allowUnchecked: flags['allow-unchecked'] };
-    const brief = await briefOf(argv, flags);
+    const job = await jobOf(argv, flags);
     const { report, done } = await fix(
       connectionOf(flags),
-      brief,
+      job,
       options,
       this.ui(presenter.confirm),
       terminalReviewer(this.progress),

@@ -8,15 +8,15 @@ import {
   journalFlag,
   outputFlag,
   policyFlags,
+  scopeArg,
   scopeFlags,
   sourceFlag,
   uncheckedFlag,
-  scopeArg,
 } from '../src/cli/flags.js';
 import { afterMigrate } from '../src/cli/next-steps.js';
-import { briefOf, fleetOf } from '../src/cli/options.js';
+import { fleetOf, jobOf } from '../src/cli/options.js';
 import { UsageError } from '../src/errors.js';
-import { FORMATS } from '../src/render/formats.js';
+import { FORMATS } from '../src/report/formats/formats.js';
 
 const choiceFlags = {
   limit: Flags.integer({ helpValue: 'N', min: 1, summary: 'Migrate at most N objects, as a canary.' }),
@@ -89,7 +89,7 @@ export default class Migrate extends BaseCommand {
 
     let report;
     if (plan === undefined) {
-      const { migrate } = await import('../src/workflow/migrate.js');
+      const { migrate } = await import('../src/run/migrate/migrate.js');
       const caps = { limit, safeOnly: flags['safe-only'], maxRollouts: flags['max-rollouts'] };
       const options = {
         ...caps,
@@ -99,9 +99,9 @@ export default class Migrate extends BaseCommand {
         allowUnchecked: flags['allow-unchecked'],
         keepGoing: flags['keep-going'],
       };
-      report = await migrate(fleet, await briefOf(argv, flags), options, ui);
+      report = await migrate(fleet, await jobOf(argv, flags), options, ui);
     } else {
-      const { migrateByPlan } = await import('../src/workflow/saved-plan.js');
+      const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
       report = await migrateByPlan({ ...fleet, context: flags.context?.[0] }, plan, { dryRun, journal }, ui);
     }
 

@@ -7,12 +7,12 @@ import {
   fleetFlags,
   outputFlag,
   policyFlags,
+  scopeArg,
   scopeFlags,
   sourceFlag,
-  scopeArg,
 } from '../src/cli/flags.js';
 import { afterScan } from '../src/cli/next-steps.js';
-import { briefOf, fleetOf } from '../src/cli/options.js';
+import { fleetOf, jobOf } from '../src/cli/options.js';
 
 export default class Scan extends BaseCommand {
   static override summary = 'Find the fields that stale managers still own.';
@@ -51,15 +51,15 @@ export default class Scan extends BaseCommand {
 
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Scan);
-    const brief = await briefOf(argv, flags);
+    const job = await jobOf(argv, flags);
     const { Presenter } = await import('../src/cli/present.js');
     let report;
     if (flags.filename) {
-      const { scanFiles } = await import('../src/workflow/scan-files.js');
-      report = await scanFiles(flags.filename, { ...brief, check: flags.check }, this.progress.update);
+      const { scanFiles } = await import('../src/run/scan/scan-files.js');
+      report = await scanFiles(flags.filename, { ...job, check: flags.check }, this.progress.update);
     } else {
-      const { scan } = await import('../src/workflow/scan.js');
-      report = await scan(fleetOf(flags), brief, this.progress.update);
+      const { scan } = await import('../src/run/scan/scan.js');
+      report = await scan(fleetOf(flags), job, this.progress.update);
     }
 
     await new Presenter(flags.output, this.progress).print({

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { confirmationFlags, connectionFlags, journalFlag, outputFlag, journalArg } from '../src/cli/flags.js';
+import { confirmationFlags, connectionFlags, journalArg, journalFlag, outputFlag } from '../src/cli/flags.js';
 import { connectionOf } from '../src/cli/options.js';
 
 export default class Undo extends BaseCommand {
@@ -36,7 +36,7 @@ export default class Undo extends BaseCommand {
     const { args, flags } = await this.parse(Undo);
     const [{ Presenter }, { undo }] = await Promise.all([
       import('../src/cli/present.js'),
-      import('../src/workflow/undo.js'),
+      import('../src/run/past/undo.js'),
     ]);
     const presenter = new Presenter(flags.output, this.progress, flags.yes);
     const options = {

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { connectionFlags, outputFlag, parseDuration, journalArg } from '../src/cli/flags.js';
+import { connectionFlags, journalArg, outputFlag, parseDuration } from '../src/cli/flags.js';
 import { connectionOf } from '../src/cli/options.js';
 
 export default class Verify extends BaseCommand {
@@ -29,7 +29,7 @@ export default class Verify extends BaseCommand {
     const options = { journal: args.journal, waitMs: parseDuration(flags.wait ?? '0') };
     const [{ Presenter }, { verify }] = await Promise.all([
       import('../src/cli/present.js'),
-      import('../src/workflow/verify.js'),
+      import('../src/run/past/verify.js'),
     ]);
     const report = await verify(connectionOf(flags), options, this.progress.update);
     await new Presenter(flags.output, this.progress).print(report);

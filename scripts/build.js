@@ -23,7 +23,7 @@ for (const output of readdirSync('dist', { recursive: true })) {
   if (!hasSource) rmSync(join('dist', output), { recursive: true, force: true });
 }
 
-const CLIENT_NODE = 'src/cluster/client-node';
+const CLIENT_NODE = 'src/kube/auth/client-node';
 await build({
   entryPoints: [`${CLIENT_NODE}.ts`],
   outfile: `dist/${CLIENT_NODE}.js`,

@@ -1,19 +1,19 @@
 import { setFlagsFromString } from 'node:v8';
 import { Command, Errors } from '@oclif/core';
-import { isRequestError } from '../cluster/errors.js';
 import { messageOf, UsageError } from '../errors.js';
-import { printable } from '../render/text.js';
-import type { Ui } from '../workflow/ui.js';
+import { isRequestError } from '../kube/index.js';
+import { printable } from '../model/text/index.js';
+import type { Ui } from '../run/ui.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';
-import { Progress } from './progress.js';
+import { ProgressLine } from './progress.js';
 import { parserComplaint, refuseValuedSwitches } from './usage.js';
 
 const LONG_RUN_MS = 2500;
 
 /** What all commands share: progress, interrupts, and errors as one message with no stack trace. */
 export abstract class BaseCommand extends Command {
-  protected readonly progress = new Progress();
+  protected readonly progress = new ProgressLine();
   private readonly interruption = new AbortController();
   private mustFinishWrites = false;
 

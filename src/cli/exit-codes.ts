@@ -1,4 +1,4 @@
-import type { Report } from '../report/model.js';
+import type { Report } from '../report/index.js';
 
 export const EXIT = { done: 0, found: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 

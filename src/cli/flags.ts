@@ -1,6 +1,6 @@
 import { Args, Flags, type Interfaces } from '@oclif/core';
 import { UsageError } from '../errors.js';
-import { FORMATS, type Format } from '../render/formats.js';
+import { FORMATS, type Format } from '../report/formats/formats.js';
 
 const repeated = { multiple: true, multipleNonGreedy: true } as const;
 

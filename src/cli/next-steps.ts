@@ -1,5 +1,5 @@
-import type { Report } from '../report/model.js';
-import { shellCommand } from '../report/shell.js';
+import { shellCommand } from '../model/text/index.js';
+import type { Report } from '../report/index.js';
 import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
 
 type Parsed = Record<string, unknown>;

@@ -1,6 +1,5 @@
 import type { Hook } from '@oclif/core';
-import { didYouMean } from '../cluster/spelling.js';
-import { printable } from '../render/text.js';
+import { didYouMean, printable } from '../model/text/index.js';
 import { EXIT } from './exit-codes.js';
 
 /** Suggests a command, in a script too. oclif's own plugin offers to run its guess, flags and all. */

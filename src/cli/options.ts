@@ -1,10 +1,10 @@
-import type { Scope } from '../cluster/scope.js';
 import { UsageError } from '../errors.js';
-import { KEEPER } from '../policy/managers.js';
-import { parseUnprotected, type Policy } from '../policy/policy.js';
-import type { Fleet } from '../workflow/fleet.js';
-import type { Connection } from '../workflow/session.js';
-import type { Brief } from '../workflow/survey.js';
+import type { Scope } from '../kube/index.js';
+import { KEEPER } from '../model/ownership/index.js';
+import { parseUnprotected, type Policy } from '../policy/index.js';
+import type { Fleet } from '../run/fleet.js';
+import type { Job } from '../run/load/survey.js';
+import type { Connection } from '../run/session.js';
 import {
   parseDuration,
   type ConnectionFlags,
@@ -53,20 +53,20 @@ export function policyOf(flags: PolicyFlags): Policy {
   };
 }
 
-export async function briefOf(
+export async function jobOf(
   args: unknown[],
   flags: ScopeFlags & PolicyFlags & { all?: boolean; filename?: string[] },
-): Promise<Brief> {
-  const brief = { scope: scopeOf(args, flags), app: flags.app, policy: policyOf(flags), all: flags.all };
-  if (!flags.source) return brief;
+): Promise<Job> {
+  const job = { scope: scopeOf(args, flags), app: flags.app, policy: policyOf(flags), all: flags.all };
+  if (!flags.source) return job;
   if (flags.source.includes('-') && flags.filename?.includes('-')) {
     throw new UsageError(
       '-f and --source cannot both read standard input.',
       'Save one of the two to a file.',
     );
   }
-  const { loadSource } = await import('../files/source.js');
-  return { ...brief, source: await loadSource(flags.source) };
+  const { loadSource } = await import('../input/source.js');
+  return { ...job, source: await loadSource(flags.source) };
 }
 
 export function connectionOf(flags: ConnectionFlags): Connection {

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Terminal } from '../render/text.js';
+import type { Terminal } from '../model/text/index.js';
 
 const BATCH_LENGTH = 64 * 1024;
 

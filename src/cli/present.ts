@@ -1,10 +1,10 @@
 import { UsageError } from '../errors.js';
-import type { Format } from '../render/formats.js';
-import { renderOutcome, renderReport } from '../render/render.js';
-import { printable } from '../render/text.js';
-import type { Report } from '../report/model.js';
+import { printable } from '../model/text/index.js';
+import type { Format } from '../report/formats/formats.js';
+import { renderOutcome, renderReport } from '../report/formats/render.js';
+import type { Report } from '../report/index.js';
 import { terminalOf, writeChunks } from './output.js';
-import type { Progress } from './progress.js';
+import type { ProgressLine } from './progress.js';
 import { ask, hasTerminal } from './prompt.js';
 
 const isTable = (format: Format) => format === 'table' || format === 'wide';
@@ -15,7 +15,7 @@ export class Presenter {
 
   constructor(
     private readonly format: Format,
-    private readonly progress: Progress,
+    private readonly progress: ProgressLine,
     private readonly yes = false,
   ) {}
 

@@ -1,4 +1,4 @@
-import { printable } from '../render/text.js';
+import { printable } from '../model/text/index.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001b[K';
@@ -7,7 +7,7 @@ const CLEAR_LINE = '\r\u001b[K';
  * One line on stderr that says how far a long job has come, when stderr is a terminal.
  * Spinner libraries take over SIGINT and exit, which would cut off writes in flight.
  */
-export class Progress {
+export class ProgressLine {
   private readonly enabled = process.stderr.isTTY && process.env.TERM !== 'dumb';
   private text = '';
   private timer?: NodeJS.Timeout;

@@ -1,6 +1,6 @@
-import { groupOf } from '../ownership/object.js';
-import type { Report } from '../report/model.js';
-import type { FixResult } from '../workflow/fix.js';
+import { groupOf } from '../model/object/index.js';
+import type { Report } from '../report/index.js';
+import type { FixResult } from '../run/migrate/fix.js';
 import { POLICY_FLAGS, retype, step } from './next-steps.js';
 
 interface Batch {

@@ -1,12 +1,12 @@
-import { renderObject } from '../render/render.js';
-import { printable } from '../render/text.js';
-import type { Choice } from '../workflow/field-choices.js';
-import type { Answer, Reviewer } from '../workflow/fix.js';
+import { printable } from '../model/text/index.js';
+import { renderObject } from '../report/formats/render.js';
+import type { Choice } from '../run/migrate/field-choices.js';
+import type { Reply, Reviewer } from '../run/migrate/fix.js';
 import { terminalOf } from './output.js';
-import type { Progress } from './progress.js';
+import type { ProgressLine } from './progress.js';
 import { ask } from './prompt.js';
 
-const KEYS = new Map<string, { answer: Answer; help: string }>([
+const KEYS = new Map<string, { answer: Reply; help: string }>([
   ['y', { answer: 'migrate', help: 'migrate this object' }],
   ['n', { answer: 'skip', help: 'skip this object' }],
   ['e', { answer: 'choose', help: 'choose which fields are pruned, and see the forecast again' }],
@@ -16,7 +16,7 @@ const KEYS = new Map<string, { answer: Answer; help: string }>([
 const HELP = [...[...KEYS].map(([key, { help }]) => `${key} - ${help}`), '? - print this help'].join('\n');
 
 /** The dialogue of `fix`, in the manner of `git add -p`. All of it is on stderr. */
-export function terminalReviewer(progress: Progress): Reviewer {
+export function terminalReviewer(progress: ProgressLine): Reviewer {
   const say = (text: string) => {
     progress.clear();
     process.stderr.write(`${text}\n`);

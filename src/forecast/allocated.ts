@@ -1,8 +1,14 @@
-import { withValue } from '../fieldset/edit.js';
-import { field, fieldName, fieldPath, type Path } from '../fieldset/path.js';
-import { resolve, resolves } from '../fieldset/resolve.js';
-import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
-import type { KubeObject } from '../ownership/object.js';
+import {
+  field,
+  fieldName,
+  fieldPath,
+  resolve,
+  resolves,
+  withValue,
+  type Path,
+} from '../model/fieldset/index.js';
+import { getField, isObject, jsonEqual, type Json } from '../model/json/index.js';
+import type { KubeObject } from '../model/object/index.js';
 
 /** Stands for a value that the server draws at random, so that a dry run cannot tell it. */
 export const ALLOCATED = '(allocated)';

@@ -1,10 +1,16 @@
-import { field, fieldPath, formatPath, type Element, type Path } from '../fieldset/path.js';
-import { itemNamer, resolve } from '../fieldset/resolve.js';
-import { EMPTY, type FieldSet } from '../fieldset/set.js';
-import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
-import { groupOf, type KubeObject } from '../ownership/object.js';
-import { isBookkeeping } from '../policy/bookkeeping.js';
-import { contentOf } from './content.js';
+import {
+  EMPTY,
+  field,
+  fieldPath,
+  formatPath,
+  itemNamer,
+  resolve,
+  type Element,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import { getField, isObject, jsonEqual, type Json } from '../model/json/index.js';
+import { contentOf, groupOf, isBookkeeping, type KubeObject } from '../model/object/index.js';
 
 /** Without `to` a deletion, without `from` an addition. */
 export interface Change {

@@ -1,18 +1,7 @@
-import type { Path } from '../fieldset/path.js';
-import { covers, setOf } from '../fieldset/set.js';
-import { moves, prunes, valuePaths, type Decision, type Plan } from '../plan/plan.js';
-
-/** The values that go because of the plan: its leftovers, and shared ones that a manifest has dropped. */
-export function removals(plan: Plan, pruned: readonly Path[]): Path[] {
-  const going = setOf(pruned);
-  const isDropped = (each: Decision) => each.class === 'shared' && moves(each) && covers(going, each.path);
-  const dropped = setOf(valuePaths(plan, isDropped));
-  const goesWithItem = ({ path }: Decision) => covers(dropped, path.slice(0, -1));
-  return valuePaths(plan, (each) => (prunes(each) || isDropped(each)) && !goesWithItem(each));
-}
+import type { Path } from '../model/fieldset/index.js';
 
 /** Whether the server accepts the removal of exactly these paths. */
-export type Trial = (removed: Path[]) => Promise<boolean>;
+export type Accepts = (removed: Path[]) => Promise<boolean>;
 
 /**
  * Given paths whose joint removal is refused, finds those that must stay, in at most `budget` trials.
@@ -20,7 +9,11 @@ export type Trial = (removed: Path[]) => Promise<boolean>;
  *
  * Paths are tried a subtree at a time, largest first: a probe can go whole where its port cannot go alone.
  */
-export async function findCulprits(paths: Path[], trial: Trial, budget: number): Promise<Path[] | undefined> {
+export async function findCulprits(
+  paths: Path[],
+  trial: Accepts,
+  budget: number,
+): Promise<Path[] | undefined> {
   let trialsLeft = budget;
   const accepts = async (removed: Path[]) => trialsLeft-- > 0 && (await trial(removed));
 
@@ -43,7 +36,7 @@ export async function findCulprits(paths: Path[], trial: Trial, budget: number):
 }
 
 /** Removing nothing is refused where the manifest is valid only once some stale field is gone. */
-async function firstAcceptable(paths: Path[], accepts: Trial): Promise<Path[] | undefined> {
+async function firstAcceptable(paths: Path[], accepts: Accepts): Promise<Path[] | undefined> {
   if (await accepts([])) return [];
   const queue = split(paths);
   for (const group of queue) {

@@ -1,10 +1,21 @@
-import { field, fieldPath, isItem, startsWith, type Path } from '../fieldset/path.js';
-import { childAt, resolve, resolves } from '../fieldset/resolve.js';
-import { has, leavesOf, setOf, subsetAt, type FieldSet } from '../fieldset/set.js';
-import { isEmptyCollection, type Json } from '../json/value.js';
-import { lastAppliedManifest } from '../ownership/last-applied.js';
-import { groupOf, isSecret, type KubeObject } from '../ownership/object.js';
-import { unownedParts } from '../ownership/unowned.js';
+import {
+  childAt,
+  field,
+  fieldPath,
+  has,
+  isItem,
+  leavesOf,
+  resolve,
+  resolves,
+  setOf,
+  startsWith,
+  subsetAt,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import { isEmptyCollection, type Json } from '../model/json/index.js';
+import { groupOf, isSecret, lastAppliedManifest, type KubeObject } from '../model/object/index.js';
+import { unownedParts } from '../model/ownership/index.js';
 import { ALLOCATED, isAllocated } from './allocated.js';
 import type { Change } from './changes.js';
 import type { Projection } from './prune.js';

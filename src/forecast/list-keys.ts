@@ -1,9 +1,15 @@
-import { withValue } from '../fieldset/edit.js';
-import { field, parseElement, type Path } from '../fieldset/path.js';
-import { resolve } from '../fieldset/resolve.js';
-import { subsetAt, union, type FieldSet } from '../fieldset/set.js';
-import { getField, isObject, type Json } from '../json/value.js';
-import type { KubeObject } from '../ownership/object.js';
+import {
+  field,
+  parseElement,
+  resolve,
+  subsetAt,
+  union,
+  withValue,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import { getField, isObject, type Json } from '../model/json/index.js';
+import type { KubeObject } from '../model/object/index.js';
 
 /** The list keys that a manifest leaves to their defaults, with items named by position. */
 export function omittedKeys(value: Json, known: FieldSet, path: Path = []): Path[] {

@@ -1,7 +1,13 @@
-import { field } from '../fieldset/path.js';
-import { itemMatcher, itemNamer } from '../fieldset/resolve.js';
-import { EMPTY, subsetAt, union, type FieldSet } from '../fieldset/set.js';
-import { getField, isObject, type Json } from '../json/value.js';
+import {
+  EMPTY,
+  field,
+  itemMatcher,
+  itemNamer,
+  subsetAt,
+  union,
+  type FieldSet,
+} from '../model/fieldset/index.js';
+import { getField, isObject, type Json } from '../model/json/index.js';
 
 /**
  * Lays a manifest over a live value, as server-side apply does. There is no schema here:

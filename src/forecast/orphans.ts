@@ -1,22 +1,19 @@
-import { isItem, type Path } from '../fieldset/path.js';
-import { resolves } from '../fieldset/resolve.js';
 import {
   filter,
   has,
   hasWithin,
+  isItem,
   leavesOf,
   overlaps,
+  resolves,
   setOf,
   subsetAt,
   type FieldSet,
-} from '../fieldset/set.js';
-import { aliasOf } from '../ownership/aliases.js';
-import { ownedFields, type Entry } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import { isDeclarable } from '../ownership/unowned.js';
-import { carriesOver } from '../plan/relabels.js';
+  type Path,
+} from '../model/fieldset/index.js';
+import { contentOf, type KubeObject } from '../model/object/index.js';
+import { aliasOf, carriesOver, isDeclarable, ownedFields, type Entry } from '../model/ownership/index.js';
 import { isAllocated } from './allocated.js';
-import { contentOf } from './content.js';
 
 /** An entry that may own, under another path, what looks unowned at this version. */
 export function entryWithOtherPaths(live: KubeObject, entries: readonly Entry[]): Entry | undefined {

@@ -1,6 +1,5 @@
-import { covers, filter, setOf, union, type FieldSet } from '../fieldset/set.js';
-import { isApplyOf, type Entry } from '../ownership/entry.js';
-import { hasWrittenSince } from '../plan/undo.js';
+import { covers, filter, setOf, union, type FieldSet } from '../model/fieldset/index.js';
+import { hasWrittenSince, isApplyOf, type Entry } from '../model/ownership/index.js';
 import type { Change } from './changes.js';
 
 export interface EarlierMigration {

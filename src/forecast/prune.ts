@@ -1,21 +1,25 @@
-import { withoutPaths, withValue } from '../fieldset/edit.js';
-import { field, isItem, type Path } from '../fieldset/path.js';
-import { childAt, resolve, resolves } from '../fieldset/resolve.js';
 import {
+  childAt,
   difference,
   EMPTY,
+  field,
   has,
   isEmpty,
+  isItem,
   leavesOf,
+  resolve,
+  resolves,
   setOf,
   subsetAt,
   union,
+  withoutPaths,
+  withValue,
   type FieldSet,
-} from '../fieldset/set.js';
-import { isObject, jsonEqual, type Json } from '../json/value.js';
-import { isApplyOf, ownedFields, type Entry } from '../ownership/entry.js';
-import { isSecret, type KubeObject } from '../ownership/object.js';
-import { mayBeSchemaless } from '../plan/container.js';
+  type Path,
+} from '../model/fieldset/index.js';
+import { isObject, jsonEqual, type Json } from '../model/json/index.js';
+import { isSecret, type KubeObject } from '../model/object/index.js';
+import { isApplyOf, mayBeSchemaless, ownedFields, type Entry } from '../model/ownership/index.js';
 import { mergeOver } from './merge.js';
 
 /** An object on the eve of the reconcile that follows a migration. */

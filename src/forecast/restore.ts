@@ -1,12 +1,20 @@
-import { withoutPaths, withValue } from '../fieldset/edit.js';
-import { isItem, type Path } from '../fieldset/path.js';
-import { childAt, itemMatcher, resolve } from '../fieldset/resolve.js';
-import { has, hasWithin, setOf, type FieldSet } from '../fieldset/set.js';
-import type { Json } from '../json/value.js';
-import type { KubeObject } from '../ownership/object.js';
+import {
+  childAt,
+  has,
+  hasWithin,
+  isItem,
+  itemMatcher,
+  resolve,
+  setOf,
+  withoutPaths,
+  withValue,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import type { Json } from '../model/json/index.js';
+import { isSensitive, type KubeObject } from '../model/object/index.js';
 import { fulfils } from './allocated.js';
 import type { Change } from './changes.js';
-import { isSensitive } from './redact.js';
 
 /** Where a forecast change stands: it has happened, it is still to come, or something else happened. */
 export function progressOf(change: Change, live: KubeObject): 'done' | 'pending' | 'other' {

@@ -1,17 +1,27 @@
-import { field, type Path } from '../fieldset/path.js';
-import { resolves } from '../fieldset/resolve.js';
-import { covers, difference, EMPTY, has, hasWithin, leavesOf, overlaps, setOf } from '../fieldset/set.js';
+import {
+  covers,
+  difference,
+  EMPTY,
+  field,
+  has,
+  hasWithin,
+  leavesOf,
+  overlaps,
+  resolves,
+  setOf,
+  type Path,
+} from '../model/fieldset/index.js';
+import { isBookkeeping, type KubeObject } from '../model/object/index.js';
 import {
   entriesById,
   entryId,
+  hasWrittenSince,
   isApplyOf,
   ownedFields,
   parseEntries,
   type Entry,
-} from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import { hasWrittenSince, type Rewrite } from '../plan/undo.js';
-import { isBookkeeping } from '../policy/bookkeeping.js';
+  type Rewrite,
+} from '../model/ownership/index.js';
 import { namePaths, type Change } from './changes.js';
 import { progressOf } from './restore.js';
 

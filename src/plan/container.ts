@@ -1,6 +1,5 @@
-import { field, type Path } from '../fieldset/path.js';
-import { isBuiltIn } from '../ownership/versions.js';
-import { isClaimant, isLive, isTarget, undeclaredClass, type Inquiry, type Node } from './inquiry.js';
+import { mayBeSchemaless } from '../model/ownership/index.js';
+import { isClaimant, isLive, isTarget, undeclaredClass, type Inquiry, type Node } from './input.js';
 import { moves, type Decision, type Owner } from './plan.js';
 
 /** Decides the claims on a map or list itself, which follow from what was decided `beneath` it. */
@@ -43,12 +42,4 @@ export function decideContainer(inquiry: Inquiry, node: Node, beneath: readonly 
     class: declared ? 'shared' : undeclaredClass(owner),
     ...outcome(owner),
   }));
-}
-
-/**
- * A pruned map that the schema does not name takes everything in it, whoever owns that.
- * managedFields do not show which maps those are, but built-in types and metadata have none.
- */
-export function mayBeSchemaless(apiVersion: string, path: Path): boolean {
-  return !isBuiltIn(apiVersion) && path[0] !== field('metadata');
 }

@@ -1,6 +1,6 @@
-import { isItem } from '../fieldset/path.js';
+import { isItem } from '../model/fieldset/index.js';
 import { decideContainer } from './container.js';
-import { isClaimant, isLive, isTarget, type Inquiry, type Node } from './inquiry.js';
+import { isClaimant, isLive, isTarget, type Inquiry, type Node } from './input.js';
 import type { Decision, Owner } from './plan.js';
 import { decideUndeclared } from './undeclared.js';
 

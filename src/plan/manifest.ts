@@ -1,11 +1,7 @@
-import { fieldPath } from '../fieldset/path.js';
-import { EMPTY, has, type FieldSet } from '../fieldset/set.js';
-import { parseEntries } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import { isBookkeeping } from '../policy/bookkeeping.js';
-import { CONTROLLERS } from '../policy/managers.js';
-import type { Policy } from '../policy/policy.js';
-import { isStale, roleOf } from '../policy/roles.js';
+import { EMPTY, fieldPath, has, type FieldSet } from '../model/fieldset/index.js';
+import { isBookkeeping, type KubeObject } from '../model/object/index.js';
+import { parseEntries } from '../model/ownership/index.js';
+import { CONTROLLERS, isStale, roleOf, type Policy } from '../policy/index.js';
 
 /**
  * A rendered manifest as the controller will really apply it: in the object's namespace, and with the

@@ -1,12 +1,7 @@
-import type { Path } from '../fieldset/path.js';
-import type { FieldSet } from '../fieldset/set.js';
-import type { Identity } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import type { Versions } from '../ownership/versions.js';
-import type { Exemptions } from '../policy/exemptions.js';
-import type { Role } from '../policy/roles.js';
-import type { Rule } from '../policy/rules.js';
-import type { Skip } from '../policy/target.js';
+import type { FieldSet, Path } from '../model/fieldset/index.js';
+import type { KubeObject } from '../model/object/index.js';
+import type { Identity, Versions } from '../model/ownership/index.js';
+import type { Exemptions, Role, Rule, Skip } from '../policy/index.js';
 
 /** An entry and its part in the plan. Fields that nobody owns go under the role `nobody`. */
 export interface Owner extends Identity {

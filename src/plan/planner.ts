@@ -1,17 +1,21 @@
-import type { FieldSet } from '../fieldset/set.js';
-import { identityOf, parseEntries, type Identity } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import { buildTree } from '../ownership/tree.js';
-import { isRemoved } from '../ownership/versions.js';
-import { handsOff } from '../policy/opt-outs.js';
-import type { Policy } from '../policy/policy.js';
-import { isStale, maySuggestTaking, roleOf } from '../policy/roles.js';
-import { targetOf, targetProblem, type Skip } from '../policy/target.js';
+import type { FieldSet } from '../model/fieldset/index.js';
+import type { KubeObject } from '../model/object/index.js';
+import { buildTree, identityOf, isRemoved, parseEntries, type Identity } from '../model/ownership/index.js';
+import {
+  handsOff,
+  isStale,
+  maySuggestTaking,
+  roleOf,
+  targetOf,
+  targetProblem,
+  type Policy,
+  type Skip,
+} from '../policy/index.js';
+import { decidedOnce } from './cache.js';
 import { decide } from './decide.js';
-import { Inquiry } from './inquiry.js';
+import { Inquiry } from './input.js';
 import { moves, type Decision, type Facts, type Owner, type Plan } from './plan.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
-import { decidedOnce } from './repeats.js';
 import { suspectedOrphans } from './suspects.js';
 
 const LEFT_ON_REQUEST: Skip = {

@@ -1,9 +1,16 @@
-import { resolves } from '../fieldset/resolve.js';
-import { leavesOf } from '../fieldset/set.js';
-import { entryId, isApplyOf, type Entry, type Identity } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
-import { isOlder, isRemoved, relabel, type Versions } from '../ownership/versions.js';
-import type { Policy } from '../policy/policy.js';
+import type { KubeObject } from '../model/object/index.js';
+import {
+  carriesOver,
+  entryId,
+  isApplyOf,
+  isOlder,
+  isRemoved,
+  relabel,
+  type Entry,
+  type Identity,
+  type Versions,
+} from '../model/ownership/index.js';
+import type { Policy } from '../policy/index.js';
 import type { Facts, Relabel } from './plan.js';
 
 /** The version at which to read an object: the one its target applies, where that is still served. */
@@ -25,11 +32,6 @@ export function goalVersion(working: string, policy: Policy, versions: Versions)
   return policy.relabelVersions && versions.defined && isOlder(working, versions.main)
     ? versions.main
     : working;
-}
-
-/** Whether everything that the entry owns has the same path at the version `object` was read at. */
-export function carriesOver(entry: Entry, object: KubeObject): boolean {
-  return leavesOf(entry.fields).every((path) => resolves(object, path));
 }
 
 export function planRelabels(

@@ -1,6 +1,12 @@
-import { difference, setOf } from '../fieldset/set.js';
-import { entryId, isApplyOf, normalize, type Entry, type Identity } from '../ownership/entry.js';
-import { KEEPER } from '../policy/managers.js';
+import { difference, setOf } from '../model/fieldset/index.js';
+import {
+  entryId,
+  isApplyOf,
+  KEEPER,
+  normalize,
+  type Entry,
+  type Identity,
+} from '../model/ownership/index.js';
 import { moves, type Decision, type Plan } from './plan.js';
 import { applyRelabels } from './relabels.js';
 

@@ -1,12 +1,8 @@
-import { field, fieldPath, isItem, type Path } from '../fieldset/path.js';
-import { resolve, resolves } from '../fieldset/resolve.js';
-import { isEmptyCollection, isObject, type Json } from '../json/value.js';
-import { aliasNodeOf } from '../ownership/aliases.js';
-import { lastAppliedManifest } from '../ownership/last-applied.js';
-import { isSecret, LAST_APPLIED, type KubeObject } from '../ownership/object.js';
-import { nodeAt } from '../ownership/tree.js';
-import { isDeclarable, unownedParts } from '../ownership/unowned.js';
-import type { Node } from './inquiry.js';
+import { field, fieldPath, isItem, resolve, resolves, type Path } from '../model/fieldset/index.js';
+import { isEmptyCollection, isObject, type Json } from '../model/json/index.js';
+import { isSecret, LAST_APPLIED, lastAppliedManifest, type KubeObject } from '../model/object/index.js';
+import { aliasNodeOf, isDeclarable, nodeAt, unownedParts } from '../model/ownership/index.js';
+import type { Node } from './input.js';
 
 const ANNOTATIONS = fieldPath('metadata', 'annotations');
 

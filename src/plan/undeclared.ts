@@ -1,8 +1,8 @@
-import { isItem, startsWith } from '../fieldset/path.js';
-import { nodesOf } from '../ownership/tree.js';
-import { isBookkeeping } from '../policy/bookkeeping.js';
-import type { Rule } from '../policy/rules.js';
-import { isClaimant, isLive, isTarget, undeclaredClass, type Inquiry, type Node } from './inquiry.js';
+import { isItem, startsWith } from '../model/fieldset/index.js';
+import { isBookkeeping } from '../model/object/index.js';
+import { nodesOf } from '../model/ownership/index.js';
+import type { Rule } from '../policy/index.js';
+import { isClaimant, isLive, isTarget, undeclaredClass, type Inquiry, type Node } from './input.js';
 import type { Decision, Owner } from './plan.js';
 
 type Verdict = Pick<Decision, 'action' | 'rule' | 'ifDefault' | 'explicit'>;

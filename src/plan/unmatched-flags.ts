@@ -1,8 +1,5 @@
-import type { KubeObject } from '../ownership/object.js';
-import { CONTROLLERS } from '../policy/managers.js';
-import { reach, type Override } from '../policy/overrides.js';
-import type { Policy } from '../policy/policy.js';
-import { namesManager } from '../policy/roles.js';
+import type { KubeObject } from '../model/object/index.js';
+import { CONTROLLERS, namesManager, reach, type Override, type Policy } from '../policy/index.js';
 import type { Plan } from './plan.js';
 
 /** Finds the policy flags that name nothing in scope, and so are likely typos. A mistyped `--keep` keeps nothing. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../json/value.js';
+import type { JsonObject } from '../model/json/index.js';
 
 /** One step of a path that a controller's settings name, as a JSON pointer or a jq expression. */
 export type IgnoreStep =

@@ -1,6 +1,5 @@
-import { memoized } from '../fieldset/memo.js';
-import { fieldName, type Path } from '../fieldset/path.js';
-import { groupOf, type KubeObject, type ObjectMeta } from '../ownership/object.js';
+import { fieldName, memoized, type Path } from '../model/fieldset/index.js';
+import { groupOf, type KubeObject, type ObjectMeta } from '../model/object/index.js';
 import type { Rule } from './rules.js';
 
 /** A field that would be deleted, in the terms that guards ask about. */

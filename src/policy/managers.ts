@@ -102,9 +102,6 @@ export const HAND_EDITORS: ReadonlySet<string> = new Set([
 /** Flux's documented name for an edit that must stay. */
 export const DELIBERATE_EDITOR = 'flux-client-side-apply';
 
-/** Holds the fields that were kept. */
-export const KEEPER = 'fieldmend-kept';
-
 /** Whether `target` will take this manager's fields at its next reconcile, with no guards. */
 export function takesByItself(target: string | undefined, manager: string): boolean {
   const takesKubectl = CONTROLLERS.get(target ?? '')?.takesKubectl ?? false;

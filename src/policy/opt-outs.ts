@@ -1,7 +1,6 @@
-import { fieldName, parseElement, type Path } from '../fieldset/path.js';
-import { itemMatcher, resolve } from '../fieldset/resolve.js';
-import { getField, jsonEqual, type Json } from '../json/value.js';
-import type { KubeObject } from '../ownership/object.js';
+import { fieldName, itemMatcher, parseElement, resolve, type Path } from '../model/fieldset/index.js';
+import { getField, jsonEqual, type Json } from '../model/json/index.js';
+import type { KubeObject } from '../model/object/index.js';
 import type { Exemptions, IgnoreStep } from './exemptions.js';
 import { syncOptions, type Skip } from './target.js';
 

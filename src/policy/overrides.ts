@@ -1,8 +1,5 @@
-import type { Path } from '../fieldset/path.js';
-import { matchPattern } from '../fieldset/pattern.js';
-import { resolve } from '../fieldset/resolve.js';
-import type { KubeObject } from '../ownership/object.js';
-import { typeNamesOf } from '../ownership/type-names.js';
+import { matchPattern, resolve, type Path } from '../model/fieldset/index.js';
+import { typeNamesOf, type KubeObject } from '../model/object/index.js';
 import type { Policy } from './policy.js';
 
 export type Override = 'keep' | 'take';

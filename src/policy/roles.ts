@@ -1,6 +1,6 @@
-import { isMainApply, type Identity } from '../ownership/entry.js';
-import { groupOf, type ObjectRef } from '../ownership/object.js';
-import { DELIBERATE_EDITOR, HAND_EDITORS, KEEPER, OLD_DEPLOYERS, OWN_KINDS } from './managers.js';
+import { groupOf, type ObjectRef } from '../model/object/index.js';
+import { isMainApply, KEEPER, type Identity } from '../model/ownership/index.js';
+import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS, OWN_KINDS } from './managers.js';
 
 /** `deployer` and `edit` are the stale roles. A `live` entry is never touched. */
 export type Role = 'target' | 'deployer' | 'edit' | 'kept' | 'live';

@@ -1,8 +1,8 @@
-import { isApplyOf, isMainApply, type Identity } from '../ownership/entry.js';
-import type { KubeObject } from '../ownership/object.js';
+import type { KubeObject } from '../model/object/index.js';
+import { isApplyOf, isMainApply, type Identity } from '../model/ownership/index.js';
 import { CLIENT_SIDE_DEPLOYERS, CONTROLLERS } from './managers.js';
-import { isOnOwnKind } from './roles.js';
 import type { Policy } from './policy.js';
+import { isOnOwnKind } from './roles.js';
 
 export interface Skip {
   reason: 'unmanaged' | 'untracked' | 'client-side' | 'ambiguous' | 'opted-out' | 'terminating';

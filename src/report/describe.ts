@@ -1,11 +1,11 @@
-import { memoized } from '../fieldset/memo.js';
-import { formatPath, type Path } from '../fieldset/path.js';
-import type { Forecast } from '../forecast/changes.js';
-import { type KubeObject } from '../ownership/object.js';
-import { moves, type Decision, type Plan } from '../plan/plan.js';
-import { takesByItself } from '../policy/managers.js';
-import type { AppReport, FieldReport, ForecastReport, ObjectReport } from './model.js';
-import { shellWord } from './shell.js';
+import type { AppReport } from '../deployers/index.js';
+import type { Forecast } from '../forecast/index.js';
+import { formatPath, memoized, type Path } from '../model/fieldset/index.js';
+import type { KubeObject } from '../model/object/index.js';
+import { shellWord } from '../model/text/index.js';
+import { moves, type Decision, type Plan } from '../plan/index.js';
+import { takesByItself } from '../policy/index.js';
+import type { FieldReport, ForecastReport, ObjectReport } from './model.js';
 
 export interface Surroundings {
   context?: string;

@@ -1,7 +1,8 @@
-import type { Path } from '../fieldset/path.js';
-import type { Json } from '../json/value.js';
-import type { ObjectRef } from '../ownership/object.js';
-import type { Rule } from '../policy/rules.js';
+import type { AppReport } from '../deployers/index.js';
+import type { Path } from '../model/fieldset/index.js';
+import type { Json } from '../model/json/index.js';
+import type { ObjectRef } from '../model/object/index.js';
+import type { Rule } from '../policy/index.js';
 
 export interface FieldReport {
   path: string;
@@ -35,17 +36,6 @@ export interface ForecastReport {
   checked: 'server' | 'local';
   rollout: boolean;
   changes: ChangeReport[];
-}
-
-/** The Kustomization, HelmRelease or Application that an object belongs to. */
-export interface AppReport {
-  kind: string;
-  namespace: string;
-  name: string;
-  /** When the prune will come, as a phrase: "within 10m", "once it is resumed". */
-  prune: string;
-  /** The command that reconciles it now. */
-  reconcile: string;
 }
 
 export type Status =

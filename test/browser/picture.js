@@ -1,6 +1,6 @@
 // Redraws docs/report.png from a dry run on a real API server: npm run build && node test/browser/picture.js
 import { join } from 'node:path';
-import { createShop } from '../render/shop.js';
+import { createShop } from '../report/shop.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { PROJECT_ROOT, runCli } from '../support/run-cli.js';

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 // The page holds the compiled source of its script, so it is the build that has to be tested.
 import { renderHtml } from '../../dist/src/render/html/page.js';
-import { change, field, forecast, object, preview, report, reportOf, scan } from '../render/reports.js';
+import { change, field, forecast, object, preview, report, reportOf, scan } from '../report/reports.js';
 import { tempDir } from '../support/processes.js';
 import { launchChromium } from './chromium.js';
 

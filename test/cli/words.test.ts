@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { parseDuration } from '../../src/cli/flags.js';
 import { replayCommands } from '../../src/cli/replay.js';
-import { shellCommand } from '../../src/report/shell.js';
+import { shellCommand } from '../../src/model/text/shell.js';
 
 test('durations read as in kubectl', () => {
   expect(['0', '90', '1m30s', '1.5h', '250ms'].map(parseDuration)).toEqual([

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { APPLICATION, IN_CLUSTER, schemalessCrd } from '../apps/manifests.js';
+import { APPLICATION, IN_CLUSTER, schemalessCrd } from '../deployers/manifests.js';
 import { freePorts, mustRun, startDaemon, tempDir, waitFor } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { programs } from './programs.js';

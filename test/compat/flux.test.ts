@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseAllDocuments } from 'yaml';
-import { helmRelease, kustomization } from '../apps/manifests.js';
+import { helmRelease, kustomization } from '../deployers/manifests.js';
 import { LAST_APPLIED } from '../support/api.js';
 import { changesBetween } from '../support/changes.js';
 import { managersOf, startWorkbench } from './workbench.js';

@@ -9,7 +9,7 @@ import {
   kustomization,
   KUSTOMIZATION,
   schemalessCrd,
-} from '../apps/manifests.js';
+} from '../deployers/manifests.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';

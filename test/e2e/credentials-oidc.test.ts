@@ -2,7 +2,7 @@ import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
-import { besideKubectl, expectRefusal, folderWith } from '../cluster/beside-kubectl.js';
+import { besideKubectl, expectRefusal, folderWith } from '../kube/beside-kubectl.js';
 import { base64 } from '../support/certificates.js';
 import { startProxy } from '../support/proxy.js';
 import { server } from '../support/shared-server.js';

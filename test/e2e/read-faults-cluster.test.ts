@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { discover } from '../../src/cluster/discovery.js';
-import { configMap, failureOf, open, read } from '../cluster/fixtures.js';
+import { discover } from '../../src/kube/discovery/discovery.js';
+import { configMap, failureOf, open, read } from '../kube/fixtures.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';

@@ -1,8 +1,8 @@
 import { inspect } from 'node:util';
 import pMap from 'p-map';
 import { beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { discover } from '../../src/cluster/discovery.js';
-import { configMap, failureOf, open, read } from '../cluster/fixtures.js';
+import { discover } from '../../src/kube/discovery/discovery.js';
+import { configMap, failureOf, open, read } from '../kube/fixtures.js';
 import { startProxy } from '../support/proxy.js';
 import { api, server } from '../support/shared-server.js';
 import { startWebhook } from '../support/webhook.js';

@@ -1,10 +1,10 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { discover, findType } from '../../src/cluster/discovery.js';
-import { listObjects, listScope } from '../../src/cluster/list.js';
-import { clusterId, readObject } from '../../src/cluster/objects.js';
-import { resolveScope } from '../../src/cluster/scope.js';
-import { expectRefusal } from '../cluster/beside-kubectl.js';
-import { configMap, failureOf, open, read, scopeOf } from '../cluster/fixtures.js';
+import { discover, findType } from '../../src/kube/discovery/discovery.js';
+import { listObjects, listScope } from '../../src/kube/read/list.js';
+import { clusterId, readObject } from '../../src/kube/read/objects.js';
+import { resolveScope } from '../../src/kube/discovery/scope.js';
+import { expectRefusal } from '../kube/beside-kubectl.js';
+import { configMap, failureOf, open, read, scopeOf } from '../kube/fixtures.js';
 import { uniqueName } from '../support/api.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { mustRun } from '../support/processes.js';

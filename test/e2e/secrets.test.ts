@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
 import { expect, it } from 'vitest';
-import { FORMATS } from '../../src/render/formats.js';
+import { FORMATS } from '../../src/report/formats/formats.js';
 import { base64 } from '../support/certificates.js';
 import { tempDir } from '../support/processes.js';
 import { runCli } from '../support/run-cli.js';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseJson } from '../../src/json/text.js';
-import { folderWith, read } from '../files/helpers.js';
+import { parseJson } from '../../src/model/json/text.js';
+import { folderWith, read } from '../input/helpers.js';
 import { mustRun } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { server } from '../support/shared-server.js';

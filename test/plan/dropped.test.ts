@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { printFieldsV1 } from '../../src/fieldset/fields-v1.js';
-import { printEntries } from '../../src/ownership/entry.js';
+import { printFieldsV1 } from '../../src/model/fieldset/fields-v1.js';
+import { printEntries } from '../../src/model/ownership/entry.js';
 import { planObject } from '../../src/plan/planner.js';
 import { rewriteEntries } from '../../src/plan/rewrite.js';
 import { DEFAULT_POLICY } from '../../src/policy/policy.js';
-import { set } from '../fieldset/notation.js';
+import { set } from '../model/fieldset/notation.js';
 
 test('a shared key that Git has dropped and that must stay is kept with its schemaless map', () => {
   const type = { apiVersion: 'example.com/v1', kind: 'Widget' };

@@ -1,14 +1,14 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatPath, isItem, startsWith } from '../../src/fieldset/path.js';
-import { difference, has, pathsOf, setOf } from '../../src/fieldset/set.js';
-import { normalize, ownedFields, printEntries, sameOwnership } from '../../src/ownership/entry.js';
+import { formatPath, isItem, startsWith } from '../../src/model/fieldset/path.js';
+import { difference, has, pathsOf, setOf } from '../../src/model/fieldset/set.js';
+import { normalize, ownedFields, printEntries, sameOwnership } from '../../src/model/ownership/entry.js';
 import { prunes } from '../../src/plan/plan.js';
 import { planObject } from '../../src/plan/planner.js';
 import { rewriteEntries } from '../../src/plan/rewrite.js';
-import { undoEntries } from '../../src/plan/undo.js';
+import { undoEntries } from '../../src/model/ownership/undo.js';
 import { DEFAULT_POLICY } from '../../src/policy/policy.js';
-import { path, SEEDED, set } from '../fieldset/notation.js';
+import { path, SEEDED, set } from '../model/fieldset/notation.js';
 
 const TARGET = 'kustomize-controller';
 const LIVE = ['operator', 'scaler'];

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { fieldPath } from '../../src/fieldset/path.js';
-import { isBookkeeping } from '../../src/policy/bookkeeping.js';
+import { fieldPath } from '../../src/model/fieldset/path.js';
+import { isBookkeeping } from '../../src/model/object/bookkeeping.js';
 import { guardsOf } from '../../src/policy/guards.js';
 
 const pathGuards = (live, at, aggregated) => guardsOf(live, aggregated)(at);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { fieldPath, keyedItem } from '../../src/fieldset/path.js';
+import { fieldPath, keyedItem } from '../../src/model/fieldset/path.js';
 import { handsOff, touchesIgnored } from '../../src/policy/opt-outs.js';
 import { overrideAt } from '../../src/policy/overrides.js';
 import { DEFAULT_POLICY, parseUnprotected } from '../../src/policy/policy.js';

@@ -1,0 +1,126 @@
+import { UsageError } from '../errors.js';
+import type { KubeObject } from '../model/object/index.js';
+import type { Exemptions } from '../policy/index.js';
+import {
+  appTitle,
+  type App,
+  type AppKind,
+  type AppName,
+  type AppReport,
+  type Loaded,
+  type Site,
+} from './app.js';
+import { argoCd } from './argocd/argocd.js';
+import { helmController } from './flux/helm-release.js';
+import { kustomizeController } from './flux/kustomization.js';
+import { NO_EXEMPTIONS, skipping } from './ignore-rules.js';
+import { keysOf } from './membership.js';
+
+const CONTROLLERS = [kustomizeController, helmController, argoCd];
+
+export interface About {
+  app?: AppReport;
+  exemptions: Exemptions;
+  warnings: string[];
+}
+
+/** What a cluster's Kustomizations, HelmReleases and Applications say about its objects. */
+export interface Apps {
+  /** Needs only the object's metadata. With no target, names the app if just one lists the object. */
+  about(object: KubeObject, target: string | undefined): About;
+  /** Tells the objects of the app `KIND/NAMESPACE/NAME`. */
+  members(app: string): (object: KubeObject) => boolean;
+  /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
+  warnings(): string[];
+}
+
+/** `hub` is the cluster where Argo CD runs, if that is not `home`. What cannot be read is never an error. */
+export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
+  const load = async (controller: AppKind) => ({ controller, ...(await controller.load(home, hub)) });
+  return indexApps(await Promise.all(CONTROLLERS.map(load)));
+}
+
+type Source = Loaded & { controller: AppKind };
+
+interface Listing {
+  app: App;
+  manager: string;
+}
+
+function indexApps(sources: Source[]): Apps {
+  const index = new Map<string, Listing[]>();
+  const gaps = new Map<string, string>();
+  for (const { controller, apps, gap } of sources) {
+    const { manager, title, kind } = controller;
+    if (gap) gaps.set(manager, `Opt-outs in ${title} ${kind}s were not checked: ${gap.cause}. ${gap.remedy}`);
+    for (const app of apps) {
+      const listing = { app, manager };
+      for (const key of new Set(app.members)) index.set(key, [...(index.get(key) ?? []), listing]);
+    }
+  }
+  const unchecked = new Set<string>();
+
+  return {
+    about(object, target) {
+      const listings = index.size === 0 ? [] : keysOf(object).flatMap((key) => index.get(key) ?? []);
+      if (target === undefined) {
+        const app = listings.length === 1 ? listings[0]?.app.report(object) : undefined;
+        return { app, exemptions: NO_EXEMPTIONS, warnings: [] };
+      }
+      const own = listings.filter(({ manager }) => manager === target).map(({ app }) => app);
+      const warnings = listings
+        .filter(({ manager }) => manager !== target)
+        .map(({ app }) => `${appTitle(app)} still lists this object: ${app.threat}`);
+      if (own.length > 1) {
+        const hint = `${own.map(appTitle).join(' and ')} each list this object. Remove it from all but one.`;
+        return { exemptions: skipping('ambiguous', hint), warnings };
+      }
+      const [app] = own;
+      const gap = app ? app.unchecked : gaps.get(target);
+      if (gap) unchecked.add(gap);
+      return { app: app?.report(object), exemptions: app?.exemptions(object) ?? NO_EXEMPTIONS, warnings };
+    },
+    members(text) {
+      const members = new Set(findApp(sources, text).members);
+      return (object) => keysOf(object).some((key) => members.has(key));
+    },
+    warnings: () => [...unchecked].sort(),
+  };
+}
+
+function findApp(sources: Source[], text: string): App {
+  const [type = '', namespace, name, ...more] = text.split('/');
+  const source = sources.find(({ controller }) => namesOf(controller).includes(type.toLowerCase()));
+  if (!source || !namespace || !name || more.length > 0) {
+    throw new UsageError(
+      `--app ${text} is not KIND/NAMESPACE/NAME of a Kustomization, HelmRelease or Application.`,
+      'Write it as in --app kustomization/flux-system/apps, or --app application/argocd/shop.',
+    );
+  }
+  const { controller, apps, elsewhere, gap } = source;
+  const title = appTitle({ kind: controller.kind, namespace, name });
+  const isWanted = (app: AppName) => app.namespace === namespace && app.name === name;
+  const app = apps.find(isWanted);
+  if (app?.members.length) return app;
+
+  // An empty scope would read as "all clean".
+  if (app) throw new UsageError(`${title} lists no objects yet.`, 'Scope the run with -n or -l instead.');
+  if (gap) throw new UsageError(`${title} cannot be used: ${gap.cause}.`, gap.remedy);
+  if (elsewhere.some(isWanted)) {
+    throw new UsageError(
+      `${title} deploys to another cluster.`,
+      controller === argoCd
+        ? "Name that cluster with --context, and Argo CD's with --controller-context."
+        : 'Name that cluster with --context, and scope the run with -n or -l.',
+    );
+  }
+  throw new UsageError(
+    `${title} was not found.`,
+    `List them with: kubectl get ${controller.kind.toLowerCase()}s.${controller.group} -A`,
+  );
+}
+
+function namesOf({ kind, group, shortNames }: AppKind): string[] {
+  const singular = kind.toLowerCase();
+  return [singular, `${singular}s`, ...shortNames].flatMap((name) => [name, `${name}.${group}`]);
+}

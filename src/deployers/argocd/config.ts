@@ -1,0 +1,45 @@
+import { hasCode, isRequestError, type Cluster } from '../../kube/index.js';
+import { getField, listAt, textAt, type Json } from '../../model/json/index.js';
+import { orUndefined } from '../read-apps.js';
+import type { Settings } from './application.js';
+import type { Registry } from './destination.js';
+import { settingsRules } from './ignore.js';
+
+// What Argo CD keeps in its own namespace.
+
+const pathIn = (namespace: string, rest: string) =>
+  `/api/v1/namespaces/${encodeURIComponent(namespace)}/${rest}`;
+
+export async function readSettings(cluster: Cluster, namespace: string): Promise<Settings> {
+  try {
+    const configMap = await cluster.request({
+      method: 'GET',
+      path: pathIn(namespace, 'configmaps/argocd-cm'),
+    });
+    return { rules: await settingsRules(getField(configMap, 'data')) };
+  } catch (error) {
+    if (!isRequestError(error)) throw error;
+    if (hasCode(error, 404)) return { rules: [] };
+    return { rules: [], unchecked: `Opt-outs in ${namespace}/argocd-cm were not checked: ${error.message}` };
+  }
+}
+
+/**
+ * Undefined if it cannot be read. Argo CD has it only in Secrets, beside the clusters' credentials:
+ * nothing from them, not even a failure's message, may reach a report.
+ */
+export async function readRegistry(cluster: Cluster, namespace: string): Promise<Registry | undefined> {
+  const query = { labelSelector: 'argocd.argoproj.io/secret-type=cluster' };
+  const list = await orUndefined(
+    cluster.request({ method: 'GET', path: pathIn(namespace, 'secrets'), query }),
+  );
+  if (list === undefined) return undefined;
+  const decode = (secret: Json, key: string) =>
+    Buffer.from(textAt(secret, 'data', key) ?? '', 'base64').toString();
+  return new Map(
+    listAt(list, 'items').map((secret) => {
+      const server = decode(secret, 'server').trim();
+      return [decode(secret, 'name').trim() || server, server];
+    }),
+  );
+}

@@ -1,0 +1,43 @@
+import { fieldName, resolve, setOf, withoutPaths, type Path } from '../model/fieldset/index.js';
+import { jsonEqual } from '../model/json/index.js';
+import type { KubeObject } from '../model/object/index.js';
+import { aliasOf } from '../model/ownership/index.js';
+import { split } from './culprits.js';
+import type { DryRuns, Trial } from './dry-runs.js';
+
+const BUDGET = 16;
+const INDEPENDENT = ['metadata', 'data', 'binaryData', 'stringData'];
+
+/**
+ * Those of the paths that come back at the same value when removed, found in a bounded number of dry runs.
+ * Whatever stays unproven counts as someone's value.
+ */
+export async function findDefaults(runs: DryRuns, paths: Path[]): Promise<Path[]> {
+  const defaults: Path[] = [];
+  const queue = paths.length > 0 ? [paths] : [];
+  for (const [asked, group] of queue.entries()) {
+    if (asked === BUDGET) break;
+    // A value with two names would come back from the other one.
+    const aliases = group.map((path) => aliasOf(runs.live, path) ?? path);
+    const trial = await runs.content(withoutPaths(runs.live, setOf([...group, ...aliases])));
+    if (trial.outcome === 'unsupported') break;
+    const back = comingBack(runs.live, trial, group);
+    defaults.push(...back);
+    const rest = group.filter((path) => !back.includes(path));
+    // One default can depend on another value, as a Service's traffic policy does on its type.
+    const retry = trial.outcome === 'accepted' ? rest.filter(mayDependOnOthers) : rest;
+    if (group.length > 1 && (retry.length > 1 || trial.outcome === 'refused')) queue.push(...split(retry));
+  }
+  return defaults;
+}
+
+export function comingBack(live: KubeObject, trial: Trial, paths: Path[]): Path[] {
+  if (trial.outcome !== 'accepted') return [];
+  // A Secret's `stringData` is never stored under that name, which does not make it a default.
+  const valueOf = (path: Path) => resolve(live, path) ?? resolve(live, aliasOf(live, path) ?? path);
+  return paths.filter((path) => jsonEqual(valueOf(path), resolve(trial.object, path)));
+}
+
+export function mayDependOnOthers(path: Path): boolean {
+  return !INDEPENDENT.includes(fieldName(path[0]) ?? '');
+}

@@ -1,0 +1,64 @@
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import { UsageError } from '../errors.js';
+import type { KubeObject } from '../model/object/index.js';
+import { objectsIn } from './objects.js';
+import { decode, tooLarge } from './parse/decode.js';
+import { LIMITS } from './parse/limits.js';
+import { Malformed } from './parse/malformed.js';
+import { readPieces } from './parse/pieces.js';
+import { listFiles, STDIN, unreadable, type FolderCheck } from './walk.js';
+
+export interface FileObject {
+  object: KubeObject;
+  /** As the user would name it; `stdin` for `-`. */
+  file: string;
+  /** Where the object starts, or else the list that holds it. */
+  line?: number;
+}
+
+export interface ReadOptions {
+  checkFolder?: FolderCheck;
+  /** Called for each document that is not blank, which tells an empty List from an empty file. */
+  onDocument?: () => void;
+}
+
+/** Streams the objects in files, folders and `-`. Whatever cannot be read is a UsageError. */
+export async function* readObjects(paths: string[], options: ReadOptions = {}): AsyncIterable<FileObject> {
+  for (const path of await listFiles(paths, options.checkFolder)) {
+    const [bytes, file] = path === STDIN ? [standardInput(), 'stdin'] : [fileBytes(path), path];
+    yield* readStream(bytes, file, options);
+  }
+}
+
+export async function* readStream(
+  bytes: AsyncIterable<Uint8Array>,
+  file: string,
+  { onDocument }: ReadOptions = {},
+): AsyncIterable<FileObject> {
+  try {
+    for await (const { object, line } of objectsIn(readPieces(decode(bytes)), onDocument))
+      yield { object, file, line };
+  } catch (error) {
+    if (!(error instanceof Malformed)) throw error;
+    throw new UsageError(`${placeOf({ file, line: error.line })}: ${error.message}`, error.suggestion);
+  }
+}
+
+export function placeOf({ file, line }: Omit<FileObject, 'object'>): string {
+  return line === undefined ? file : `${file}:${line}`;
+}
+
+async function* fileBytes(path: string): AsyncIterable<Uint8Array> {
+  try {
+    if ((await stat(path)).size > LIMITS.inputBytes) throw tooLarge();
+    yield* createReadStream(path);
+  } catch (error) {
+    throw error instanceof Malformed ? error : unreadable(path, error);
+  }
+}
+
+function standardInput(): AsyncIterable<Uint8Array> {
+  if (!process.stdin.isTTY) return process.stdin;
+  throw new UsageError('- reads standard input, which is a terminal', 'Pipe the objects in, or name a file.');
+}

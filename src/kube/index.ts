@@ -1,0 +1,25 @@
+export type { Cluster } from './cluster.js';
+export { connect, listContexts, type ConnectOptions } from './connect.js';
+export {
+  apiVersionOf,
+  discover,
+  findType,
+  type Discovery,
+  type ResourceType,
+} from './discovery/discovery.js';
+export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './discovery/scope-syntax.js';
+export { resolveScope, type Scope } from './discovery/scope.js';
+export { VersionCatalog } from './discovery/versions.js';
+export { ApiError, hasCode, isRequestError } from './errors.js';
+export { listObjects, listScope } from './read/list.js';
+export { clusterId, readObject } from './read/objects.js';
+export { dryRunApply, ServerDryRuns } from './write/dry-run.js';
+export { fingerprintOf, traceIn, type Write } from './write/write.js';
+export {
+  ConflictError,
+  DivergedError,
+  rehearse,
+  writeOwnership,
+  type Outcome,
+  type Recorder,
+} from './write/writer.js';

@@ -1,0 +1,105 @@
+import type { DryRuns, Trial } from '../../forecast/index.js';
+import { parseFieldsV1, type FieldSet } from '../../model/fieldset/index.js';
+import { jsonPatch, stringifyJson, type PatchOperation } from '../../model/json/index.js';
+import { refOf, type KubeObject, type ObjectRef } from '../../model/object/index.js';
+import { KEEPER } from '../../model/ownership/index.js';
+import type { Cluster, Request } from '../cluster.js';
+import type { ResourceType } from '../discovery/discovery.js';
+import { ApiError } from '../errors.js';
+import { objectPath } from '../read/objects.js';
+
+/** Refusals of who asks rather than of what is asked. The controller may well be allowed. */
+const ABOUT_THE_USER =
+  /cannot patch resource|attempting to grant RBAC permissions|must have cluster-admin privileges/;
+const SHAPE_PROBE = 'fieldmend-probe';
+
+/** A JSON patch that the server refuses with a 409 unless the object is still at `resourceVersion`. */
+export function conditionalPatch(
+  type: ResourceType,
+  ref: ObjectRef,
+  resourceVersion: string | undefined,
+  operations: PatchOperation[],
+): Request {
+  if (!resourceVersion || resourceVersion === '0') {
+    throw new Error('the server gave it no resourceVersion, so no write to it can be made conditional');
+  }
+  return {
+    method: 'PATCH',
+    path: objectPath(type, ref),
+    query: { fieldManager: KEEPER },
+    contentType: 'application/json-patch+json',
+    body: [{ op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion }, ...operations],
+  };
+}
+
+/** Sends the request as a dry run. A failure that says nothing about its content, such as a webhook that is down, is thrown. */
+export async function dryRun(cluster: Cluster, request: Request): Promise<Trial> {
+  try {
+    const object = await cluster.request({ ...request, query: { ...request.query, dryRun: 'All' } });
+    return { outcome: 'accepted', object: object as KubeObject };
+  } catch (error) {
+    if (!(error instanceof ApiError)) throw error;
+    if (error.admission === 'no-dry-run') return { outcome: 'unsupported' };
+    const isVerdict = error.admission ? error.admission === 'denied' : [400, 403, 422].includes(error.code);
+    if (!isVerdict || ABOUT_THE_USER.test(error.message)) throw error;
+    return { outcome: 'refused', message: error.message };
+  }
+}
+
+/** A bare forced apply, as a controller sends it. */
+export function dryRunApply(
+  cluster: Cluster,
+  type: ResourceType,
+  manifest: KubeObject,
+  manager: string,
+): Promise<Trial> {
+  return dryRun(cluster, {
+    method: 'PATCH',
+    path: objectPath(type, refOf(manifest)),
+    query: { fieldManager: manager, force: 'true' },
+    contentType: 'application/apply-patch+yaml',
+    body: manifest,
+  });
+}
+
+/** What the server says to changes of one object, as it was read. No question is asked twice. */
+export class ServerDryRuns implements DryRuns {
+  private readonly answers = new Map<string, Promise<Trial>>();
+  private fields?: Promise<FieldSet | undefined>;
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly type: ResourceType,
+    readonly live: KubeObject,
+  ) {}
+
+  content(desired: KubeObject): Promise<Trial> {
+    const { cluster, type, live } = this;
+    const operations = jsonPatch(live, desired);
+    const key = stringifyJson(operations);
+    const answer =
+      this.answers.get(key) ??
+      dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
+    this.answers.set(key, answer);
+    return answer;
+  }
+
+  shape(): Promise<FieldSet | undefined> {
+    return (this.fields ??= this.probeShape());
+  }
+
+  private async probeShape(): Promise<FieldSet | undefined> {
+    const { status, ...content } = this.live;
+    const { managedFields, ...metadata } = content.metadata;
+    try {
+      const trial = await dryRunApply(this.cluster, this.type, { ...content, metadata }, SHAPE_PROBE);
+      const entries = trial.outcome === 'accepted' ? trial.object.metadata.managedFields : undefined;
+      const probe = entries?.find((entry) => entry.manager === SHAPE_PROBE);
+      return probe && parseFieldsV1(probe.fieldsV1);
+    } catch (error) {
+      // An object with duplicate list keys, or an entry at a removed version, fails any apply with a 500.
+      if (error instanceof ApiError && error.code === 500 && !error.admission) return undefined;
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,17 @@
+export { isBookkeeping, isManagedByHelm } from './bookkeeping.js';
+export { contentOf } from './content.js';
+export { parseLabelSelector, type LabelTest } from './label-selector.js';
+export { lastAppliedManifest } from './last-applied.js';
+export {
+  groupOf,
+  isSecret,
+  LAST_APPLIED,
+  objectKey,
+  refOf,
+  type KubeObject,
+  type ManagedFieldsEntry,
+  type ObjectMeta,
+  type ObjectRef,
+} from './object.js';
+export { isSensitive, redactChanges, REDACTED } from './redact.js';
+export { typeNamesOf } from './type-names.js';

@@ -1,0 +1,10 @@
+import { isObject, tryParseJson, type JsonObject } from '../json/index.js';
+import { LAST_APPLIED, type KubeObject } from './object.js';
+
+/** The manifest of the last client-side apply. Anyone can edit the annotation, so it may be unreadable. */
+export function lastAppliedManifest(object: KubeObject): JsonObject | undefined {
+  const text = object.metadata.annotations?.[LAST_APPLIED];
+  if (!text) return undefined;
+  const manifest = tryParseJson(text);
+  return isObject(manifest) ? manifest : undefined;
+}

@@ -1,0 +1,31 @@
+import { field, type Path } from '../fieldset/index.js';
+import { isSecret, type ObjectRef } from '../object/index.js';
+import { nodeAt, type OwnerTree } from './tree.js';
+
+type ObjectType = Pick<ObjectRef, 'apiVersion' | 'kind'>;
+
+const SECRET_TWINS = twins('data', 'stringData');
+const POD_TWINS = twins('serviceAccount', 'serviceAccountName');
+
+/** The other path under which the server holds the same value, if there is one. */
+export function aliasOf(type: ObjectType, path: Path): Path | undefined {
+  if (isSecret(type)) {
+    const twin = SECRET_TWINS.get(path[0] ?? '');
+    return twin === undefined ? undefined : path.with(0, twin);
+  }
+  const twin = POD_TWINS.get(path[path.length - 1] ?? '');
+  return twin !== undefined && path.at(-2) === field('spec') ? path.with(-1, twin) : undefined;
+}
+
+/** Who owns the value under its other path, if anyone does. */
+export function aliasNodeOf<T>(type: ObjectType, tree: OwnerTree<T>, path: Path): OwnerTree<T> | undefined {
+  const alias = aliasOf(type, path);
+  return alias && nodeAt(tree, alias);
+}
+
+function twins(a: string, b: string): Map<string, string> {
+  return new Map([
+    [field(a), field(b)],
+    [field(b), field(a)],
+  ]);
+}

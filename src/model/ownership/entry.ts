@@ -1,0 +1,82 @@
+import { equal, isEmpty, parseFieldsV1, printFieldsV1, union, type FieldSet } from '../fieldset/index.js';
+import type { ManagedFieldsEntry } from '../object/index.js';
+
+/** Who an entry belongs to. */
+export interface Identity {
+  manager: string;
+  operation: string;
+  apiVersion: string;
+  subresource?: string;
+}
+
+export interface Entry extends Identity {
+  time?: string;
+  fields: FieldSet;
+}
+
+export function identityOf(raw: ManagedFieldsEntry): Identity {
+  const { manager = '', operation = 'Update', apiVersion = '', subresource } = raw;
+  return subresource ? { manager, operation, apiVersion, subresource } : { manager, operation, apiVersion };
+}
+
+/** Equal for entries that the server takes for one owner. An applier stays one owner across versions. */
+export function entryId({ manager, operation, apiVersion, subresource }: Identity): string {
+  return `${operation} ${subresource ?? ''} ${operation === 'Apply' ? '' : apiVersion} ${manager}`;
+}
+
+export function isMainApply({ operation, subresource }: Identity): boolean {
+  return operation === 'Apply' && !subresource;
+}
+
+export function isApplyOf(entry: Identity, manager: string | undefined): boolean {
+  return entry.manager === manager && isMainApply(entry);
+}
+
+export function parseEntries(managedFields: readonly ManagedFieldsEntry[] = []): Entry[] {
+  return managedFields.map((raw) =>
+    Object.assign(identityOf(raw), { time: raw.time, fields: parseFieldsV1(raw.fieldsV1) }),
+  );
+}
+
+export function printEntries(entries: readonly Entry[]): ManagedFieldsEntry[] {
+  return entries.map((entry) => ({
+    ...identityOf(entry),
+    ...(entry.time && { time: entry.time }),
+    fieldsType: 'FieldsV1',
+    fieldsV1: printFieldsV1(entry.fields),
+  }));
+}
+
+export function entriesById(entries: readonly Entry[]): Map<string, Entry> {
+  return new Map(entries.map((entry) => [entryId(entry), entry]));
+}
+
+/** Merges entries of one identity, of which the server would keep only the last, and drops empty ones. */
+export function normalize(entries: readonly Entry[]): Entry[] {
+  const merged = new Map<string, Entry>();
+  for (const entry of entries) {
+    const twin = merged.get(entryId(entry));
+    merged.set(entryId(entry), twin ? { ...twin, fields: union(twin.fields, entry.fields) } : entry);
+  }
+  return [...merged.values()].filter((entry) => !isEmpty(entry.fields));
+}
+
+export function ownedFields(entries: readonly Entry[]): FieldSet {
+  return union(...entries.map((entry) => entry.fields));
+}
+
+/** Whether the same owners hold the same paths. Order, times and spelling do not count. */
+export function sameOwnership(a: readonly Entry[], b: readonly Entry[]): boolean {
+  const others = entriesById(normalize(b));
+  const entries = normalize(a);
+  return (
+    entries.length === others.size &&
+    entries.every((entry) => {
+      const other = others.get(entryId(entry));
+      return other?.apiVersion === entry.apiVersion && equal(other.fields, entry.fields);
+    })
+  );
+}
+
+/** Holds the fields that were kept. */
+export const KEEPER = 'fieldmend-kept';

@@ -1,0 +1,50 @@
+import { difference, EMPTY, equal, filter, isEmpty, union, type Path } from '../fieldset/index.js';
+import { entriesById, entryId, KEEPER, normalize, ownedFields, sameOwnership, type Entry } from './entry.js';
+
+export interface Rewrite {
+  before: Entry[];
+  after: Entry[];
+}
+
+/**
+ * The entries that reverse a write. Where ownership is still as written they are exactly the earlier
+ * ones. Otherwise earlier owners get back what still exists, and newer owners keep what they have.
+ */
+export function undoEntries(
+  current: Entry[],
+  { before, after }: Rewrite,
+  exists: (path: Path, entry: Entry) => boolean,
+): Entry[] {
+  if (sameOwnership(current, after)) return before;
+  const [earlier, written] = [entriesById(before), entriesById(after)];
+  const fieldsIn = (entries: Map<string, Entry>, entry: Entry) =>
+    entries.get(entryId(entry))?.fields ?? EMPTY;
+
+  const withoutGains = current.map((entry) => {
+    if (entry.manager !== KEEPER && hasWrittenSince(entry, written.get(entryId(entry)), current))
+      return entry;
+    const gained = difference(fieldsIn(written, entry), fieldsIn(earlier, entry));
+    const apiVersion = earlier.get(entryId(entry))?.apiVersion ?? entry.apiVersion;
+    return { ...entry, apiVersion, fields: difference(entry.fields, gained) };
+  });
+
+  // Values that an earlier undo put back must stay out of reach of a controller that takes kubectl's entries.
+  const keptIn = (entries: Entry[]) => ownedFields(entries.filter((entry) => entry.manager === KEEPER));
+  const restored = difference(keptIn(withoutGains), keptIn(before));
+  const givenBack = before.map((entry) => {
+    const lost = difference(difference(entry.fields, fieldsIn(written, entry)), restored);
+    return { ...entry, fields: filter(lost, (path) => exists(path, entry)) };
+  });
+  return normalize([...withoutGains, ...givenBack]);
+}
+
+/** Times count only whole seconds, so a change of paths that no other owner explains counts as well. */
+export function hasWrittenSince(entry: Entry, written: Entry | undefined, current: Entry[]): boolean {
+  if (written === undefined || entry.time !== written.time) return true;
+  if (equal(entry.fields, written.fields)) return false;
+  const unexplained = union(
+    difference(entry.fields, written.fields),
+    difference(written.fields, ownedFields(current)),
+  );
+  return !isEmpty(unexplained);
+}

@@ -1,0 +1,149 @@
+import { access, mkdir, open, readFile, stat, type FileHandle } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+import { messageOf, UsageError } from '../../errors.js';
+import type { Recorder } from '../../kube/index.js';
+import { stringifyJson } from '../../model/json/index.js';
+import { describeCluster, isSameCluster, type ClusterStamp } from '../stored.js';
+import { journalFolder, newJournalPath, noteJournal } from './folder.js';
+import { JOURNAL_FORMAT, JOURNAL_VERSION, type Header, type Intent, type Settlement } from './format.js';
+
+export type Announcement = Omit<Intent, 'type' | 'id' | 'time' | 'after'>;
+
+export const UNWRITABLE = 'Nothing was written. Give --journal a path that can be written.';
+
+/** Nothing more may be written to the cluster. */
+export class JournalError extends Error {
+  override readonly name = 'JournalError';
+}
+
+/** The write-ahead record of one run. The file is made when the first write is announced. */
+export class Journal {
+  readonly path: string;
+  readonly warnings: string[] = [];
+  /** Whether a write was announced, and so whether the file is worth naming. */
+  used = false;
+  failure?: JournalError;
+  private readonly header: Header;
+  /** The user chose the path. */
+  private readonly isNamed: boolean;
+  private file?: FileHandle;
+  private lastId = 0;
+  private existing?: { torn: boolean; size: number };
+  private queued: string[] = [];
+  private nextFlush?: Promise<void>;
+  private lastFlush = Promise.resolve();
+
+  private constructor(command: Header['command'], cluster: ClusterStamp, path?: string) {
+    const created = new Date().toISOString();
+    this.header = { format: JOURNAL_FORMAT, version: JOURNAL_VERSION, command, created, cluster };
+    this.isNamed = path !== undefined;
+    this.path = path === undefined ? newJournalPath(this.header) : resolve(path);
+  }
+
+  /** A journal of the same cluster that is already at `path` is continued. No other file is touched. */
+  static async prepare(command: Header['command'], cluster: ClusterStamp, path?: string): Promise<Journal> {
+    const journal = new Journal(command, cluster, path);
+    const found = await stat(journal.path).catch(() => undefined);
+    if (found && !found.isFile()) {
+      throw new UsageError(`Cannot write the journal ${journal.path}: it is not a regular file.`, UNWRITABLE);
+    }
+    if (!found || found.size === 0) return journal;
+    const { readJournal } = await import('./read.js');
+    const { header, lastId, torn } = await readJournal(journal.path).catch((error: unknown) => {
+      throw new UsageError(
+        `--journal names a file that cannot be continued. ${messageOf(error)}`,
+        'Give it a new path.',
+      );
+    });
+    if (header.command !== command || !isSameCluster(header.cluster, cluster)) {
+      const other = `a run of ${header.command} on ${describeCluster(header.cluster)}`;
+      throw new UsageError(`The journal ${journal.path} belongs to ${other}.`, 'Give --journal a new path.');
+    }
+    journal.lastId = lastId;
+    journal.existing = { torn, size: found.size };
+    return journal;
+  }
+
+  /** The recorder for one write, and the id that the write will have. */
+  announce(announcement: Announcement): { id: number; record: Recorder } {
+    const id = ++this.lastId;
+    const record: Recorder = async (after) => {
+      await this.append({ type: 'intent', id, time: new Date().toISOString(), ...announcement, after });
+      this.used = true;
+      // An outcome that cannot be stored leaves the write as `unknown`, which undo handles; `failure` tells of it.
+      return (outcome, actual) =>
+        void this.append({ type: 'outcome', id, outcome, after: actual }).catch(() => undefined);
+    };
+    return { id, record };
+  }
+
+  async close(): Promise<void> {
+    await this.lastFlush;
+    await this.file?.close().catch(() => undefined);
+  }
+
+  /** Resolves once the line is on disk. Lines that arrive during a flush share the next one. */
+  private append(line: Intent | Settlement): Promise<void> {
+    this.queued.push(`${stringifyJson(line)}\n`);
+    if (!this.nextFlush) {
+      this.nextFlush = this.lastFlush.then(() => this.flush());
+      this.lastFlush = this.nextFlush.catch(() => undefined);
+    }
+    return this.nextFlush;
+  }
+
+  private async flush(): Promise<void> {
+    const lines = this.queued.join('');
+    this.queued = [];
+    this.nextFlush = undefined;
+    // After a failed write the file may end in half a line, and anything added would corrupt it.
+    if (this.failure) throw this.failure;
+    try {
+      this.file ??= await this.create();
+      await this.file.appendFile(lines);
+      await this.file.datasync();
+      // Writes to a deleted file succeed, and nobody could ever read them.
+      await access(this.path);
+    } catch (error) {
+      throw (this.failure = new JournalError(`Cannot write the journal ${this.path}: ${messageOf(error)}`));
+    }
+  }
+
+  private async create(): Promise<FileHandle> {
+    await mkdir(dirname(this.path), { recursive: true, mode: 0o700 });
+    const file = await open(this.path, 'a', 0o600);
+    try {
+      // Two runs in one file would give their writes the same ids.
+      if ((await file.stat()).size !== (this.existing?.size ?? 0))
+        throw new Error('something else has written to it since this run began');
+      await file.chmod(0o600);
+      await (this.existing ? this.endLastLine(file) : file.appendFile(`${JSON.stringify(this.header)}\n`));
+      await syncFolder(dirname(this.path));
+    } catch (error) {
+      await file.close();
+      throw error;
+    }
+    if (this.header.command === 'migrate' && this.isNamed) {
+      await noteJournal(this.header, this.path).catch(() => {
+        this.warnings.push(
+          `${journalFolder()} cannot be written, so undo and verify must be given this journal by name.`,
+        );
+      });
+    }
+    return file;
+  }
+
+  private async endLastLine(file: FileHandle): Promise<void> {
+    const bytes = await readFile(this.path);
+    const wholeLines = bytes.lastIndexOf('\n') + 1;
+    if (this.existing?.torn) await file.truncate(wholeLines);
+    else if (wholeLines < bytes.length) await file.appendFile('\n');
+  }
+}
+
+/** Makes a new file's name as durable as its content. Windows cannot sync a folder, and need not. */
+async function syncFolder(path: string): Promise<void> {
+  const folder = await open(path, 'r').catch(() => undefined);
+  await folder?.sync().catch(() => undefined);
+  await folder?.close();
+}

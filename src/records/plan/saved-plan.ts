@@ -1,0 +1,112 @@
+import { readFile, stat, writeFile } from 'node:fs/promises';
+import * as z from 'zod';
+import { messageOf, UsageError } from '../../errors.js';
+import { getIn, isObject, stringifyJson, tryParseJson } from '../../model/json/index.js';
+import {
+  objectKey,
+  type KubeObject,
+  type ManagedFieldsEntry,
+  type ObjectRef,
+} from '../../model/object/index.js';
+import { UNPROTECTABLE_RULES, type Policy } from '../../policy/index.js';
+import {
+  clusterSchema,
+  entriesSchema,
+  forecastSchema,
+  objectShape,
+  RecordFile,
+  type ClusterStamp,
+  type StoredForecast,
+} from '../index.js';
+
+const FORMAT = 'fieldmend-plan';
+const VERSION = 1;
+
+export interface PlannedObject extends ObjectRef {
+  uid: string;
+  target?: string;
+  forecast: StoredForecast;
+  /** For the reviewer: each kept path, with its rule. */
+  kept: { path: string; rule?: string }[];
+  /** From `--source`. A Secret's has its keys and not its values. */
+  manifest?: KubeObject;
+  before: ManagedFieldsEntry[];
+  after: ManagedFieldsEntry[];
+}
+
+export interface SavedPlan {
+  created: string;
+  cluster: ClusterStamp;
+  policy: Policy;
+  objects: PlannedObject[];
+}
+
+const strings = z.array(z.string());
+const isManifest = (value: unknown) =>
+  isObject(value) &&
+  [value.apiVersion, value.kind, getIn(value, 'metadata', 'name')].every((name) => typeof name === 'string');
+
+const planSchema = z.object({
+  version: z.literal(VERSION),
+  created: z.string(),
+  cluster: clusterSchema,
+  policy: z.object({
+    to: z.string().optional(),
+    from: strings,
+    takeEdits: z.boolean(),
+    orphans: z.boolean(),
+    relabelVersions: z.boolean(),
+    unprotect: z.array(z.enum(UNPROTECTABLE_RULES)),
+    keep: strings,
+    take: strings,
+  }),
+  objects: z.array(
+    z.object({
+      ...objectShape,
+      target: z.string().optional(),
+      forecast: forecastSchema,
+      kept: z.array(z.object({ path: z.string(), rule: z.string().optional() })),
+      manifest: z.custom<KubeObject>(isManifest, 'not a manifest').optional(),
+      before: entriesSchema,
+      after: entriesSchema,
+    }),
+  ),
+});
+
+export async function readPlan(path: string): Promise<SavedPlan> {
+  const file = new RecordFile(
+    path,
+    'plan',
+    'Make the plan again with `fieldmend migrate --out`. Nothing was written.',
+  );
+  const document = tryParseJson(await file.text());
+  if (document === undefined) throw file.corrupt('it is not complete JSON, and may have been truncated');
+  file.requireFormat(document, FORMAT, VERSION);
+  const { version, ...plan } = file.check(planSchema, document);
+  if (new Set(plan.objects.map(objectKey)).size < plan.objects.length)
+    throw file.corrupt('it lists an object twice');
+  return plan;
+}
+
+/** Replaces an earlier plan, and no other file. */
+export async function writePlan(path: string, plan: SavedPlan): Promise<void> {
+  // Reading a pipe or a terminal would wait for ever.
+  const isFile = (await stat(path).catch(() => undefined))?.isFile();
+  const existing = isFile ? await readFile(path, 'utf8').catch(() => '') : '';
+  if (existing.trim() !== '' && !existing.slice(0, 200).includes(`"${FORMAT}"`)) {
+    throw new UsageError(
+      `${path} exists and is not a plan.`,
+      'Give --out another path, or remove that file.',
+    );
+  }
+  try {
+    await writeFile(path, `${stringifyJson({ format: FORMAT, version: VERSION, ...plan }, 2)}\n`, {
+      mode: 0o600,
+    });
+  } catch (error) {
+    throw new UsageError(
+      `Cannot write the plan ${path}: ${messageOf(error)}`,
+      'Give --out a path in a folder that you can write to.',
+    );
+  }
+}

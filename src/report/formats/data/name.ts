@@ -1,0 +1,10 @@
+import { printable } from '../../../model/text/index.js';
+import type { Report } from '../../index.js';
+import { qualifiedKind } from '../words.js';
+
+/** As `kubectl get -o name` prints them, so without a namespace. */
+export function* renderNames({ objects }: Report): Iterable<string> {
+  for (const object of objects) {
+    yield `${printable(`${qualifiedKind(object).toLowerCase()}/${object.name}`)}\n`;
+  }
+}

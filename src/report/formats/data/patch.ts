@@ -1,0 +1,67 @@
+import { fieldName, isItem } from '../../../model/fieldset/index.js';
+import { stringifyJson } from '../../../model/json/index.js';
+import { isSecret } from '../../../model/object/index.js';
+import { printable } from '../../../model/text/index.js';
+import { changesOf, isWritten, type ObjectReport, type Report } from '../../index.js';
+import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
+import { canMerge, mergePatch, type Loss } from './merge-patch.js';
+import { yamlText } from './yaml-text.js';
+
+const HEADER = `# The values that the controller would delete or reset after this migration, as strategic-merge patches.
+# Keep those that belong in Git, and name this file under "patches:" in kustomization.yaml.
+# Kustomize moves the list items that a patch names to the front: mind init containers and $(VAR) references.
+# A Secret's values are never printed. Bookkeeping, such as the last-applied annotation, is left out.
+`;
+
+export function* renderPatches(report: Report): Iterable<string> {
+  const names = namesIn(report);
+  yield HEADER;
+  if (report.command === 'scan')
+    yield comment('A scan reads no values. Use "fieldmend migrate --dry-run -o patch".');
+  if (report.errors.length > 0) yield comment(incompleteSentence(report));
+  for (const error of report.errors) yield comment(`  ${describeError(error, names)}`);
+  for (const object of report.objects.filter(({ status }) => status === 'failed')) {
+    yield comment(`Incomplete: ${names.object(object)} failed: ${object.reason ?? ''}`);
+  }
+
+  let separator = '';
+  for (const object of report.objects.filter(isWritten)) {
+    const losses = changesOf(object).filter((change): change is Loss => change.from !== undefined);
+    if (losses.length === 0) continue;
+    if (isSecret(object)) {
+      yield `\n${comment(`${names.object(object)}: ${count(losses.length, 'value')} left out, since it is a Secret.`)}`;
+      continue;
+    }
+    const merged = losses.filter((loss) => canMerge(object, loss));
+    yield `\n${merged.length > 0 ? separator : ''}${comment(names.object(object))}`;
+    if (object.forecast?.checked === 'local') yield comment(`This is a ${UNCHECKED}.`);
+    for (const loss of losses) if (!canMerge(object, loss)) yield* byHand(object, loss);
+    if (merged.length === 0) continue;
+    yield yamlText(mergePatch(object, merged));
+    separator = '---\n';
+  }
+}
+
+function comment(text: string): string {
+  return `# ${printable(text)}\n`;
+}
+
+/** A value that no merge patch can carry, as a comment: where possible, a JSON patch to paste. */
+function* byHand(
+  { kind, name, namespace }: ObjectReport,
+  { elements, path, from, to }: Loss,
+): Iterable<string> {
+  const appends = to === undefined && isItem(elements.at(-1));
+  const fields = (appends ? elements.slice(0, -1) : elements).map(fieldName);
+  if (!fields.every((field) => field !== undefined)) {
+    yield comment(`A merge patch cannot carry this safely. Set it in the manifest itself:`);
+    yield comment(`  ${path}: ${stringifyJson(from)}`);
+    return;
+  }
+  const pointer = fields.map((field) => `/${field.replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
+  const operation = { op: 'add', path: appends ? `${pointer}/-` : pointer, value: from };
+  yield comment(`A merge patch cannot carry ${path} safely. Add this under "patches:" instead:`);
+  yield comment(`  - target: ${stringifyJson({ kind, name, namespace })}`);
+  yield comment('    patch: |-');
+  yield comment(`      ${stringifyJson([operation])}`);
+}

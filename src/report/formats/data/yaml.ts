@@ -1,0 +1,16 @@
+import { memoized } from '../../../model/fieldset/index.js';
+import type { FieldReport, Report } from '../../index.js';
+import { documentHead, documentTail, objectParts } from './document.js';
+import { indented, yamlText } from './yaml-text.js';
+
+export function* renderYaml(report: Report): Iterable<string> {
+  const fieldItem = memoized((field: FieldReport) => indented(yamlText([field]), 6));
+  yield `${yamlText(documentHead(report))}objects:${report.objects.length > 0 ? '' : ' []'}\n`;
+  for (const object of report.objects) {
+    const { head, fields, forecast } = objectParts(object);
+    yield indented(yamlText([head]), 2);
+    yield `    fields:${fields.length > 0 ? '' : ' []'}\n${fields.map(fieldItem).join('')}`;
+    if (forecast) yield indented(yamlText({ forecast }), 4);
+  }
+  yield yamlText(documentTail(report));
+}

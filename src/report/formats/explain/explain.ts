@@ -1,0 +1,111 @@
+import { formatPath } from '../../../model/fieldset/index.js';
+import { stringifyJson } from '../../../model/json/index.js';
+import { printableLines, type Terminal } from '../../../model/text/index.js';
+import type { Owner } from '../../../plan/index.js';
+import { isStale, type Policy } from '../../../policy/index.js';
+import type { Answer } from '../../../run/explain/answer.js';
+import type { Explanation } from '../../../run/explain/explain.js';
+import { nodesIn } from '../../index.js';
+import { Page, paragraphs } from '../table/page.js';
+import { consequencesOf, isRemovedByGit, leadIn, ROLE_WORDS, verdictOf } from './words.js';
+import { annotatedYaml } from './yaml.js';
+
+/** The `migrate` command for this object under a policy. */
+export type CommandFor = (policy: Policy) => string;
+
+export function renderExplanation(
+  explanation: Explanation,
+  commandFor: CommandFor,
+  terminal: Terminal,
+): Iterable<string> {
+  const page = new Page({ objects: [explanation.report], contexts: [] }, terminal);
+  const { answer } = explanation;
+  return answer
+    ? paragraphs(answerBlocks(page, explanation, answer, commandFor))
+    : wholeObject(page, explanation);
+}
+
+function* wholeObject(page: Page, { report, owners, outline }: Explanation): Iterable<string> {
+  const status = report.reason ? `${report.status} (${report.reason})` : report.status;
+  yield page.line(`# ${page.names.object(report)}: ${status}`, { style: 'bold' });
+  if (report.hint) yield page.line(`# ${report.hint}`);
+  for (const owner of owners) yield page.line(`#   ${describeOwner(owner)}`);
+  yield annotatedYaml(page, outline);
+}
+
+function* answerBlocks(
+  page: Page,
+  { report, outline }: Explanation,
+  answer: Answer,
+  commandFor: CommandFor,
+): Iterable<string[]> {
+  yield [page.line(`${page.names.object(report)} ${formatPath(outline.path)}`, { style: 'bold' })];
+  yield [annotatedYaml(page, { ...outline, within: undefined }, 2)];
+  if (outline.within) {
+    yield [
+      page.prose(
+        `It is part of ${formatPath(outline.within)}, which is owned and replaced as one value. A controller that applies that value can change any part of it. What follows is about deleting all of it.`,
+      ),
+    ];
+  }
+  yield [page.prose(verdictOf(answer, report))];
+  yield [
+    ...page.section(
+      answer.class === 'skipped' ? 'Owners' : 'In the way',
+      answer.blockers.map((owner) => page.line(describeOwner(owner), { indent: 2 })),
+    ),
+  ];
+  const { fix } = answer;
+  if (!fix) return;
+  const takenFrom = answer.blockers.filter(
+    ({ role, manager }) => role === 'live' && fix.policy.from.includes(manager),
+  );
+  yield [
+    page.prose(leadIn(answer, fix, [...new Set(takenFrom.map(({ manager }) => manager))])),
+    page.line(commandFor(fix.policy), { indent: 2, style: 'cyan' }),
+  ];
+  yield [page.prose(consequencesOf(answer, fix).join(' '))];
+}
+
+function describeOwner({ manager, operation, subresource, role }: Owner): string {
+  return `${manager} (${operation}${subresource ? ` of ${subresource}` : ''}), ${subresource ? 'never stale' : ROLE_WORDS[role]}`;
+}
+
+export function renderExplanationJson(
+  { report, owners, outline, answer, warnings }: Explanation,
+  commandFor: CommandFor,
+): string[] {
+  const { context, apiVersion, kind, namespace, name, target, status, reason, hint, staleManagers } = report;
+  const fields = nodesIn(outline)
+    .filter(
+      (node) => node.children.length === 0 || (node.owners.length > 0 && (!node.within || node === outline)),
+    )
+    .map((node) => ({ path: formatPath(node.path), value: node.value, owners: node.owners.map(ownerJson) }));
+  const document = {
+    schemaVersion: 1,
+    ...{ context, apiVersion, kind, namespace, name, target, status, reason, hint, staleManagers },
+    answer: answer && {
+      path: formatPath(answer.path),
+      class: answer.class,
+      declared: answer.declared,
+      removedByGit: isRemovedByGit(answer),
+      blockers: answer.blockers.map(ownerJson),
+      rule: answer.rule,
+      verdict: verdictOf(answer, report),
+      fix: answer.fix && {
+        command: commandFor(answer.fix.policy),
+        checked: answer.fix.checked,
+        rollout: answer.fix.rollout,
+        changes: answer.fix.changes.map(formatPath),
+      },
+    },
+    managers: owners.map(ownerJson),
+    fields,
+    warnings,
+  };
+  return [`${printableLines(stringifyJson(document, 2))}\n`];
+}
+
+function ownerJson({ manager, operation, subresource, role }: Owner) {
+  return { manager, operation, subresource, role, stale: isStale(role) };
+}

@@ -1,0 +1,104 @@
+import { formatPath, startsWith } from '../../../model/fieldset/index.js';
+import type { Owner } from '../../../plan/index.js';
+import { RULES, takesByItself } from '../../../policy/index.js';
+import type { Answer, Fix } from '../../../run/explain/answer.js';
+import type { ObjectReport } from '../../index.js';
+
+export const ROLE_WORDS: Record<Owner['role'], string> = {
+  target: 'the GitOps controller',
+  deployer: 'stale: an old deployer',
+  edit: 'stale: a hand edit',
+  kept: 'holds what an earlier migration kept',
+  live: 'not known to be stale',
+  nobody: 'nobody',
+};
+
+/** Whether deleting the field from Git removes it. Undefined where no controller's apply decides that. */
+export function isRemovedByGit(answer: Answer): boolean | undefined {
+  return answer.class === 'skipped' ? undefined : answer.class === 'owned';
+}
+
+/** The answer, in sentences. */
+export function verdictOf(answer: Answer, report: ObjectReport): string {
+  return [ownershipOf(answer, report), guardOf(answer), takeoverOf(answer, report)].filter(Boolean).join(' ');
+}
+
+function ownershipOf(
+  { class: name, blockers, fix }: Answer,
+  { target = '', reason, hint }: ObjectReport,
+): string {
+  const who = [...new Set(blockers.map(({ manager }) => manager || 'an unnamed manager'))];
+  const owns = `${who.join(' and ')} ${who.length === 1 ? 'owns' : 'own'}`;
+  const no = 'Deleting it from Git would not remove it';
+  const absent = `${no}: ${target} already does not apply it, and it stays because`;
+  switch (name) {
+    case 'owned':
+      return `Deleting it from Git would remove it, or set it back to its default: only ${target} owns it.`;
+    case 'shared':
+    case 'blocked':
+      return `${no}: ${target} applies it, but ${owns} it too, and a field goes only with its last owner.`;
+    case 'leftover':
+    case 'kept':
+      return `${absent} ${owns} it.`;
+    case 'edit':
+      return `${absent} it was edited by hand, and ${owns} it.`;
+    case 'foreign':
+      return `${no}: ${target} does not apply it. ${owns} it, and may still be writing it.`;
+    case 'orphan': {
+      const doubt = fix?.checked === 'server' ? '' : ' It may be just a default that the server filled in.';
+      return `${no}: nobody owns it, so no apply will ever prune it.${doubt}`;
+    }
+    case 'default':
+      return `${no}: nobody owns it. It is a default, which the server would fill in again.`;
+    case 'server':
+      return `${no}: it identifies the object or is set by the server.`;
+    case 'skipped':
+      return `There is no telling what deleting it from Git would do: the object is skipped as ${reason ?? 'it is'}. ${hint ?? ''}`.trim();
+  }
+}
+
+function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string {
+  if (obstacle === 'keep') return 'No migration takes it while --keep names it.';
+  if (obstacle) return `No migration takes it (${obstacle}): ${RULES[obstacle]}.`;
+  if (rule) return `A plain migration keeps it, by the guard "${rule}": ${RULES[rule]}.`;
+  if (name === 'kept') return 'An earlier migration kept it.';
+  const through = blockers.find(({ subresource }) => subresource)?.subresource;
+  if (!fix && through)
+    return `It is written through the ${through} subresource, whose owners are never stale.`;
+  return !fix && name !== 'skipped' && blockers.length > 0 ? 'No flag would take it safely.' : '';
+}
+
+function takeoverOf({ class: name, blockers }: Answer, { target }: ObjectReport): string {
+  const taken = blockers.find(({ manager, subresource }) => !subresource && takesByItself(target, manager));
+  return taken && name !== 'skipped'
+    ? `Flux takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
+    : '';
+}
+
+/** What comes before the command. `takenFrom` are the live managers that it treats as stale. */
+export function leadIn({ declared, path }: Answer, { changes, checked }: Fix, takenFrom: string[]): string {
+  const isChanged = changes.some((change) => startsWith(change, path) || startsWith(path, change));
+  let aim = 'have the next reconcile delete it';
+  if (declared) aim = 'make a deletion from Git work';
+  else if (checked === 'server' && !isChanged) aim = 'release it (it is a default, so the value will stay)';
+  return takenFrom.length > 0
+    ? `If ${takenFrom.join(' and ')} no longer writes to this object, ${aim} with:`
+    : `To ${aim}, run:`;
+}
+
+/** What else the command brings about. */
+export function consequencesOf(
+  { path, declared }: Answer,
+  { changes, checked, rollout, remaining }: Fix,
+): string[] {
+  const others = changes.filter((change) => declared || !startsWith(change, path)).map(formatPath);
+  const more = others.length > 5 ? ` and ${others.length - 5} more` : '';
+  return [
+    others.length > 0 &&
+      `That migrates the whole object, so the next reconcile also deletes or resets ${others.slice(0, 5).join(', ')}${more}.`,
+    rollout === true && 'Its pods will restart.',
+    remaining.length > 0 && `What ${remaining.join(' and ')} put there will stay.`,
+    checked === 'local' && 'No server has checked this, and a guard may yet hold the field back.',
+    'The command shows its forecast and asks before it writes.',
+  ].filter((sentence) => sentence !== false);
+}

@@ -1,0 +1,76 @@
+import stringWidth from 'string-width';
+import { fieldName } from '../../../model/fieldset/index.js';
+import { isDeclarable } from '../../../model/ownership/index.js';
+import { printable } from '../../../model/text/index.js';
+import type { Owner } from '../../../plan/index.js';
+import { isStale } from '../../../policy/index.js';
+import type { Outline } from '../../index.js';
+import { yamlText } from '../data/yaml-text.js';
+import type { Page, Style } from '../table/page.js';
+
+interface Line {
+  text: string;
+  /** Absent on a line that needs no comment. */
+  owners?: Owner[];
+}
+
+/** Comments line up in one column, unless that would push them all right for a few long lines. */
+const MAX_COLUMN = 64;
+
+const ROLE_STYLES: Record<Owner['role'], Style> = {
+  target: 'green',
+  deployer: 'red',
+  edit: 'red',
+  kept: 'yellow',
+  live: 'dim',
+  nobody: 'dim',
+};
+
+export function ownerLabel({ manager, role, subresource }: Owner): string {
+  const note = isStale(role) ? 'stale' : subresource;
+  return `${manager || 'an unnamed manager'}${note ? ` (${note})` : ''}`;
+}
+
+/** Valid YAML, in which each field's owners are a comment. */
+export function annotatedYaml(page: Page, outline: Outline, indent = 0): string {
+  const lines = outline.path.length === 0 ? outline.children.flatMap(linesOf) : linesOf(outline);
+  const column = lines
+    .map(({ text, owners }) => (owners ? stringWidth(text) : 0))
+    .reduce((widest, width) => (width > MAX_COLUMN ? widest : Math.max(widest, width)), 0);
+  const comment = (owners: Owner[]) =>
+    owners.map((owner) => page.paint(printable(ownerLabel(owner)), ROLE_STYLES[owner.role])).join(', ') ||
+    page.paint('no owner', 'dim');
+  return lines
+    .map(({ text, owners }) => {
+      const tail = owners
+        ? `${' '.repeat(Math.max(column - stringWidth(text), 0))}  # ${comment(owners)}`
+        : '';
+      return `${text && ' '.repeat(indent)}${text}${tail}\n`;
+    })
+    .join('');
+}
+
+function linesOf(node: Outline): Line[] {
+  const name = fieldName(node.path.at(-1));
+  const isLeaf = node.children.length === 0;
+  const isUnowned = isLeaf && isDeclarable(node.path) && typeof node.value !== 'object';
+  const owners = !node.within && (node.owners.length > 0 || isUnowned) ? node.owners : undefined;
+
+  const value = isLeaf ? node.value : 0;
+  const written = yamlText(name === undefined ? [value] : new Map([[name, value]])).slice(0, -1);
+  const [first = '', ...rest] = (isLeaf ? written : written.slice(0, -' 0'.length)).split('\n');
+  const own = [{ text: first, owners }, ...rest.map((text) => ({ text }))];
+  const beneath = node.children
+    .flatMap(linesOf)
+    .map((line) => ({ ...line, text: line.text && `  ${line.text}` }));
+
+  // A list item's dash needs a line of its own only to show other owners than its first field's.
+  const [top, ...others] = beneath;
+  if (name !== undefined || !top || (owners && !sameOwners(owners, top.owners ?? [])))
+    return [...own, ...beneath];
+  return [{ ...top, text: `-${top.text.slice(1)}` }, ...others];
+}
+
+function sameOwners(a: Owner[], b: Owner[]): boolean {
+  return a.length === b.length && a.every((owner) => b.includes(owner));
+}

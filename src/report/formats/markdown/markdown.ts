@@ -1,0 +1,142 @@
+import { clip } from '../../../model/text/index.js';
+import { changesOf, countFields, forecastTotals, type ObjectReport, type Report } from '../../index.js';
+import { diffLines } from '../diff.js';
+import { breakdowns } from '../findings.js';
+import { errorSection, figures, noticeOf, overview, titleOf, type Cell, type Section } from '../overview.js';
+import {
+  count,
+  describeHandover,
+  incompleteSentence,
+  namesIn,
+  number,
+  summarySentence,
+  type Names,
+} from '../words.js';
+import { code, fenced, prose } from './text.js';
+
+/** In bytes. GitHub refuses a comment of more than 65,536 characters; the rest is for headings and the closing note. */
+const BUDGET = 58_000;
+const LONGEST_TEXT = 400;
+const LONGEST_DIFF = 60;
+
+/** A part of the comment, whose items are shown as far as there is room. */
+interface Part {
+  title: string;
+  opening: string;
+  closing: string;
+  size: number;
+  item: (index: number) => string;
+}
+
+/** A pull-request comment. */
+export function* renderMarkdown(report: Report): Iterable<string> {
+  const names = namesIn(report);
+  const parts = [
+    ...[errorSection(report, names), ...overview(report, names)].map((section) => tablePart(section)),
+    diffPart(forecastTotals(report.objects).changing, names),
+    ...breakdowns(report.objects, names).map(({ title, rows }) =>
+      tablePart(
+        {
+          title: `By ${title.toLowerCase()}`,
+          columns: [title, 'Objects', 'Fields taken', 'Fields kept'],
+          rows: rows.map(({ name, objects, take, keep }) => [{ code: name }, objects, take, keep]),
+        },
+        true,
+      ),
+    ),
+    tablePart(objectSection(report.objects, names), true),
+  ].filter(({ size }) => size > 0);
+
+  yield headline(report);
+  const omitted: string[] = [];
+  for (const { part, items } of share(parts)) {
+    const missing = part.size - items.length;
+    if (missing > 0) omitted.push(`${number(missing)} of ${number(part.size)} under "${part.title}"`);
+    yield `\n${part.opening}${items.join('')}${missing > 0 ? `\n_${number(missing)} more left out._\n` : ''}${part.closing}`;
+  }
+  if (omitted.length > 0) {
+    yield `\n**Left out to fit a comment:** ${omitted.join('; ')}. \`-o html\` and \`-o json\` have everything.\n`;
+  }
+}
+
+function headline(report: Report): string {
+  const where = report.contexts.length > 0 ? ` of ${prose(clip(report.contexts.join(', '), 100))}` : '';
+  const paragraphs = [
+    `## fieldmend: ${titleOf(report)}${where}`,
+    report.errors.length > 0 && `> **${incompleteSentence(report)}**`,
+    summarySentence(report),
+    figures(report)
+      .map(({ value, label }) => `**${number(value)}** ${label}`)
+      .join(' · '),
+    noticeOf(report),
+  ];
+  return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
+}
+
+/** The part that has had the least room goes next, so that a long one cannot crowd out the others. */
+function share(parts: Part[]): { part: Part; items: string[] }[] {
+  const shares = parts.map((part) => ({ part, items: [] as string[], bytes: 0 }));
+  const open = new Set(shares);
+  let room = BUDGET;
+  while (open.size > 0) {
+    const next = [...open].reduce((least, other) => (other.bytes < least.bytes ? other : least));
+    const item = next.part.item(next.items.length);
+    const bytes = Buffer.byteLength(item);
+    const fits = bytes <= room;
+    if (fits) {
+      next.items.push(item);
+      next.bytes += bytes;
+      room -= bytes;
+    }
+    if (!fits || next.items.length === next.part.size) open.delete(next);
+  }
+  return shares;
+}
+
+function tablePart({ title, note, columns, rows }: Section, folded = false): Part {
+  const row = (cells: string[]) => `| ${cells.join(' | ')} |\n`;
+  const alignment = columns.map((_, index) => (typeof rows[0]?.[index] === 'number' ? '--:' : '---'));
+  const heading = folded ? fold(title) : `### ${title}\n\n`;
+  return {
+    title,
+    opening: `${heading}${note ? `${note}\n\n` : ''}${row(columns)}${row(alignment)}`,
+    closing: folded ? UNFOLD : '',
+    size: rows.length,
+    item: (index) => row(rows[index]?.map(cellText) ?? []),
+  };
+}
+
+const fold = (title: string) => `<details><summary>${title}</summary>\n\n`;
+const UNFOLD = '\n</details>\n';
+
+function cellText(cell: Cell): string {
+  if (typeof cell === 'number') return number(cell);
+  return typeof cell === 'string' ? prose(clip(cell, LONGEST_TEXT)) : code(clip(cell.code, LONGEST_TEXT));
+}
+
+function diffPart(objects: ObjectReport[], names: Names): Part {
+  const title = 'Diff of each object';
+  const diff = (object: ObjectReport) => {
+    const lines = changesOf(object).flatMap(diffLines);
+    const shown = lines.slice(0, LONGEST_DIFF).map(({ sign, text }) => `${sign} ${clip(text, LONGEST_TEXT)}`);
+    if (shown.length < lines.length)
+      shown.push(`# ${count(lines.length - shown.length, 'more line')} left out`);
+    const restart = object.forecast?.rollout ? ' (its pods restart)' : '';
+    return `${cellText({ code: names.object(object) })}${restart}\n\n${fenced('diff', shown)}\n`;
+  };
+  const item = (index: number) =>
+    objects
+      .slice(index, index + 1)
+      .map(diff)
+      .join('');
+  return { title, opening: fold(title), closing: UNFOLD, size: objects.length, item };
+}
+
+function objectSection(objects: ObjectReport[], names: Names): Section {
+  const rows = objects.map((object) => {
+    const { take, keep } = countFields(object.fields);
+    const status = object.deferred ? `${object.status}, left for later` : object.status;
+    return [{ code: names.object(object) }, status, { code: describeHandover(object) }, take, keep];
+  });
+  return { title: 'Objects', columns: ['Object', 'Status', 'Managers', 'Fields taken', 'Fields kept'], rows };
+}

@@ -1,0 +1,52 @@
+import { changesOf, groupKept, type ObjectReport } from '../../index.js';
+import { diffLines, type DiffLine } from '../diff.js';
+import { count, describeHandover, describeRelabel, UNCHECKED, whyKept } from '../words.js';
+import { fieldRows } from './objects.js';
+import type { Page } from './page.js';
+import { leftAloneSection } from './sections.js';
+
+const SIGN_STYLES = { '-': 'red', '+': 'green', ' ': undefined } as const;
+
+/** On a terminal, a value this long (a whole configuration file, say) would push the rest off the screen. */
+const LONGEST_LINE = 600;
+
+/** An object's heading, its diff and the fields that are kept. */
+export function* forecastBlock(
+  page: Page,
+  object: ObjectReport,
+  caption = describeHandover(object),
+): Iterable<string> {
+  yield page.heading(page.names.object(object));
+  if (caption) yield page.prose(caption, { indent: 2, style: 'dim' });
+  for (const change of changesOf(object)) {
+    for (const line of diffLines(change)) yield diffRow(page, line);
+  }
+  if (object.forecast?.rollout) yield page.prose('! its pods restart', { indent: 2, style: 'yellow' });
+  if (object.forecast?.checked === 'local') {
+    yield page.prose(`! ${UNCHECKED}`, { indent: 2, hang: 2, style: 'yellow' });
+  }
+  for (const { rule, paths } of groupKept([object])) {
+    for (const { item } of paths) {
+      yield page.prose(`= ${item.path} is kept (${whyKept(rule)})`, { indent: 2, hang: 2, style: 'cyan' });
+    }
+  }
+  if (page.wide) yield* fieldRows(page, 4)(object);
+}
+
+/** All there is to know before deciding on one object. */
+export function* objectDetail(page: Page, object: ObjectReport): Iterable<string> {
+  yield* forecastBlock(page, object);
+  const note = (text: string) => page.prose(text, { indent: 2, hang: 2 });
+  if (object.status === 'fixable' && changesOf(object).length === 0) yield note('Only the owner changes.');
+  for (const relabel of object.relabels ?? []) yield note(`Relabel: ${describeRelabel(relabel)}.`);
+  if (object.app) yield note(`${object.app.kind} ${object.app.name} prunes ${object.app.prune}.`);
+  for (const warning of object.warnings ?? []) yield note(`Warning: ${warning}`);
+  yield* leftAloneSection(page, [object]);
+}
+
+function diffRow(page: Page, { sign, text }: DiffLine): string {
+  const cut = !page.wide && page.columns !== Infinity && text.length > LONGEST_LINE;
+  const rest = `... (${count(text.length - LONGEST_LINE, 'more character')}, which -o wide shows)`;
+  const shown = cut ? text.slice(0, LONGEST_LINE) + rest : text;
+  return page.line(`${sign} ${shown}`, { indent: 2, style: SIGN_STYLES[sign] });
+}

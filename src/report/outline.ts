@@ -1,0 +1,131 @@
+import { UsageError } from '../errors.js';
+import {
+  EMPTY,
+  field,
+  fieldName,
+  formatPath,
+  itemNamer,
+  keyedItem,
+  matchPattern,
+  subsetAt,
+  valueItem,
+  type Element,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import { getField, isObject, type Json } from '../model/json/index.js';
+import { isSensitive, REDACTED, type KubeObject } from '../model/object/index.js';
+import { aliasNodeOf, isDeclarable, nodeAt, type OwnerTree } from '../model/ownership/index.js';
+import { didYouMean } from '../model/text/index.js';
+import type { Owner } from '../plan/index.js';
+
+/** An object's content with its owners laid over it. It holds no Secret's values. */
+export interface Outline {
+  path: Path;
+  /** What a person may call the last step: a list item also goes by its position and its name. */
+  spellings: Element[];
+  owners: Owner[];
+  /** The list or map above that is owned as one value, if there is one. */
+  within?: Path;
+  /** Set where there are no children: a scalar, or an empty list or map. */
+  value?: Json;
+  children: Outline[];
+}
+
+/** `shape` tells how the lists that nobody owns are keyed. */
+export function outlineOf(object: KubeObject, tree: OwnerTree<Owner>, shape: FieldSet = EMPTY): Outline {
+  function ownersAt(path: Path): Owner[] {
+    const nodes = [nodeAt(tree, path), aliasNodeOf(object, tree, path)];
+    return [...new Set(nodes.flatMap((node) => node?.owners ?? []))];
+  }
+
+  function partsOf(value: Json, path: Path): [Element[], Json][] {
+    if (isObject(value)) return Object.entries(value).map(([name, part]) => [[field(name)], part]);
+    if (!Array.isArray(value)) return [];
+    const known = [...(nodeAt(tree, path)?.children?.keys() ?? []), ...subsetAt(shape, path).children.keys()];
+    const nameOf = itemNamer(known);
+    return value.map((item, index) => {
+      const name = getField(item, 'name');
+      const loose =
+        typeof name === 'string' ? [keyedItem({ name })] : typeof item === 'string' ? [valueItem(item)] : [];
+      return [[nameOf?.(item, index) ?? `i:${index}`, `i:${index}`, ...loose], item];
+    });
+  }
+
+  function build(value: Json, path: Path, spellings: Element[], whole?: Outline): Outline {
+    const node: Outline = {
+      path,
+      spellings,
+      owners: whole?.owners ?? ownersAt(path),
+      within: whole?.path,
+      children: [],
+    };
+    const atomic = whole ?? (node.owners.length > 0 && isOwnedWhole(path) ? node : undefined);
+    node.children = partsOf(value, path).map(([names, part]) =>
+      build(part, [...path, ...names.slice(0, 1)], names, atomic),
+    );
+    const isHidden = isDeclarable(path) && isSensitive(object, path) && typeof value !== 'object';
+    if (node.children.length === 0) node.value = isHidden ? REDACTED : value;
+    return node;
+  }
+
+  /** managedFields write an atomic map like one that was sent empty; only the server's shape tells them apart. */
+  function isOwnedWhole(path: Path): boolean {
+    const isGranular = path.length <= 2 && path[0] === field('metadata');
+    if (isGranular || subsetAt(shape, path).children.size > 0) return false;
+    return !nodeAt(tree, path)?.children && !aliasNodeOf(object, tree, path)?.children;
+  }
+
+  const { managedFields, ...metadata } = object.metadata;
+  return build({ ...object, metadata }, [], []);
+}
+
+export function nodesIn(outline: Outline): Outline[] {
+  return [outline, ...outline.children.flatMap(nodesIn)];
+}
+
+const MAX_CANDIDATES = 20;
+
+/** The one field that a loosely typed path names: from the top if it can, else anywhere, else as an item's name. */
+export function findField(root: Outline, typed: string): Outline {
+  // JSONPath, as kubectl takes it.
+  const pattern = typed
+    .trim()
+    .replace(/^\{(.*)\}$/, '$1')
+    .replace(/^\$/, '')
+    .replaceAll('\\.', '.');
+  const all = nodesIn(root);
+  const searches = [
+    () => matchesUnder(root, pattern),
+    () => all.flatMap((node) => matchesUnder(node, pattern)),
+    () => all.flatMap((node) => matchesUnder(node, `[${pattern}]`)),
+  ];
+  for (const search of searches) {
+    const matches = new Map(search().map((node) => [formatPath(node.path), node]));
+    const [only] = matches.values();
+    if (matches.size > 1) throw ambiguous(typed, [...matches.keys()]);
+    if (only) return only;
+  }
+  const names = new Set(all.flatMap(({ path }) => fieldName(path.at(-1)) ?? []));
+  const lastName = pattern.split('.').at(-1) ?? '';
+  throw new UsageError(
+    `The object has no field "${typed}".`,
+    `${names.has(lastName) ? `Try just "${lastName}". ` : didYouMean(lastName, names)}Leave the path off to see every field.`,
+  );
+}
+
+function matchesUnder(parent: Outline, pattern: string): Outline[] {
+  return parent.children.flatMap((child) => {
+    const rests = new Set(child.spellings.flatMap((element) => matchPattern(pattern, [element])?.rest ?? []));
+    return [...rests].flatMap((rest) => (rest === '' ? [child] : matchesUnder(child, rest)));
+  });
+}
+
+function ambiguous(typed: string, paths: string[]): UsageError {
+  const more = paths.length > MAX_CANDIDATES ? [`and ${paths.length - MAX_CANDIDATES} more`] : [];
+  const list = [...paths.slice(0, MAX_CANDIDATES), ...more].join(', ');
+  return new UsageError(
+    `"${typed}" could be ${paths.length} fields: ${list}`,
+    'Give enough of the path to tell them apart.',
+  );
+}

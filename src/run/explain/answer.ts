@@ -1,0 +1,186 @@
+import { realChanges, type Forecast } from '../../forecast/index.js';
+import { formatPath, isItem, startsWith, type FieldSet, type Path } from '../../model/fieldset/index.js';
+import type { KubeObject } from '../../model/object/index.js';
+import {
+  aliasNodeOf,
+  buildTree,
+  entryId,
+  isApplyOf,
+  isDeclarable,
+  nodeAt,
+  parseEntries,
+  type Identity,
+  type OwnerTree,
+} from '../../model/ownership/index.js';
+import { prunes, rewriteEntries, type Decision, type Owner, type Plan } from '../../plan/index.js';
+import { UNPROTECTABLE_RULES, type Policy, type Rule } from '../../policy/index.js';
+import type { Outline } from '../../report/index.js';
+
+/** A plan, with its forecast where a server has checked it. */
+export interface Simulation {
+  plan: Plan;
+  forecast?: Forecast;
+}
+
+/** The object in question, and what can be asked about it. */
+export interface Subject {
+  object: KubeObject;
+  tree: OwnerTree<Owner>;
+  /** What `migrate` would do. `orphan` is a path that is known to have no owner. */
+  simulate(policy: Policy, orphan?: Path): Promise<Simulation>;
+  /** Whether the value comes back by itself when removed. False where that cannot be known. */
+  isDefault(path: Path): Promise<boolean>;
+  shape?: FieldSet;
+}
+
+export interface Fix {
+  policy: Policy;
+  checked: 'server' | 'local';
+  /** Everything in the object that the next reconcile then deletes or changes, bookkeeping aside. */
+  changes: Path[];
+  rollout?: boolean;
+  /** Live managers that keep other values in the map or list. */
+  remaining: string[];
+}
+
+export interface Answer {
+  /** What was asked about, or the list or map that is owned as one value with it. */
+  path: Path;
+  class: Decision['class'] | 'owned' | 'kept' | 'foreign' | 'default' | 'server' | 'skipped';
+  /** Whether the target's last apply had it. */
+  declared: boolean;
+  /** Every owner but the target that makes it stay. */
+  blockers: Owner[];
+  /** The guard that holds it under the flags given. */
+  rule?: Rule;
+  /** What holds it whatever flag is added. */
+  obstacle?: Rule | 'keep';
+  fix?: Fix;
+}
+
+/** Each round adds flags for what is still in the way: an owner, then the guard behind it. */
+const MAX_ROUNDS = 4;
+
+/** Whether deleting a field from Git would remove it, and if not, which policy makes `migrate` put that right. */
+export async function answerFor(subject: Subject, asked: Outline, policy: Policy): Promise<Answer> {
+  const path = asked.within ?? asked.path;
+  const holders = holdersOf(subject.object, subject.tree, path);
+  const blockers = holders.filter(({ role }) => role !== 'target');
+  const facts = { path, declared: blockers.length < holders.length, blockers };
+  if (holders.length === 0 && !isDeclarable(path)) return { ...facts, class: 'server' };
+
+  const orphan = holders.length === 0 ? path : undefined;
+  const first = await subject.simulate(policy, orphan);
+  const { plan } = first;
+  const bearing = decisionsOn(plan, path);
+  if (plan.skip && plan.decisions.length === 0) return { ...facts, class: 'skipped' };
+  if (facts.declared && blockers.length === 0) return { ...facts, class: 'owned' };
+  if (orphan && (await subject.isDefault(path))) return { ...facts, class: 'default' };
+
+  const held = bearing.find(({ action, rule }) => action === 'keep' || rule === 'opted-out');
+  const name = orphan ? 'orphan' : classOf(facts.declared, blockers, held);
+  return {
+    ...facts,
+    class: name,
+    rule: held?.rule,
+    ...(await findFix(subject, path, orphan, policy, first)),
+  };
+}
+
+function classOf(declared: boolean, blockers: Owner[], held: Decision | undefined): Answer['class'] {
+  const has = (role: Owner['role']) => blockers.some((owner) => owner.role === role);
+  if (declared) return has('live') ? 'blocked' : 'shared';
+  if (blockers.every(({ role }) => role === 'live')) return 'foreign';
+  if (held?.action === 'keep') return 'kept';
+  return has('edit') ? 'edit' : 'leftover';
+}
+
+/** Nothing here knows the rules: a policy is offered only once the planner shows that it frees the field. */
+async function findFix(
+  subject: Subject,
+  path: Path,
+  orphan: Path | undefined,
+  given: Policy,
+  first: Simulation,
+): Promise<Pick<Answer, 'fix' | 'obstacle'>> {
+  const { object, tree } = subject;
+  const isCollection = nodeAt(tree, path)?.children !== undefined && !isItem(path.at(-1));
+  let [policy, simulation] = [given, first];
+
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const { plan, forecast } = simulation;
+    const bearing = decisionsOn(plan, path);
+    const after = rewriteEntries(parseEntries(object.metadata.managedFields), plan, '');
+    const holders = holdersOf(object, buildTree(after.map((entry) => [entry, entry.fields] as const)), path);
+    const others = holders.filter((entry) => !isApplyOf(entry, plan.target));
+    // A live manager's own values in a map are no fault, and nothing to take.
+    const isContested = (entry: Identity) => bearing.some(({ owner }) => owner.manager === entry.manager);
+    const isLive = (entry: Identity) =>
+      tree.involved.some((o) => o.role === 'live' && entryId(o) === entryId(entry));
+    const inTheWay = others.filter((entry) => !isCollection || !isLive(entry) || isContested(entry));
+
+    if (inTheWay.length === 0 && holders.length > 0) {
+      if (!bearing.some(({ action }) => action === 'take')) return {};
+      const remaining = others.map(({ manager }) => manager);
+      const checked = forecast?.checked ?? 'local';
+      return {
+        fix: { policy, checked, changes: changesOf(simulation), rollout: forecast?.rollout, remaining },
+      };
+    }
+    const obstacle = obstacleIn(bearing);
+    const next = widen(policy, path, bearing, takeableOf(tree, inTheWay), orphan !== undefined);
+    if (obstacle !== undefined || !next) return { obstacle };
+    policy = next;
+    simulation = await subject.simulate(policy, orphan);
+  }
+  return {};
+}
+
+function obstacleIn(decisions: Decision[]): Answer['obstacle'] {
+  if (decisions.some(({ action, explicit }) => action === 'keep' && explicit)) return 'keep';
+  return decisions.map(({ rule }) => rule).find((rule) => rule && !UNPROTECTABLE_RULES.includes(rule));
+}
+
+function takeableOf(tree: OwnerTree<Owner>, entries: Identity[]): string[] {
+  const ids = new Set(entries.map(entryId));
+  return tree.involved
+    .filter((owner) => owner.takeable && ids.has(entryId(owner)))
+    .map(({ manager }) => manager);
+}
+
+/** The policy with the next flags to try, if any are left. `--take` is preferred, as it reaches no other field. */
+function widen(
+  policy: Policy,
+  path: Path,
+  bearing: Decision[],
+  live: string[],
+  isOrphan: boolean,
+): Policy | undefined {
+  const from = [...new Set(live)].filter((manager) => !policy.from.includes(manager));
+  if (from.length > 0) return { ...policy, from: [...policy.from, ...from] };
+  if (isOrphan && !policy.orphans) return { ...policy, orphans: true };
+  const flag = formatPath(path);
+  const isWithheld = ({ action, owner }: Decision) => action !== 'take' && owner.role !== 'live';
+  if (policy.take.includes(flag) || !bearing.some(isWithheld)) return undefined;
+  return { ...policy, take: [...policy.take, flag] };
+}
+
+function changesOf({ plan, forecast }: Simulation): Path[] {
+  if (forecast) return realChanges(forecast).map(({ path }) => path);
+  const deleted = plan.decisions.filter((each) => each.kind === 'value' && prunes(each) && !each.bookkeeping);
+  return [...new Set(deleted.map(({ path }) => path))];
+}
+
+function decisionsOn({ decisions }: Plan, path: Path): Decision[] {
+  return decisions.filter((decision) => startsWith(decision.path, path));
+}
+
+/** Who keeps a path in the object. A list item goes with its last owner, whoever owns its parts. */
+function holdersOf<T>(object: KubeObject, tree: OwnerTree<T>, path: Path): T[] {
+  const holders = (node: OwnerTree<T> | undefined): readonly T[] => {
+    if (!node) return [];
+    if (isItem(node.path.at(-1)) && node.owners.length > 0) return node.owners;
+    return [...node.owners, ...[...(node.children?.values() ?? [])].flatMap(holders)];
+  };
+  return [...new Set([...holders(nodeAt(tree, path)), ...holders(aliasNodeOf(object, tree, path))])];
+}

@@ -1,0 +1,141 @@
+import { extname } from 'node:path';
+import { pMapIterable } from 'p-map';
+import { UsageError } from '../../errors.js';
+import { fileSafe, Journal } from '../../records/index.js';
+import { hasFinding, ReportBuilder, type Report } from '../../report/index.js';
+import { prepare, type Candidate, type Prepared } from '../assess/prepare.js';
+import { writeAll } from '../execute/batch.js';
+import { carryOut, type Approval } from '../execute/execute.js';
+import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
+import type { Job } from '../load/survey.js';
+import type { Session } from '../session.js';
+import type { Ui } from '../ui.js';
+import { findCandidates } from './candidates.js';
+import { refuseUnchecked, Selection, type Caps } from './selection.js';
+
+export interface MigrateOptions extends Caps {
+  dryRun: boolean;
+  allowUnchecked?: boolean;
+  journal?: string;
+  /** Save the plan here instead of carrying it out. */
+  out?: string;
+  /** Go on to the next cluster after one that failed. */
+  keepGoing?: boolean;
+}
+
+/** A cluster's migration, ready to be shown: the writes, and the report on everything else. */
+export interface Proposal {
+  chosen: Prepared[];
+  rest: ReportBuilder;
+  approve?: Approval;
+}
+
+export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, ui: Ui): Promise<Report> {
+  const contexts = await contextsOf(fleet);
+  if (options.out !== undefined && contexts.length > 1) {
+    throw new UsageError('A saved plan is for one cluster.', 'Run --out once for each context.');
+  }
+  const preview = options.dryRun || options.out !== undefined;
+  const selection = new Selection(options);
+  const stopAfter = (report: Report) => (preview ? undefined : reasonToStop(report, options, ui));
+  const inOrder = !preview || options.limit !== undefined || options.maxRollouts !== undefined;
+
+  return visitFleet(
+    { ...fleet, contexts },
+    { command: 'migrate', preview, inOrder, stopAfter },
+    async (session) => {
+      const path =
+        contexts.length > 1
+          ? journalFor(session.cluster.context, contexts, options.journal)
+          : options.journal;
+      const journal = preview ? undefined : await Journal.prepare('migrate', await session.stamp(), path);
+      const proposal = await propose(session, job, { ...options, dryRun: preview }, selection, ui);
+      if (options.out !== undefined) {
+        const { savePlan } = await import('./saved-plan.js');
+        await savePlan(session, options.out, job.policy, proposal.chosen);
+      }
+      return conclude(session, proposal, journal, ui);
+    },
+  );
+}
+
+async function propose(
+  session: Session,
+  job: Job,
+  options: MigrateOptions,
+  selection: Selection,
+  ui: Ui,
+): Promise<Proposal> {
+  const rest = new ReportBuilder('migrate');
+  const candidates = await findCandidates(session, job, rest, ui.progress);
+  const chosen: Prepared[] = [];
+
+  async function examine(candidate: Candidate): Promise<Prepared> {
+    // A canary need not wait for the forecasts of a whole cluster.
+    if (selection.isFull || ui.interrupted.aborted) return { ...candidate, rules: job };
+    const prepared = await prepare(session, candidate, job);
+    return options.dryRun ? carryOut(session, prepared, undefined) : prepared;
+  }
+
+  let examined = 0;
+  for await (const found of pMapIterable(candidates, examine, {
+    concurrency: session.connection.concurrency,
+    backpressure: 256,
+  })) {
+    ui.progress(`Forecasting ${session.cluster.context}: ${++examined} of ${candidates.length}`);
+    const deferred = found.migration && selection.deferral(found.migration.forecast);
+    const prepared = deferred || options.allowUnchecked ? found : refuseUnchecked(found);
+    const { migration, report } = prepared;
+    if (migration && !deferred) {
+      selection.count(migration.forecast);
+      chosen.push(prepared);
+    } else if (report.status === 'fixable') {
+      rest.add({ ...report, deferred: deferred ?? (selection.isFull ? 'limit' : 'interrupted') });
+    } else {
+      rest.add(report, job.all === true || hasFinding(report));
+    }
+  }
+  return { chosen, rest };
+}
+
+/** Shows the proposal and, given a journal and a yes, carries it out. */
+export async function conclude(
+  session: Session,
+  { chosen, rest, approve }: Proposal,
+  journal: Journal | undefined,
+  ui: Ui,
+): Promise<Report> {
+  const shown = new ReportBuilder('migrate').include(rest.build(true));
+  for (const { report } of chosen) shown.add(report);
+  const preview = shown.build(true);
+  if (!journal) return preview;
+
+  if (ui.interrupted.aborted || (await ui.confirm(preview, chosen.length))) {
+    const write = async (job: Prepared) => (await carryOut(session, job, journal, approve)).report;
+    await writeAll(session, chosen, { journal, builder: rest, ui }, write);
+  } else {
+    for (const { report } of chosen) rest.add({ ...report, deferred: 'declined' });
+  }
+  return rest.build(false);
+}
+
+function reasonToStop(
+  { contexts: [context], errors, summary, objects }: Report,
+  options: MigrateOptions,
+  ui: Ui,
+): string | undefined {
+  if (ui.interrupted.aborted) return 'the run was interrupted';
+  if (objects.some(({ deferred }) => deferred === 'declined'))
+    return `the plan for "${context ?? ''}" was declined`;
+  const incomplete = errors.length > 0 || summary.failed > 0;
+  return incomplete && !options.keepGoing ? `"${context ?? ''}" failed; --keep-going would go on` : undefined;
+}
+
+/** Each cluster has a journal of its own: `run.jsonl` becomes `run-prod.jsonl`. */
+function journalFor(context: string, contexts: string[], path: string | undefined): string | undefined {
+  if (path === undefined) return undefined;
+  const name = fileSafe(context);
+  const clashes = contexts.some((other) => other !== context && fileSafe(other) === name);
+  const extension = extname(path);
+  return `${path.slice(0, path.length - extension.length)}-${name}${clashes ? `-${contexts.indexOf(context) + 1}` : ''}${extension}`;
+}

@@ -1,0 +1,177 @@
+import pMap from 'p-map';
+import { UsageError } from '../../errors.js';
+import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
+import { traceIn } from '../../kube/index.js';
+import { field, filter, overlaps, resolves } from '../../model/fieldset/index.js';
+import {
+  isSensitive,
+  objectKey,
+  type KubeObject,
+  type ManagedFieldsEntry,
+} from '../../model/object/index.js';
+import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/index.js';
+import type { Policy } from '../../policy/index.js';
+import { describeCluster, isSameCluster, Journal, loadForecast, storeForecast } from '../../records/index.js';
+import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';
+import { withLiveSecretValues, withoutSecretValues } from '../../records/plan/secret-manifest.js';
+import { ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
+import { prepare, type Migration, type Prepared } from '../assess/prepare.js';
+import { failed, Obstacle } from '../execute/attempts.js';
+import { carryOut } from '../execute/execute.js';
+import { Session, type Connection } from '../session.js';
+import type { Ui } from '../ui.js';
+import { conclude } from './migrate.js';
+
+const REPLAN = 'Make a new plan with --out, and have it reviewed.';
+
+export async function savePlan(
+  session: Session,
+  path: string,
+  policy: Policy,
+  chosen: Prepared[],
+): Promise<void> {
+  const objects = chosen.flatMap(({ report, migration }): PlannedObject[] => {
+    if (!migration) return [];
+    const { write, forecast, manifest } = migration;
+    return [
+      {
+        ...write.ref,
+        apiVersion: report.apiVersion,
+        uid: write.uid,
+        target: report.target,
+        forecast: storeForecast(forecast),
+        kept: report.fields
+          .filter(({ action }) => action === 'keep')
+          .map(({ path, rule }) => ({ path, rule })),
+        manifest: manifest && withoutSecretValues(manifest),
+        before: write.before,
+        after: write.after,
+      },
+    ];
+  });
+  await writePlan(path, {
+    created: new Date().toISOString(),
+    cluster: await session.stamp(),
+    policy,
+    objects,
+  });
+}
+
+/** Plans each object again under the saved policy, and writes it only if that gives the saved plan. */
+export async function migrateByPlan(
+  connection: Connection,
+  path: string,
+  options: { dryRun: boolean; journal?: string },
+  ui: Ui,
+): Promise<Report> {
+  const saved = await readPlan(path);
+  const planned = new Map(saved.objects.map((object) => [objectKey(object), object]));
+  const approve = (fresh: Migration) => requireAsPlanned(fresh, planned.get(objectKey(fresh.write.ref)));
+
+  return Session.use(connection, async (session) => {
+    const stamp = await session.stamp();
+    if (!isSameCluster(saved.cluster, stamp)) {
+      throw new UsageError(
+        `The plan ${path} was made for another cluster: ${describeCluster(saved.cluster)}, not ${describeCluster(stamp)}.`,
+        'Choose that cluster with --context, or make a plan for this one with --out.',
+      );
+    }
+    const journal = options.dryRun ? undefined : await Journal.prepare('migrate', stamp, options.journal);
+    const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
+    let checked = 0;
+    async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {
+      const result = await recheck(session, object, saved.policy);
+      ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
+      return 'rules' in result && options.dryRun ? carryOut(session, result, undefined, approve) : result;
+    }
+
+    const rest = new ReportBuilder('migrate');
+    const chosen: Prepared[] = [];
+    for (const result of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
+      if ('rules' in result && result.migration) chosen.push(result);
+      else rest.add('rules' in result ? result.report : result);
+    }
+    rest.contexts.push(stamp.context);
+    for (const warning of apps.warnings()) rest.warnings.add(warning);
+    return conclude(session, { chosen, rest, approve }, journal, ui);
+  });
+}
+
+async function recheck(
+  session: Session,
+  planned: PlannedObject,
+  policy: Policy,
+): Promise<Prepared | ObjectReport> {
+  const { apiVersion, kind, namespace, name, target, manifest } = planned;
+  const { context } = session.cluster;
+  let report: ObjectReport = {
+    context,
+    apiVersion,
+    kind,
+    namespace,
+    name,
+    target,
+    status: 'fixable',
+    staleManagers: [],
+    fields: [],
+  };
+  let isDone = false;
+  // Called with the object as it is read, which is also the chance to see whether the plan was carried out before.
+  const source = (live: KubeObject) => {
+    isDone = wasCarriedOut(planned, live);
+    return manifest && { find: () => withLiveSecretValues(manifest, live) };
+  };
+  try {
+    const prepared = await prepare(session, { type: session.typeOf(planned), report }, { policy, source });
+    report = prepared.report;
+    if (prepared.migration) requireAsPlanned(prepared.migration, planned);
+    else if (report.status !== 'failed' && !(isDone as boolean)) {
+      throw new Obstacle(
+        `it has changed since the plan was made, and is now ${report.reason ?? report.status}`,
+        REPLAN,
+      );
+    }
+    return prepared;
+  } catch (error) {
+    return failed(report, error);
+  }
+}
+
+/** True also after the controller has pruned, so that a plan that was cut short can be run again. */
+function wasCarriedOut(planned: PlannedObject, live: KubeObject): boolean {
+  const [current, before] = [settled(live.metadata.managedFields), settled(planned.before)];
+  if (live.metadata.uid !== planned.uid || traceIn(current, before, settled(planned.after)) !== 'present')
+    return false;
+  // Deleting the stale entry by hand looks the same, but leaves its values to nobody.
+  const owned = ownedFields(current);
+  return planned.forecast.changes.every(
+    (change) => 'to' in change || overlaps(owned, change.elements) || !resolves(live, change.elements),
+  );
+}
+
+function requireAsPlanned({ write, forecast }: Migration, planned: PlannedObject | undefined): void {
+  if (write.uid !== planned?.uid)
+    throw new Obstacle('it was deleted and made anew since the plan was made', REPLAN);
+  if (!sameOwnership(settled(write.before), settled(planned.before))) {
+    throw new Obstacle('its ownership has changed since the plan was made', REPLAN);
+  }
+  // The plan cannot know which of a Secret's values the manifest changes.
+  const comparable = (changes: Change[]) =>
+    changes.filter((change) => !(isSensitive(planned, change.path) && 'from' in change && 'to' in change));
+  const [now, then] = [comparable(forecast.changes), comparable(loadForecast(planned.forecast).changes)];
+  const differing = [...changesBeyond(now, then), ...changesBeyond(then, now)].map(({ path }) => path);
+  if (differing.length > 0 || forecast.checked !== planned.forecast.checked) {
+    const where = differing.length > 0 ? `, at ${namePaths(differing.slice(0, 1))}` : '';
+    throw new Obstacle(`its forecast has changed since the plan was made${where}`, REPLAN);
+  }
+  if (!sameOwnership(settled(write.after), settled(planned.after))) {
+    throw new Obstacle("planning it now gives other entries than the plan's", REPLAN);
+  }
+}
+
+/** Ownership apart from status, which changes all the time and means no change of plan. */
+function settled(managedFields: ManagedFieldsEntry[] | undefined): Entry[] {
+  return parseEntries(managedFields)
+    .filter(({ subresource }) => subresource !== 'status')
+    .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => path[0] !== field('status')) }));
+}

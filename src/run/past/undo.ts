@@ -1,0 +1,153 @@
+import pMap from 'p-map';
+import { changesBeyond, namePaths } from '../../forecast/index.js';
+import { rehearse, writeOwnership } from '../../kube/index.js';
+import { difference, EMPTY, isEmpty } from '../../model/fieldset/index.js';
+import { entriesById, entryId, parseEntries } from '../../model/ownership/index.js';
+import { takesByItself } from '../../policy/index.js';
+import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
+import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
+import { failed, Obstacle, untilSettled } from '../execute/attempts.js';
+import { writeAll } from '../execute/batch.js';
+import { planReversal, type History, type Reversal } from '../execute/reversal.js';
+import type { Connection, Session } from '../session.js';
+import type { Ui } from '../ui.js';
+import { withPastRun } from './past-run.js';
+
+export interface UndoOptions {
+  /** The journal to reverse; by default the cluster's latest. */
+  journal?: string;
+  /** Where to record the undo itself. */
+  record?: string;
+  restoreValues: boolean;
+  dryRun: boolean;
+}
+
+interface Undoing {
+  history: History;
+  report: ObjectReport;
+  reversal?: Reversal;
+}
+
+const GONE = {
+  deleted: 'It no longer exists, so there is nothing to undo.',
+  recreated: 'Another object has its name now, and was left alone.',
+};
+const FLUX_TAKES_AGAIN =
+  'Flux takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.';
+
+export function undo(connection: Connection, options: UndoOptions, ui: Ui): Promise<Report> {
+  return withPastRun('undo', connection, options.journal, async ({ session, stamp, objects, newReport }) => {
+    let planned = 0;
+    async function plan({ history, report }: Undoing): Promise<Undoing> {
+      try {
+        return await untilSettled(async () => {
+          const reversal = await planReversal(session, history, options.restoreValues);
+          if (reversal.write && options.dryRun) await rehearse(session.cluster, reversal.write);
+          return { history, reversal, report: describeReversal(report, reversal, options) };
+        });
+      } catch (error) {
+        return { history, report: failed(report, error) };
+      } finally {
+        ui.progress(`Reading ${stamp.context}: ${++planned} of ${objects.length}`);
+      }
+    }
+
+    const jobs = await pMap(objects, plan, { concurrency: connection.concurrency });
+    const [preview, builder] = [newReport(), newReport()];
+    for (const { report } of jobs) preview.add(report);
+    if (options.journal === undefined && !jobs.some(({ reversal }) => reversal?.write)) {
+      const [, earlier] = await journalsOf(() => Promise.resolve(stamp), 2);
+      const notice = `The latest run leaves nothing to undo. To undo the one before it, name its journal: ${earlier ?? ''}`;
+      if (earlier) for (const each of [preview, builder]) each.warnings.add(notice);
+    }
+    if (options.dryRun) return preview.build(true);
+
+    const writes = jobs.filter(({ reversal }) => reversal?.write);
+    for (const { report, reversal } of jobs) if (!reversal?.write) builder.add(report);
+    const journal = await Journal.prepare('undo', stamp, options.record);
+    if (await ui.confirm(preview.build(true), writes.length)) {
+      await writeAll(session, writes, { journal, builder, ui }, (job) =>
+        reverse(session, job, options, journal),
+      );
+    } else {
+      for (const { report } of writes) builder.add({ ...report, deferred: 'declined' });
+    }
+    return builder.build(false);
+  });
+}
+
+async function reverse(
+  session: Session,
+  job: Undoing,
+  options: UndoOptions,
+  journal: Journal,
+): Promise<ObjectReport> {
+  try {
+    return await untilSettled(async (isRetry) => {
+      const reversal =
+        isRetry || !job.reversal
+          ? await planReversal(session, job.history, options.restoreValues)
+          : job.reversal;
+      const { write, forecast } = reversal;
+      const report = describeReversal(job.report, reversal, options);
+      if (!write) return report;
+      if (changesBeyond(forecast?.changes ?? [], job.reversal?.forecast?.changes ?? []).length > 0) {
+        throw new Obstacle(
+          'more was pruned while the undo was under way',
+          'Run undo again to see the new plan.',
+        );
+      }
+      const { ref, uid, before } = write;
+      const subject = {
+        ...ref,
+        apiVersion: report.apiVersion,
+        uid,
+        target: report.target,
+        before,
+        valueless: job.history[0].valueless,
+      };
+      await writeOwnership(
+        session.cluster,
+        write,
+        journal.announce({ ...subject, forecast: forecast && storeForecast(forecast) }).record,
+      );
+      return { ...report, status: 'restored' };
+    });
+  } catch (error) {
+    if (error instanceof JournalError) throw error;
+    return failed(job.report, error);
+  }
+}
+
+function describeReversal(
+  known: ObjectReport,
+  { gone, write, forecast, pruned }: Reversal,
+  options: UndoOptions,
+): ObjectReport {
+  const { forecast: earlier, warnings: stale, ...report } = known;
+  if (gone) return { ...report, status: 'skipped', reason: gone, hint: GONE[gone] };
+
+  const current = entriesById(parseEntries(write?.before));
+  const regaining = parseEntries(write?.after)
+    .filter((entry) => !isEmpty(difference(entry.fields, current.get(entryId(entry))?.fields ?? EMPTY)))
+    .map(({ manager }) => manager);
+  const real = (changes: NonNullable<Reversal['pruned']>['lost'] = []) =>
+    changes.filter((change) => !change.bookkeeping).map(({ path }) => path);
+  const [restorable, lost] = [real(pruned?.restored), real(pruned?.lost)];
+  const warnings = [
+    regaining.some((manager) => takesByItself(report.target, manager)) && FLUX_TAKES_AGAIN,
+    !options.restoreValues &&
+      restorable.length > 0 &&
+      'The controller has already pruned values. `undo --restore-values` puts them back.',
+    lost.length > 0 &&
+      `${namePaths(lost)} cannot be put back: a Secret's values are never recorded, a removed list item is not made again, and the server drops what a newer value rules out.`,
+  ].filter((warning) => warning !== false);
+
+  return {
+    ...report,
+    status: write ? 'restorable' : 'clean',
+    staleManagers: [...new Set(regaining)].sort(),
+    ...(forecast && { forecast: describeForecast(forecast) }),
+    ...(warnings.length > 0 && { warnings }),
+  };
+}

@@ -1,0 +1,18 @@
+import { ReportBuilder, type Report } from '../../report/index.js';
+import { visitFleet, type Fleet } from '../fleet.js';
+import { survey, type Job } from '../load/survey.js';
+import type { Progress } from '../ui.js';
+
+/** Reports on live clusters from lists of metadata alone. */
+export function scan(fleet: Fleet, job: Job, progress: Progress): Promise<Report> {
+  return visitFleet(fleet, { command: 'scan', preview: true }, async (session) => {
+    const builder = new ReportBuilder('scan');
+    await survey(session, job, builder, progress);
+    if (job.policy.orphans) {
+      builder.warnings.add(
+        'scan reads no content, so it can only suspect orphans. `migrate --dry-run --orphans` finds them all.',
+      );
+    }
+    return builder.build(true);
+  });
+}

@@ -1,0 +1,13 @@
+import type { Report } from '../report/index.js';
+
+export type Progress = (text: string) => void;
+
+/** What a workflow that writes needs of the person running it. */
+export interface Ui {
+  progress: Progress;
+  /** Shows what is about to be done, and asks if that is `writes` objects and more than none. */
+  confirm(preview: Report, writes: number): Promise<boolean>;
+  /** From now on an interrupt must let writes in flight finish, and raise `interrupted`. */
+  beginWrites(): void;
+  interrupted: AbortSignal;
+}
