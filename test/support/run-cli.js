@@ -41,7 +41,7 @@ export function runCli(args, { stdin, ...options } = {}) {
   return result;
 }
 
-function withJson(result) {
+export function withJson(result) {
   return Object.defineProperty(result, 'json', {
     get() {
       try {

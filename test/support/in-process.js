@@ -1,0 +1,85 @@
+// Runs a command's class in the test's own process, which saves starting the CLI. Whatever is about the process
+// itself (signals, terminals, pipes, help, what Node reads at startup) needs `runCli`.
+import { join } from 'node:path';
+import { Readable, Writable } from 'node:stream';
+import { Config } from '@oclif/core';
+import pLimit from 'p-limit';
+import { tempDir } from './processes.js';
+import { cliEnvironment, PROJECT_ROOT, withJson } from './run-cli.js';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
+// A run borrows the process's environment, folder and streams.
+const oneAtATime = pLimit(1);
+let config;
+
+/** Takes and gives what `runCli` does. Runs queue, so one must not wait for another. */
+export function runCommand([name, ...args], { home = tempDir('home'), cwd = home, stdin, ...options } = {}) {
+  return oneAtATime(async () => {
+    const { default: Command } = await import(join(PROJECT_ROOT, 'commands', `${name}.ts`));
+    const pjson = { name: 'fieldmend', version: '0.0.0', oclif: { bin: 'fieldmend' } };
+    config ??= await Config.load({ root: PROJECT_ROOT, pjson, userPlugins: false, ignoreManifest: true });
+
+    const output = { stdout: '', stderr: '' };
+    const restorers = [
+      useEnvironment(cliEnvironment({ home, ...options })),
+      useFolder(cwd),
+      useStream(
+        'stdin',
+        Readable.from(stdin === undefined ? [] : [Buffer.from(stdin)], { objectMode: false }),
+      ),
+      useStream('stdout', collector(output, 'stdout')),
+      useStream('stderr', collector(output, 'stderr')),
+      ...SIGNALS.map(useSignal),
+    ];
+    try {
+      await Command.run(args, config);
+      return withJson({ code: process.exitCode ?? 0, signal: null, ...output, home });
+    } finally {
+      process.exitCode = undefined;
+      for (const restore of restorers) restore();
+    }
+  });
+}
+
+// Each `use…` returns the function that puts things back.
+
+/** In place, since libraries hold on to the object. */
+function useEnvironment(variables) {
+  const replace = (all) => {
+    for (const name of Object.keys(process.env)) delete process.env[name];
+    Object.assign(process.env, all);
+  };
+  const earlier = { ...process.env };
+  replace(variables);
+  return () => replace(earlier);
+}
+
+function useFolder(folder) {
+  const earlier = process.cwd();
+  process.chdir(folder);
+  return () => process.chdir(earlier);
+}
+
+function useStream(name, value) {
+  const earlier = Object.getOwnPropertyDescriptor(process, name);
+  Object.defineProperty(process, name, { configurable: true, value });
+  return () => Object.defineProperty(process, name, earlier);
+}
+
+function useSignal(signal) {
+  const earlier = process.listeners(signal);
+  return () => {
+    for (const listener of process.listeners(signal))
+      if (!earlier.includes(listener)) process.off(signal, listener);
+  };
+}
+
+function collector(output, name) {
+  return new Writable({
+    write(chunk, _, done) {
+      output[name] += chunk;
+      done();
+    },
+  });
+}
