@@ -1,40 +1,37 @@
-// Compiles into dist/, removes what no longer has a source, and indexes the commands. Arguments go to tsc.
+// Checks the types, unless given --noCheck, bundles the commands into dist/, and indexes them.
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Plugin } from '@oclif/core';
 import { build } from 'esbuild';
+import { BUNDLING } from './build-options.js';
 
 const MANIFEST = 'oclif.manifest.json';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
-// Without the manifest oclif is only slower; with one left from before a failed build it would be wrong.
-rmSync(MANIFEST, { force: true });
-
-const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-const { status } = spawnSync(process.execPath, [tsc, ...process.argv.slice(2)], { stdio: 'inherit' });
-if (status !== 0) process.exit(status ?? 1);
-
-for (const output of readdirSync('dist', { recursive: true })) {
-  const hasSource = existsSync(output) || existsSync(output.replace(/\.js$/, '.ts'));
-  if (!hasSource) rmSync(join('dist', output), { recursive: true, force: true });
+if (!process.argv.includes('--noCheck')) {
+  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
+  const { status } = spawnSync(process.execPath, [tsc, '--noEmit'], { stdio: 'inherit' });
+  if (status !== 0) process.exit(status ?? 1);
 }
 
-const CLIENT_NODE = 'src/kube/auth/client-node';
+for (const output of [MANIFEST, 'dist']) rmSync(output, { recursive: true, force: true });
+
 await build({
-  entryPoints: [`${CLIENT_NODE}.ts`],
-  outfile: `dist/${CLIENT_NODE}.js`,
-  bundle: true,
-  platform: 'node',
+  ...BUNDLING,
+  entryPoints: ['commands/*.ts', 'src/cli/not-found.ts'],
+  outdir: 'dist',
+  chunkNames: 'chunks/[name]-[hash]',
   format: 'esm',
-  // node-fetch's fallback for Node's own URL loads `punycode`, which Node 22 and later warn of on every run.
-  alias: { 'whatwg-url': 'node:url' },
-  // Its CommonJS dependencies require Node's own modules.
+  // What is imported lazily stays in a file of its own, which most runs never read.
+  splitting: true,
+  // oclif must be the copy that runs the commands, and only a prompt needs inquirer.
+  external: ['@oclif/core', 'inquirer'],
+  // CommonJS libraries require Node's own modules.
   banner: {
-    js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url);",
+    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
 });
 

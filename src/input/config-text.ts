@@ -1,22 +1,27 @@
+import { loadAll, YAMLException } from 'js-yaml';
 import { tryParseJson, type Json } from '../model/json/index.js';
-import { encodingOf } from './parse/decode.js';
 import { Malformed } from './parse/malformed.js';
+import { KUBERNETES_SCHEMA } from './parse/yaml-schema.js';
 
-/** A kubeconfig or a plugin's answer, as client-go reads one: JSON or the first YAML document, in UTF-8 or UTF-16. */
-export async function parseConfig(bytes: Uint8Array): Promise<Json> {
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
-  const json = tryParseJson(text);
-  if (json !== undefined) return json;
-  const [{ loadAll, YAMLException }, { KUBERNETES_SCHEMA }] = await Promise.all([
-    import('js-yaml'),
-    import('./parse/yaml-schema.js'),
-  ]);
+/** JSON or the first YAML document, as Kubernetes tools read a kubeconfig or a setting. */
+export function parseConfig(text: string): Json {
   try {
-    return (loadAll(text, null, { schema: KUBERNETES_SCHEMA, json: true })[0] ?? null) as Json;
+    return (
+      tryParseJson(text) ??
+      ((loadAll(text, null, { schema: KUBERNETES_SCHEMA, json: true })[0] ?? null) as Json)
+    );
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's own message quotes the line, which may hold a credential.
     const line = Math.min(error.mark.line + 1, text.trimEnd().split('\n').length);
     throw new Malformed(line, 'not valid YAML', 'Correct that line.');
+  }
+}
+
+export function tryParseConfig(text: string): Json | undefined {
+  try {
+    return parseConfig(text);
+  } catch {
+    return undefined;
   }
 }

@@ -3,9 +3,8 @@ import { stat } from 'node:fs/promises';
 import { UsageError } from '../errors.js';
 import type { KubeObject } from '../model/object/index.js';
 import { objectsIn } from './objects.js';
-import { decode, tooLarge } from './parse/decode.js';
-import { LIMITS } from './parse/limits.js';
-import { Malformed } from './parse/malformed.js';
+import { decodeStream } from './parse/decode.js';
+import { LIMITS, Malformed } from './parse/malformed.js';
 import { readPieces } from './parse/pieces.js';
 import { listFiles, STDIN, unreadable, type FolderCheck } from './walk.js';
 
@@ -37,7 +36,7 @@ export async function* readStream(
   { onDocument }: ReadOptions = {},
 ): AsyncIterable<FileObject> {
   try {
-    for await (const { object, line } of objectsIn(readPieces(decode(bytes)), onDocument))
+    for await (const { object, line } of objectsIn(readPieces(decodeStream(limited(bytes))), onDocument))
       yield { object, file, line };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
@@ -51,11 +50,25 @@ export function placeOf({ file, line }: Omit<FileObject, 'object'>): string {
 
 async function* fileBytes(path: string): AsyncIterable<Uint8Array> {
   try {
-    if ((await stat(path)).size > LIMITS.inputBytes) throw tooLarge();
+    checkSize((await stat(path)).size);
     yield* createReadStream(path);
   } catch (error) {
     throw error instanceof Malformed ? error : unreadable(path, error);
   }
+}
+
+async function* limited(bytes: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
+  let size = 0;
+  for await (const chunk of bytes) {
+    checkSize((size += chunk.length));
+    yield chunk;
+  }
+}
+
+function checkSize(bytes: number): void {
+  if (bytes <= LIMITS.inputBytes) return;
+  const problem = `the input is over ${LIMITS.inputBytes / 2 ** 30} GiB`;
+  throw new Malformed(1, problem, 'Save the dump in several files, such as one for each namespace.');
 }
 
 function standardInput(): AsyncIterable<Uint8Array> {

@@ -26,11 +26,7 @@ export async function listFiles(paths: string[], checkFolder?: FolderCheck): Pro
   return [...files];
 }
 
-async function filesUnder(
-  folder: string,
-  visited: Set<string>,
-  checkFolder?: FolderCheck,
-): Promise<string[]> {
+async function filesUnder(folder: string, visited: Set<string>, check?: FolderCheck): Promise<string[]> {
   const real = await orUnreadable(folder, realpath(folder));
   if (visited.has(real)) return [];
   visited.add(real);
@@ -39,29 +35,22 @@ async function filesUnder(
   const entries = (await orUnreadable(folder, readdir(folder, { withFileTypes: true })))
     .filter(({ name }) => !name.startsWith('.'))
     .sort((a, b) => (a.name < b.name ? -1 : 1));
-  checkFolder?.(
-    folder,
-    entries.map(({ name }) => name),
-  );
+  const names = entries.map(({ name }) => name);
+  check?.(folder, names);
 
   const files: string[][] = [];
   for (const entry of entries) {
     const path = join(folder, entry.name);
     const target = entry.isSymbolicLink() ? await stat(path).catch(() => undefined) : entry;
-    if (target?.isDirectory()) files.push(await filesUnder(path, visited, checkFolder));
+    if (target?.isDirectory()) files.push(await filesUnder(path, visited, check));
     // A dangling link stays in, so that reading it fails rather than leaving a silent hole.
     else if (EXTENSION.test(entry.name) && (target?.isFile() ?? true)) files.push([path]);
   }
   return files.flat();
 }
 
-async function orUnreadable<T>(path: string, result: Promise<T>): Promise<T> {
-  try {
-    return await result;
-  } catch (error) {
-    throw unreadable(path, error);
-  }
-}
+const orUnreadable = <T>(path: string, result: Promise<T>) =>
+  result.catch((error: unknown) => Promise.reject(unreadable(path, error)));
 
 export function unreadable(path: string, error: unknown): UsageError {
   // Node writes "ENOENT: no such file or directory, stat 'dump.yaml'".

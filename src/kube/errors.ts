@@ -1,36 +1,23 @@
 export type Admission = 'denied' | 'unreachable' | 'no-dry-run';
 
-export interface ApiFailure {
-  code: number;
-  reason: string;
-  message: string;
-  mayHaveApplied?: boolean;
-  admission?: Admission;
-  retryAfterMs?: number;
-  continueToken?: string;
-}
+type ApiFailure = Pick<ApiError, 'code' | 'reason' | 'message'> & Partial<ApiError>;
 
 /** The server answered, and not with success. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
-  readonly code: number;
-  readonly reason: string;
+  declare readonly code: number;
+  declare readonly reason: string;
   /** A real write that the server may have stored all the same. Only reading back can tell. */
-  readonly mayHaveApplied: boolean;
+  readonly mayHaveApplied: boolean = false;
   /** Set where a webhook or an admission policy is the cause. */
-  readonly admission?: Admission;
-  readonly retryAfterMs?: number;
+  declare readonly admission?: Admission;
+  declare readonly retryAfterMs?: number;
   /** Where a list whose `continue` has expired can go on. */
-  readonly continueToken?: string;
+  declare readonly continueToken?: string;
 
-  constructor(failure: ApiFailure) {
-    super(failure.message);
-    this.code = failure.code;
-    this.reason = failure.reason;
-    this.mayHaveApplied = failure.mayHaveApplied ?? false;
-    this.admission = failure.admission;
-    this.retryAfterMs = failure.retryAfterMs;
-    this.continueToken = failure.continueToken;
+  constructor({ message, ...failure }: ApiFailure) {
+    super(message);
+    Object.assign(this, failure);
   }
 }
 

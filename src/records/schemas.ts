@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../errors.js';
+import { decodeText } from '../input/index.js';
 import { parseElement, parseFieldsV1 } from '../model/fieldset/index.js';
 import { getField, isObject, type Json, type JsonObject } from '../model/json/index.js';
 
@@ -63,7 +64,7 @@ export class RecordFile {
   ) {}
 
   async text(): Promise<string> {
-    return new TextDecoder().decode(await this.bytes());
+    return decodeText(await this.bytes());
   }
 
   /** Decoded one by one, since the journal of a large cluster can exceed the longest string. */

@@ -1,12 +1,18 @@
 import { writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-// The page holds the compiled source of its script, so it is the build that has to be tested.
-import { renderHtml } from '../../dist/src/render/html/page.js';
+import { build } from 'esbuild';
+import { BUNDLING } from '../../scripts/build-options.js';
 import { change, field, forecast, object, preview, report, reportOf, scan } from '../report/reports.js';
 import { tempDir } from '../support/processes.js';
 import { launchChromium } from './chromium.js';
+
+// The page holds the compiled source of its script, so it is compiled here as the build compiles it.
+const outfile = join(tempDir('bundle'), 'page.cjs');
+await build({ ...BUNDLING, entryPoints: ['src/report/formats/html/page.ts'], outfile });
+const { renderHtml } = createRequire(import.meta.url)(outfile);
 
 let browser;
 beforeAll(async () => (browser = await launchChromium()));

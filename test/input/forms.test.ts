@@ -102,6 +102,11 @@ describe('values', () => {
     expect((await read(`${head('a')}value: ${text}\n`))[0].value).toBe(value);
   });
 
+  test('as in kubectl, a byte that is not UTF-8 is replaced, and no text chooses the encoding', async () => {
+    const text = `# <meta charset="latin1">\n${head('a')}value: caf\xe9\n`;
+    expect((await read(Buffer.from(text, 'latin1')))[0].value).toBe('caf\ufffd');
+  });
+
   test('of duplicate keys the last wins', async () => {
     expect((await read(`${head('a')}data: {k: a, k: b}`))[0].data).toEqual({ k: 'b' });
     expect((await read(json('a').replace(/}$/, ',"data":{"k":"a","k":"b"}}')))[0].data).toEqual({ k: 'b' });

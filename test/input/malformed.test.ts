@@ -2,7 +2,7 @@ import { truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { LIMITS } from '../../src/input/parse/limits.js';
+import { LIMITS } from '../../src/input/parse/malformed.js';
 import { readObjects, readStream } from '../../src/input/read.js';
 import { collect, configMap, folderWith, read, refusal } from './helpers.js';
 
@@ -13,17 +13,17 @@ const entry = (rest) => `${head}  managedFields:\n  - {manager: m, operation: Ap
 
 describe('malformed input names its line and is never quoted', () => {
   test.each([
-    ['{\n"a": hunter2\n}', 2, 'expected a value'],
+    ['{\n"a": hunter2\n}', 1, 'unexpected text in the value that starts here'],
     ['{\n"a": "hunter2\n"}', 2, 'closing quote'],
-    ['{\n"a": "hunter2\\x"}', 2, 'valid escape'],
-    ['{\n"a": "hunter2"\n"b": 1}', 3, 'a comma or }'],
-    ['{\n"a": "hunter2",\n', 2, 'it ends where'],
-    [`{"items": [\n${json},\n{\n"a" "hunter2"}]}`, 4, 'a colon'],
-    [`{"items": [\n${json},\n${json}\n],\nhunter2}`, 5, 'a key in double quotes'],
-    [`{"items": [\n${json},\n${json}\n]`, 4, 'it ends where'],
-    [`[\n${json}\n${json}]`, 3, 'a comma'],
+    ['{\n"a": "hunter2\\x"}', 2, 'Bad escaped character'],
+    ['{\n"a": "hunter2"\n"b": 1}', 3, "Expected ',' or '}'"],
+    ['{\n"a": "hunter2",\n', 3, 'cut short'],
+    [`{"items": [\n${json},\n{\n"a" "hunter2"}]}`, 4, "Expected ':'"],
+    [`{"items": [\n${json},\n${json}\n],\nhunter2}`, 5, 'Expected double-quoted property name'],
+    [`{"items": [\n${json},\n${json}\n]`, 4, 'cut short'],
+    [`[\n${json}\n${json}]`, 3, 'Unexpected non-whitespace'],
     [`[\n${json},\n]`, 2, 'a comma too many'],
-    [`[\n${json}`, 2, 'it ends where'],
+    [`[\n${json}`, 2, 'cut short'],
     [`${json}\nhunter2\n`, 2, 'not a Kubernetes object'],
     [`${head}data:\n  a: b: hunter2\n`, 6, 'not valid YAML'],
     [`${head}data:\n\ta: hunter2\n`, 6, 'tab'],
@@ -54,7 +54,8 @@ describe('malformed input names its line and is never quoted', () => {
     [entry('fieldsV1: {"f:a": {hunter2: {}}}'), 1, 'managedFields[0].fieldsV1'],
     [entry('fieldsV1: {"k:{hunter2": {}}'), 1, 'managedFields[0].fieldsV1'],
     [entry('fieldsV1: {"f:a": hunter2}'), 1, 'managedFields[0].fieldsV1'],
-    [Buffer.from(`${head}# caf\xe9 hunter2\n`, 'latin1'), 5, 'not valid UTF-8'],
+    [Buffer.from(head, 'utf16le'), 1, 'byte order mark'],
+    ['{"a": x at position 3 hunter2}', 1, 'unexpected text'],
     [gzipSync(head), 1, 'Unpack'],
   ])('case %#', async (text, line, cause) => {
     for (const size of [3, 65536]) {

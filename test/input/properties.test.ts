@@ -66,7 +66,6 @@ const syntax = fc.constantFrom(
 const encoding = fc.constantFrom(
   (text) => Buffer.from(text),
   (text) => Buffer.from(`\uFEFF${text}`),
-  (text) => Buffer.from(text, 'utf16le'),
   (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
   (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
 );

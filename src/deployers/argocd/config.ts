@@ -16,7 +16,7 @@ export async function readSettings(cluster: Cluster, namespace: string): Promise
       method: 'GET',
       path: pathIn(namespace, 'configmaps/argocd-cm'),
     });
-    return { rules: await settingsRules(getField(configMap, 'data')) };
+    return { rules: settingsRules(getField(configMap, 'data')) };
   } catch (error) {
     if (!isRequestError(error)) throw error;
     if (hasCode(error, 404)) return { rules: [] };

@@ -1,3 +1,4 @@
+import { tryParseConfig } from '../../input/index.js';
 import { getField, isObject, textAt, textsAt, type Json } from '../../model/json/index.js';
 import { groupOf } from '../../model/object/index.js';
 import { pointerPath, type IgnoreRule } from '../ignore-rules.js';
@@ -31,20 +32,11 @@ export function ignoreDifferencesRule(origin: string, item: Json): IgnoreRule {
 }
 
 /** The rules in the `data` of argocd-cm, in both of its notations. */
-export async function settingsRules(data: Json | undefined): Promise<IgnoreRule[]> {
+export function settingsRules(data: Json | undefined): IgnoreRule[] {
   const keys = Object.keys(isObject(data) ? data : {}).filter(
     (key) => key === LEGACY_KEY || key.startsWith(SPLIT_KEY),
   );
-  if (keys.length === 0) return [];
-  const yaml = await import('yaml');
-  const parse = (text: Json | undefined): Json | undefined => {
-    if (typeof text !== 'string') return text;
-    try {
-      return yaml.parse(text, { uniqueKeys: false, merge: true, logLevel: 'error' }) as Json;
-    } catch {
-      return undefined;
-    }
-  };
+  const parse = (text: Json | undefined) => (typeof text === 'string' ? tryParseConfig(text) : text);
   const rule = (key: string, groupKind: string[], settings: Json | undefined) => {
     const scope = { kind: groupKind.at(-1) ?? '', group: groupKind.at(-2) ?? '' };
     const body = settings === null || isObject(settings) ? settings : EVERYTHING;

@@ -1,6 +1,5 @@
 import type { Json } from '../../model/json/index.js';
-import { inMebibytes, LIMITS } from './limits.js';
-import { Malformed } from './malformed.js';
+import { LIMITS, Malformed } from './malformed.js';
 
 /**
  * A parsed part of the input. The items of a list come one by one, and then the document that held
@@ -14,16 +13,14 @@ export interface Piece {
 
 /** Text gathered for one parse, which remembers where in the file its lines were. */
 export class Excerpt {
-  private parts: string[] = [];
-  private length = 0;
+  text = '';
   private readonly gaps: { from: number; lines: number }[] = [];
 
   constructor(readonly line: number) {}
 
   add(text: string): void {
-    this.parts.push(text);
-    this.length += text.length;
-    if (this.length > LIMITS.excerptLength) throw tooLong(this.line);
+    this.text += text;
+    if (this.text.length > LIMITS.excerptLength) throw tooLong(this.line);
   }
 
   /** Records that the file's lines `from` up to `to` were cut out. */
@@ -31,13 +28,7 @@ export class Excerpt {
     this.gaps.push({ from, lines: to - from });
   }
 
-  text(): string {
-    const text = this.parts.join('');
-    this.parts = [text];
-    return text;
-  }
-
-  /** The file's line number for a line of `text()`, counted from 0. */
+  /** The file's line number for a line of `text`, counted from 0. */
   lineInFile(index: number): number {
     return this.gaps.reduce((line, gap) => (line >= gap.from ? line + gap.lines : line), this.line + index);
   }
@@ -46,7 +37,7 @@ export class Excerpt {
 export function tooLong(line: number): Malformed {
   return new Malformed(
     line,
-    `what starts here is over ${inMebibytes(LIMITS.excerptLength)} and cannot be read item by item`,
+    `what starts here is over ${LIMITS.excerptLength / 2 ** 20} MiB and cannot be read item by item`,
     'Save the dump with -o json, or in several files.',
   );
 }

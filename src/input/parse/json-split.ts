@@ -1,7 +1,7 @@
+import { messageOf } from '../../errors.js';
+import { parseJson, type Json } from '../../model/json/index.js';
 import { countLineBreaks, Excerpt, type Piece } from './excerpt.js';
-import { jsonFault, parseJsonExcerpt } from './json-parse.js';
-import { LIMITS } from './limits.js';
-import { DUMP_AGAIN, Malformed, tooDeep } from './malformed.js';
+import { DUMP_AGAIN, LIMITS, Malformed, tooDeep } from './malformed.js';
 
 const [TAB, NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH] = [9, 10, 32, 34, 44, 92];
 const [OPEN_LIST, CLOSE_LIST, OPEN_MAP, CLOSE_MAP] = [91, 93, 123, 125];
@@ -33,10 +33,7 @@ export class JsonSplitter {
     for (let at = 0; at < text.length; at++) {
       const code = text.charCodeAt(at);
       if (this.inString) {
-        if (code === NEWLINE) {
-          flush(at + 2);
-          throw jsonFault(this.list?.item ?? this.document);
-        }
+        if (code === NEWLINE) throw notJson(this.line, 'a string has no closing quote');
         if (this.escaped) this.escaped = false;
         else if (code === BACKSLASH) this.escaped = true;
         else if (code === QUOTE) this.inString = false;
@@ -76,14 +73,14 @@ export class JsonSplitter {
   }
 
   end(): void {
-    if (this.depth > 0) throw jsonFault(this.list?.item ?? this.document);
+    if (this.depth > 0) throw notJson(this.line, 'it is cut short');
   }
 
   private endItem(more: boolean): Piece[] {
     const { list } = this;
     if (!list) return [];
     const { item } = list;
-    const text = item.text();
+    const text = item.text;
     const first = text.search(/\S/);
     if (more) {
       list.item = new Excerpt(this.line);
@@ -96,9 +93,24 @@ export class JsonSplitter {
     }
     if (first < 0) {
       if (!more && list.count === 0) return [];
-      throw new Malformed(item.line, 'not valid JSON: a comma too many', DUMP_AGAIN);
+      throw notJson(item.line, 'a comma too many');
     }
     list.count++;
     return [{ role: 'item', value: parseJsonExcerpt(item), line: item.line + countLineBreaks(text, first) }];
   }
 }
+
+function parseJsonExcerpt(excerpt: Excerpt): Json {
+  const text = excerpt.text;
+  try {
+    return parseJson(text);
+  } catch (error) {
+    // Where the parser gives no position it quotes the text instead, which may be a Secret.
+    const [, reason = 'unexpected text in the value that starts here', at = text.search(/\S/)] =
+      /^([^"]*?)(?: in JSON)? at position (\d+)/.exec(messageOf(error)) ?? [];
+    throw notJson(excerpt.lineInFile(countLineBreaks(text, Number(at))), reason);
+  }
+}
+
+const notJson = (line: number, reason: string) =>
+  new Malformed(line, `not valid JSON: ${reason}`, DUMP_AGAIN);

@@ -1,4 +1,13 @@
-import { LIMITS } from './limits.js';
+/** Each is far above what a cluster can hold. */
+export const LIMITS = {
+  inputBytes: 8 * 2 ** 30,
+  /** What is parsed in one go: an item of a list, or a document that cannot be split into items. */
+  excerptLength: 128 * 2 ** 20,
+  depth: 200,
+  /** What aliases may add to an excerpt: this many characters, plus `aliasFactor` times its length. */
+  aliasAllowance: 100_000,
+  aliasFactor: 20,
+} as const;
 
 /** A fault at a line of the input. Its message never quotes the input, which may be a Secret. */
 export class Malformed extends Error {

@@ -1,6 +1,6 @@
 import { countLineBreaks, type Piece } from './excerpt.js';
 import { JsonSplitter } from './json-split.js';
-import type { YamlSplitter } from './yaml-split.js';
+import { YamlSplitter } from './yaml-split.js';
 
 /** Flow-style YAML, such as kubectl's KYAML, also starts with a bracket, but does not quote its keys. */
 const JSON_START = /^[[\s]*(?:\{\s*["}]|\])/;
@@ -29,16 +29,11 @@ export async function* readPieces(chunks: AsyncIterable<string>): AsyncGenerator
       if (json.rest === undefined) continue;
       [text, line, json] = [json.rest, json.line, undefined];
     }
-    yaml ??= await yamlSplitter(line);
+    yaml ??= new YamlSplitter(line);
     yield* yaml.push(text);
   }
 
   json?.end();
-  if (head.trim() !== '') yield* (yaml = await yamlSplitter(line)).push(head);
+  if (head.trim() !== '') yield* (yaml = new YamlSplitter(line)).push(head);
   if (yaml) yield* yaml.end();
-}
-
-async function yamlSplitter(line: number): Promise<YamlSplitter> {
-  const { YamlSplitter } = await import('./yaml-split.js');
-  return new YamlSplitter(line);
 }

@@ -1,8 +1,7 @@
 import { load, YAMLException, type LoadOptions } from 'js-yaml';
-import { isObject, parseJson, type Json } from '../../model/json/index.js';
+import { isObject, tryParseJson, type Json } from '../../model/json/index.js';
 import type { Excerpt } from './excerpt.js';
-import { LIMITS } from './limits.js';
-import { DUMP_AGAIN, Malformed, tooDeep } from './malformed.js';
+import { DUMP_AGAIN, LIMITS, Malformed, tooDeep } from './malformed.js';
 import { KUBERNETES_SCHEMA } from './yaml-schema.js';
 
 export interface ParsedYaml {
@@ -12,7 +11,7 @@ export interface ParsedYaml {
 }
 
 export function parseYamlExcerpt(excerpt: Excerpt): ParsedYaml {
-  const text = excerpt.text();
+  const text = excerpt.text;
   const budget = LIMITS.aliasAllowance + LIMITS.aliasFactor * text.length;
   const anchors = { seen: false };
   // The published types lag behind the library's limits.
@@ -32,7 +31,8 @@ export function parseYamlExcerpt(excerpt: Excerpt): ParsedYaml {
     value = (load(text, options) ?? null) as Json;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    return { value: asJson(text) ?? throwFault(error, excerpt), hasAnchors: false };
+    // JSON allows a few characters that YAML does not.
+    return { value: tryParseJson(text) ?? throwFault(error, excerpt), hasAnchors: false };
   }
   return {
     value: anchors.seen ? expandAliases(value, budget, excerpt.line) : value,
@@ -40,16 +40,8 @@ export function parseYamlExcerpt(excerpt: Excerpt): ParsedYaml {
   };
 }
 
-/** JSON allows a few characters that YAML does not. */
-function asJson(text: string): Json | undefined {
-  try {
-    return parseJson(text);
-  } catch {
-    return undefined;
-  }
-}
-
 const LIKELY_CAUSES: [RegExp, string][] = [
+  [/\0/, 'Give text: UTF-8, or UTF-16 with a byte order mark. Unpack an archive first.'],
   [/^```/m, 'Remove the ``` lines that came with it from Markdown.'],
   [/^\/\//m, 'Remove the // comments: JSON has none, and YAML writes them with #.'],
   [/[:\n]\u00a0/, 'Replace the no-break spaces, which come from pasting a web page, with plain ones.'],
@@ -57,11 +49,11 @@ const LIKELY_CAUSES: [RegExp, string][] = [
 ];
 
 function throwFault({ reason, mark }: YAMLException, excerpt: Excerpt): never {
-  const lastLine = excerpt.text().trimEnd().split('\n').length - 1;
+  const lastLine = excerpt.text.trimEnd().split('\n').length - 1;
   const line = excerpt.lineInFile(Math.min((mark as typeof mark | undefined)?.line ?? 0, lastLine));
   if (reason.includes('maxDepth')) throw tooDeep(line);
   if (reason.includes('maxTotalMergeKeys')) throw tooManyAliases(line);
-  const suggestion = LIKELY_CAUSES.find(([sign]) => sign.test(excerpt.text()))?.[1] ?? DUMP_AGAIN;
+  const suggestion = LIKELY_CAUSES.find(([sign]) => sign.test(excerpt.text))?.[1] ?? DUMP_AGAIN;
   throw new Malformed(line, `not valid YAML: ${withoutQuotation(reason)}`, suggestion);
 }
 

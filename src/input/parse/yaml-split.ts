@@ -1,6 +1,5 @@
 import { Excerpt, tooLong, type Piece } from './excerpt.js';
-import { LIMITS } from './limits.js';
-import { Malformed } from './malformed.js';
+import { LIMITS, Malformed } from './malformed.js';
 import { parseYamlExcerpt } from './yaml-parse.js';
 
 const MARKER = /^(?:---|\.\.\.)(?=\s)/;
@@ -80,7 +79,7 @@ export class YamlSplitter {
     }
     if (hasAnchors) {
       document.skip(list.line, list.item.line);
-      document.add(list.item.text());
+      document.add(list.item.text);
     } else {
       // A placeholder keeps the document a list, so that what follows is judged as it would have been.
       document.skip(list.line + 1, this.line);

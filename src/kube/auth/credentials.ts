@@ -1,13 +1,13 @@
-import { createSecureContext, type SecureContext } from 'node:tls';
+import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../errors.js';
 import type { Context } from '../config/context.js';
 import { systemRoots } from '../config/system-roots.js';
 import { ConnectionError } from '../errors.js';
+import type { Login } from '../http/exchange.js';
 import { runExecPlugin } from './exec-plugin.js';
 import { identityReader, type ClientIdentity } from './identity.js';
 
-export interface Credential extends Pick<ClientIdentity, 'cert' | 'authorization'> {
-  secureContext?: SecureContext;
+export interface Credential extends Login {
   expiresAt: number;
 }
 

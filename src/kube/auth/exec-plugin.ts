@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { isatty } from 'node:tty';
-import { parseConfig } from '../../input/index.js';
-import { getIn, type Json } from '../../model/json/index.js';
+import { decodeText, tryParseConfig } from '../../input/index.js';
+import { getIn, textAt, type Json } from '../../model/json/index.js';
 import type { ClusterEntry, ExecEntry } from '../config/kubeconfig.js';
 
 export interface PluginCredential {
@@ -54,7 +54,7 @@ export async function runExecPlugin(
     });
   const output = lastRun.then(run, run);
   lastRun = output;
-  return readCredential(await parseConfig(await output).catch(() => null), apiVersion, failure);
+  return readCredential(tryParseConfig(decodeText(await output)), apiVersion, failure);
 }
 
 function clusterInfo(cluster: ClusterEntry, ca: Buffer | undefined): object {
@@ -70,21 +70,15 @@ function clusterInfo(cluster: ClusterEntry, ca: Buffer | undefined): object {
 }
 
 function readCredential(
-  document: Json,
+  document: Json | undefined,
   apiVersion: string,
   failure: (problem: string) => Error,
 ): PluginCredential {
   if (getIn(document, 'apiVersion') !== apiVersion) {
     throw failure(`did not print an ExecCredential of ${apiVersion}`);
   }
-  const [token, cert, key, expiry] = [
-    'token',
-    'clientCertificateData',
-    'clientKeyData',
-    'expirationTimestamp',
-  ]
-    .map((name) => getIn(document, 'status', name))
-    .map((value) => (typeof value === 'string' && value ? value : undefined));
+  const status = (name: string) => textAt(document, 'status', name);
+  const [token, cert, key] = ['token', 'clientCertificateData', 'clientKeyData'].map(status);
   if (!token && !(cert && key)) throw failure('gave neither a token nor a certificate and its key');
-  return { token, cert, key, expiresAt: Date.parse(expiry ?? '') || Infinity };
+  return { token, cert, key, expiresAt: Date.parse(status('expirationTimestamp') ?? '') || Infinity };
 }

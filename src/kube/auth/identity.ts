@@ -1,11 +1,12 @@
 import { readFile } from 'node:fs/promises';
 import type { RequestOptions } from 'node:https';
+// The package's own entry imports every generated API class, which takes longer than scanning most clusters.
+import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
+import { readAuthority } from '../config/authority.js';
 import type { Context } from '../config/context.js';
 import type { UserEntry } from '../config/kubeconfig.js';
-import { KubeConfig } from './client-node.js';
 import { idTokenReader } from './oidc.js';
 
-/** What one request presents to the server, and whom it trusts. */
 export interface ClientIdentity {
   ca?: Buffer;
   cert?: Buffer | string;
@@ -28,7 +29,8 @@ export function identityReader(context: Context): () => Promise<ClientIdentity> 
       // For anything but an unreadable file, the library's message can quote what the provider answered.
       throw new Error('the auth-provider could not renew its token');
     });
-    const { ca, cert, key } = options as ClientIdentity;
+    const { cert, key } = options as ClientIdentity;
+    const ca = await readAuthority(context.cluster);
     const token = (await readToken(context.user)) || (await readIdToken?.());
     const basic = options.auth ? `Basic ${Buffer.from(options.auth).toString('base64')}` : undefined;
     return { ca, cert, key, authorization: token ? `Bearer ${token}` : (basic ?? headers.Authorization) };
@@ -36,7 +38,7 @@ export function identityReader(context: Context): () => Promise<ClientIdentity> 
 }
 
 /** Only the one context, already merged and resolved, and without the parts where KubeConfig differs from kubectl. */
-function toKubeConfig({ name, server, cluster, user }: Context): KubeConfig {
+function toKubeConfig({ name, server, user }: Context): KubeConfig {
   // Given both, kubectl uses the data and KubeConfig the file.
   const source = (prefix: string, data?: string, file?: string) =>
     data ? { [`${prefix}Data`]: data } : { [`${prefix}File`]: file };
@@ -44,13 +46,7 @@ function toKubeConfig({ name, server, cluster, user }: Context): KubeConfig {
   config.loadFromOptions({
     currentContext: name,
     contexts: [{ name, cluster: name, user: name }],
-    clusters: [
-      {
-        name,
-        server: server.href,
-        ...source('ca', cluster['certificate-authority-data'], cluster['certificate-authority']),
-      },
-    ],
+    clusters: [{ name, server: server.href }],
     users: [
       {
         name,

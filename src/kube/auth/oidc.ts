@@ -1,6 +1,6 @@
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../errors.js';
-import { getField, tryParseJson, type Json } from '../../model/json/index.js';
+import { getField, textAt, tryParseJson } from '../../model/json/index.js';
 import { readAuthority } from '../config/authority.js';
 import type { Context } from '../config/context.js';
 import { readProviderConfig, updateProviderConfig, type ProviderConfig } from '../config/kubeconfig-file.js';
@@ -64,7 +64,7 @@ async function refresh(context: string, config: ProviderConfig) {
   }
   const ask = issuerClient(context, config);
   const metadata = await ask(`${issuer.replace(/\/$/, '')}/.well-known/openid-configuration`);
-  const endpoint = textOf(metadata.body, 'token_endpoint');
+  const endpoint = textAt(metadata.body, 'token_endpoint');
   if (!endpoint)
     throw new Error(`the OIDC issuer ${issuer} names no token endpoint (it answered ${metadata.code})`);
 
@@ -75,10 +75,10 @@ async function refresh(context: string, config: ProviderConfig) {
   if (answer.code >= 400)
     answer = await ask(endpoint, { ...grant, client_id: id, ...(secret && { client_secret: secret }) });
 
-  const idToken = textOf(answer.body, 'id_token');
-  if (idToken) return { 'id-token': idToken, 'refresh-token': textOf(answer.body, 'refresh_token') ?? token };
+  const idToken = textAt(answer.body, 'id_token');
+  if (idToken) return { 'id-token': idToken, 'refresh-token': textAt(answer.body, 'refresh_token') ?? token };
   // Anything but a standard code could quote the request.
-  const reason = OAUTH_ERROR.exec(textOf(answer.body, 'error') ?? '')?.[0] ?? `it answered ${answer.code}`;
+  const reason = OAUTH_ERROR.exec(textAt(answer.body, 'error') ?? '')?.[0] ?? `it answered ${answer.code}`;
   throw new Error(`the OIDC issuer ${issuer} gave no new ID token (${reason})`);
 }
 
@@ -114,9 +114,4 @@ function issuerClient(name: string, config: ProviderConfig) {
       route.close();
     }
   };
-}
-
-function textOf(body: Json | undefined, name: string): string | undefined {
-  const value = getField(body, name);
-  return typeof value === 'string' && value ? value : undefined;
 }

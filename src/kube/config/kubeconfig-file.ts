@@ -1,8 +1,8 @@
 import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { UsageError } from '../../errors.js';
-import { Malformed, parseConfig } from '../../input/index.js';
-import { getField, getIn, isObject, type JsonObject } from '../../model/json/index.js';
+import { decodeText, Malformed, parseConfig, yamlText } from '../../input/index.js';
+import { getField, getIn, isObject, listAt, type Json, type JsonObject } from '../../model/json/index.js';
 
 export const CHECK_IT = 'Check it with `kubectl config view`, or name another with --kubeconfig.';
 
@@ -18,21 +18,18 @@ export type ProviderConfig = Partial<Record<string, string>>;
 const pipes = new Map<string, Promise<Buffer>>();
 
 export async function readKubeconfigFile(file: string, required: boolean): Promise<JsonObject> {
-  let bytes: Buffer;
+  let document: Json;
   try {
     if (!(await stat(file)).isFile() && !pipes.has(file)) pipes.set(file, readFile(file));
-    bytes = await (pipes.get(file) ?? readFile(file));
+    document = parseConfig(decodeText(await (pipes.get(file) ?? readFile(file)))) ?? {};
   } catch (error) {
+    if (error instanceof Malformed)
+      throw new UsageError(`The kubeconfig ${file} is ${error.message} (line ${error.line}).`, CHECK_IT);
     const { code } = error as NodeJS.ErrnoException;
     if (code === 'ENOENT' && !required) return {};
     const problem = code === 'ENOENT' ? 'does not exist' : `cannot be read (${code ?? 'unknown error'})`;
     throw new UsageError(`The kubeconfig ${file} ${problem}.`, 'Check --kubeconfig and KUBECONFIG.');
   }
-  const document =
-    (await parseConfig(bytes).catch((error: unknown) => {
-      if (!(error instanceof Malformed)) throw error;
-      throw new UsageError(`The kubeconfig ${file} is ${error.message} (line ${error.line}).`, CHECK_IT);
-    })) ?? {};
   if (!isObject(document) || (document.kind ?? 'Config') !== 'Config') {
     throw new UsageError(`${file} is not a kubeconfig.`, CHECK_IT);
   }
@@ -51,12 +48,11 @@ export async function updateProviderConfig(
   source: UserSource | undefined,
   changes: ProviderConfig,
 ): Promise<void> {
-  const { stringify } = await import('yaml');
   const document = source && (await readKubeconfigFile(source.file, true));
   const config = document && providerConfigIn(document, source.name);
   if (!config || pipes.has(source.file)) throw new Error('no kubeconfig file holds the user');
   Object.assign(config, changes);
-  const text = stringify(document, { version: '1.1', lineWidth: 0, indentSeq: false });
+  const text = yamlText(document);
   // In place, which keeps links, owner and mode; in one step, which no interrupt can split; never empty in between.
   const descriptor = openSync(source.file, 'r+');
   try {
@@ -67,8 +63,8 @@ export async function updateProviderConfig(
   }
 }
 
-function providerConfigIn({ users }: JsonObject, name: string): ProviderConfig | undefined {
-  const user = Array.isArray(users) ? users.find((each) => getField(each, 'name') === name) : undefined;
+function providerConfigIn(document: JsonObject, name: string): ProviderConfig | undefined {
+  const user = listAt(document, 'users').find((each) => getField(each, 'name') === name);
   const config = getIn(user, 'user', 'auth-provider', 'config');
   return isObject(config) ? (config as ProviderConfig) : undefined;
 }

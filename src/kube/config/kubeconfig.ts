@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { getField, isObject, type Json, type JsonObject } from '../../model/json/index.js';
+import { getField, isObject, textAt, type Json, type JsonObject } from '../../model/json/index.js';
 import { CHECK_IT, readKubeconfigFile, type ProviderConfig } from './kubeconfig-file.js';
 
 export interface ClusterEntry {
@@ -74,8 +74,7 @@ export async function loadKubeconfig(explicit?: string): Promise<Kubeconfig> {
   };
   for (const file of files) {
     const document = await readKubeconfigFile(file, Boolean(explicit));
-    const current = getField(document, 'current-context');
-    if (typeof current === 'string' && current) merged.currentContext ??= current;
+    merged.currentContext ??= textAt(document, 'current-context');
     for (const section of ['cluster', 'user', 'context'] as const) {
       const entries: Map<string, object> = merged[`${section}s`];
       for (const [name, entry] of namedEntries(document, section, file)) {
@@ -134,8 +133,8 @@ function mistypedField(entry: JsonObject): string | undefined {
 
 function withAbsolutePaths(entry: JsonObject, folder: string): JsonObject {
   for (const field of FILE_FIELDS) {
-    const path = entry[field];
-    if (typeof path === 'string' && path) entry[field] = resolve(folder, path);
+    const path = textAt(entry, field);
+    if (path) entry[field] = resolve(folder, path);
   }
   const { exec } = entry;
   // A bare command is looked up on PATH.

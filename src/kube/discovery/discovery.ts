@@ -32,11 +32,7 @@ export interface Discovery {
   gaps: Gap[];
 }
 
-interface Names {
-  shortNames?: string[];
-  categories?: string[];
-  verbs?: string[];
-}
+type Names = Partial<Pick<ResourceType, 'shortNames' | 'categories' | 'verbs'>>;
 
 interface AggregatedResource extends Names {
   resource: string;
@@ -150,21 +146,9 @@ function groupVersionsOf({ items, versions, groups }: Root): GroupVersion[] {
   return [...aggregated, ...core, ...named];
 }
 
-function toLegacy({
-  resource,
-  singularResource,
-  responseKind,
-  scope,
-  ...names
-}: AggregatedResource): LegacyResource {
-  const kind = responseKind?.kind ?? '';
-  return {
-    ...names,
-    name: resource,
-    singularName: singularResource,
-    kind,
-    namespaced: scope === 'Namespaced',
-  };
+function toLegacy(aggregated: AggregatedResource): LegacyResource {
+  const { resource: name, singularResource: singularName, responseKind, scope, ...names } = aggregated;
+  return { ...names, name, singularName, kind: responseKind?.kind ?? '', namespaced: scope === 'Namespaced' };
 }
 
 async function readResources(cluster: Cluster, entry: GroupVersion): Promise<LegacyResource[]> {

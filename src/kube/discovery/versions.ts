@@ -1,4 +1,5 @@
-import { getField, getIn } from '../../model/json/index.js';
+import { memoized } from '../../model/fieldset/index.js';
+import { getField, listAt, type Json } from '../../model/json/index.js';
 import { isBuiltIn, type Versions } from '../../model/ownership/index.js';
 import type { Cluster } from '../cluster.js';
 import { hasCode } from '../errors.js';
@@ -8,34 +9,23 @@ const CRDS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
 /** The API versions of each type. A CRD is read at most once, and only when asked about. */
 export class VersionCatalog {
-  private readonly fromDiscovery = new Map<ResourceType, Versions>();
-  private readonly fromCrd = new Map<ResourceType, Promise<Versions>>();
-
   constructor(private readonly cluster: Cluster) {}
 
   /** What discovery tells, which is neither the storage version nor what is defined but not served. */
-  discovered(type: ResourceType): Versions {
-    let versions = this.fromDiscovery.get(type);
-    if (!versions) {
-      versions = { served: type.versions.map((name) => apiVersionOf(type, name)), main: apiVersionOf(type) };
-      this.fromDiscovery.set(type, versions);
-    }
-    return versions;
-  }
+  readonly discovered = memoized((type: ResourceType): Versions => ({
+    served: type.versions.map((name) => apiVersionOf(type, name)),
+    main: apiVersionOf(type),
+  }));
 
-  complete(type: ResourceType): Promise<Versions> {
-    const versions = this.fromCrd.get(type) ?? this.readCrd(type);
-    this.fromCrd.set(type, versions);
-    return versions;
-  }
+  readonly complete = memoized((type: ResourceType) => this.readCrd(type));
 
   private async readCrd(type: ResourceType): Promise<Versions> {
     const discovered = this.discovered(type);
     if (isBuiltIn(discovered.main)) return discovered;
-    let listed;
+    let listed: Json[];
     try {
       const path = `${CRDS}/${encodeURIComponent(typeName(type))}`;
-      listed = getIn(await this.cluster.request({ method: 'GET', path }), 'spec', 'versions');
+      listed = listAt(await this.cluster.request({ method: 'GET', path }), 'spec', 'versions');
     } catch (error) {
       if (hasCode(error, 404)) return discovered;
       // Taking an unserved version for a removed one costs a needless relabel; the reverse costs every apply.
@@ -43,7 +33,7 @@ export class VersionCatalog {
       throw error;
     }
     const namesOf = (...flags: string[]) =>
-      (Array.isArray(listed) ? listed : [])
+      listed
         .filter((version) => flags.every((flag) => getField(version, flag) === true))
         .map((version) => apiVersionOf(type, getField(version, 'name') as string));
     const [storage] = namesOf('served', 'storage');

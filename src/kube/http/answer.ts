@@ -1,5 +1,5 @@
 import { STATUS_CODES } from 'node:http';
-import { getIn, tryParseJson, type Json } from '../../model/json/index.js';
+import { textAt, tryParseJson, type Json } from '../../model/json/index.js';
 import type { Request } from '../cluster.js';
 import { ApiError, ConnectionError, type Admission } from '../errors.js';
 
@@ -41,15 +41,11 @@ export function readAnswer(request: Request, answer: HttpAnswer): Json {
 
 function toApiError(request: Request, answer: HttpAnswer, status: Json | undefined): ApiError {
   const { code } = answer;
-  const text = (...names: string[]) => {
-    const value = getIn(status, ...names);
-    return typeof value === 'string' && value ? value : undefined;
-  };
   const phrase = STATUS_CODES[code] ?? 'Unknown';
   const headline = `the server answered ${code} ${phrase}`;
   const codeReason = phrase.replaceAll(' ', '');
-  let reason = text('reason') ?? codeReason;
-  let message = text('message') ?? withPlainBody(headline, answer.text);
+  let reason = textAt(status, 'reason') ?? codeReason;
+  let message = textAt(status, 'message') ?? withPlainBody(headline, answer.text);
   const cause = request.method === 'GET' ? undefined : admissionCause(message);
 
   if (SECRETS.test(request.path)) {
@@ -65,7 +61,7 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
     admission: cause?.admission,
     mayHaveApplied: isRealWrite(request) && !cause && (code >= 500 || code === 408),
     retryAfterMs: retryAfterMs(answer.retryAfter),
-    continueToken: text('metadata', 'continue'),
+    continueToken: textAt(status, 'metadata', 'continue'),
   });
 }
 

@@ -2,10 +2,9 @@ import http from 'node:http';
 import https from 'node:https';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
-import type { ConnectionOptions } from 'node:tls';
+import type { ConnectionOptions, SecureContext } from 'node:tls';
 import { createGunzip } from 'node:zlib';
 import { stringifyJson } from '../../model/json/index.js';
-import type { Credential } from '../auth/credentials.js';
 import type { Request } from '../cluster.js';
 import { ConnectionError, type ConnectionFault } from '../errors.js';
 import { isRealWrite, type HttpAnswer } from './answer.js';
@@ -15,7 +14,13 @@ const TLS_FAILURE = /CERT|^ERR_(TLS|SSL|OSSL)|^UNABLE_TO_|^EPROTO$|^INVALID_(CA|
 
 /** An OIDC issuer is sent a form; all else is JSON. */
 type Outgoing = Omit<Request, 'method'> & { method: Request['method'] | 'POST' };
-type Login = Omit<Credential, 'expiresAt'>;
+
+/** What one request presents to the server, and whom it trusts. */
+export interface Login {
+  secureContext?: SecureContext;
+  cert?: Buffer | string;
+  authorization?: string;
+}
 
 /** One try at one request. Rejects with a `ConnectionError` unless a whole answer comes in time (0 = no limit). */
 export function exchange(

@@ -23,17 +23,15 @@ export async function listScope(
   visit: Visit,
   signal?: AbortSignal,
 ): Promise<Gap[]> {
-  const stop = new AbortController();
-  const abort = () => stop.abort();
-  setMaxListeners(0, stop.signal);
-  signal?.addEventListener('abort', abort);
-  if (signal?.aborted) abort();
+  const done = new AbortController();
+  const stopped = AbortSignal.any(signal ? [signal, done.signal] : [done.signal]);
+  setMaxListeners(0, stopped);
 
   async function visitRead(read: Read): Promise<Gap[]> {
     const gaps: Gap[] = [];
-    for await (const page of readOrReport(cluster, read, scope.selector, stop.signal, gaps)) {
+    for await (const page of readOrReport(cluster, read, scope.selector, stopped, gaps)) {
       for (const object of page) {
-        if (stop.signal.aborted) return gaps;
+        if (stopped.aborted) return gaps;
         if (isExcluded(object, scope.excludeNamespaces)) continue;
         const visiting = visit(object, read.type);
         if (visiting) await visiting;
@@ -46,8 +44,7 @@ export async function listScope(
     const gaps = await pMap(scope.reads, visitRead, { concurrency: PARALLEL_LISTS });
     return [...scope.gaps, ...gaps.flat()];
   } finally {
-    signal?.removeEventListener('abort', abort);
-    abort();
+    done.abort();
   }
 }
 

@@ -1,4 +1,4 @@
-import { getIn } from '../../model/json/index.js';
+import { textAt } from '../../model/json/index.js';
 import type { KubeObject, ObjectRef } from '../../model/object/index.js';
 import type { Cluster } from '../cluster.js';
 import { apiPath, apiVersionOf, type ResourceType } from '../discovery/discovery.js';
@@ -38,8 +38,7 @@ export async function readObject(
 /** Rejects with a 404 for a namespace that does not exist, and a 403 for one that the user may not read. */
 export async function namespaceUid(cluster: Cluster, name: string): Promise<string | undefined> {
   const path = `/api/v1/namespaces/${encodeURIComponent(name)}`;
-  const uid = getIn(await cluster.request({ method: 'GET', path, accept: METADATA_ONLY }), 'metadata', 'uid');
-  return typeof uid === 'string' ? uid : undefined;
+  return textAt(await cluster.request({ method: 'GET', path, accept: METADATA_ONLY }), 'metadata', 'uid');
 }
 
 /** kube-system's uid, which outlives any address. Where that is forbidden or absent, the server's URL. */

@@ -1,3 +1,4 @@
+import { yamlText } from '../../../input/index.js';
 import { fieldName, isItem } from '../../../model/fieldset/index.js';
 import { stringifyJson } from '../../../model/json/index.js';
 import { isSecret } from '../../../model/object/index.js';
@@ -5,7 +6,6 @@ import { printable } from '../../../model/text/index.js';
 import { changesOf, isWritten, type ObjectReport, type Report } from '../../index.js';
 import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
-import { yamlText } from './yaml-text.js';
 
 const HEADER = `# The values that the controller would delete or reset after this migration, as strategic-merge patches.
 # Keep those that belong in Git, and name this file under "patches:" in kustomization.yaml.

@@ -1,7 +1,7 @@
+import { yamlText } from '../../../input/index.js';
 import { memoized } from '../../../model/fieldset/index.js';
 import type { FieldReport, Report } from '../../index.js';
 import { documentHead, documentTail, objectParts } from './document.js';
-import { indented, yamlText } from './yaml-text.js';
 
 export function* renderYaml(report: Report): Iterable<string> {
   const fieldItem = memoized((field: FieldReport) => indented(yamlText([field]), 6));
@@ -14,3 +14,6 @@ export function* renderYaml(report: Report): Iterable<string> {
   }
   yield yamlText(documentTail(report));
 }
+
+/** Every line that is not empty, moved right. */
+const indented = (text: string, spaces: number) => text.replace(/^(?=.)/gm, ' '.repeat(spaces));

@@ -1,11 +1,11 @@
 import stringWidth from 'string-width';
+import { yamlText } from '../../../input/index.js';
 import { fieldName } from '../../../model/fieldset/index.js';
 import { isDeclarable } from '../../../model/ownership/index.js';
 import { printable } from '../../../model/text/index.js';
 import type { Owner } from '../../../plan/index.js';
 import { isStale } from '../../../policy/index.js';
 import type { Outline } from '../../index.js';
-import { yamlText } from '../data/yaml-text.js';
 import type { Page, Style } from '../table/page.js';
 
 interface Line {
@@ -57,7 +57,7 @@ function linesOf(node: Outline): Line[] {
   const owners = !node.within && (node.owners.length > 0 || isUnowned) ? node.owners : undefined;
 
   const value = isLeaf ? node.value : 0;
-  const written = yamlText(name === undefined ? [value] : new Map([[name, value]])).slice(0, -1);
+  const written = yamlText(name === undefined ? [value] : { [name]: value }).slice(0, -1);
   const [first = '', ...rest] = (isLeaf ? written : written.slice(0, -' 0'.length)).split('\n');
   const own = [{ text: first, owners }, ...rest.map((text) => ({ text }))];
   const beneath = node.children

@@ -1,10 +1,9 @@
-import { createRequire } from 'node:module';
+/* eslint-disable @typescript-eslint/no-require-imports -- the bundler turns `require` into a lazy, synchronous load */
 import type stringWidth from 'string-width';
 import type wrapAnsi from 'wrap-ansi';
 import { isPlainAscii } from '../../../model/text/index.js';
 
 // These two take longer to load than most reports take to print, and plain text that fits needs neither.
-const require = createRequire(import.meta.url);
 let measure: typeof stringWidth | undefined;
 let fold: typeof wrapAnsi | undefined;
 

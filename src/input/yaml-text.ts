@@ -1,24 +1,28 @@
-import { Document, Scalar, visit } from 'yaml';
+import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml';
+import { stringifyJson } from '../model/json/index.js';
 
 // What a terminal acts on, and what YAML 1.1 reads as a line break or refuses.
 const UNPRINTABLE = /(?!\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\ufffe\uffff]/gu;
 
 // Readers of YAML 1.1 disagree on these: Go's takes more spellings for numbers than the standard has.
-const AMBIGUOUS = /^(?:=|<<|[-+.]*\d\S*)$/;
+const AMBIGUOUS = /^(?:=|<<|[-+.]*\d\S*|\.\.\..*)$/;
 
 // A block scalar cannot hold every arrangement of leading and trailing white space.
 const ODD_LINES = /^\s|[^\S\n]\n|\n\s+$/;
 
+/** What the library would refuse, or write ambiguously, is written as JSON. */
+const AS_JSON = new Type('!json', {
+  kind: 'scalar',
+  resolve: () => false,
+  predicate: (value: unknown) =>
+    typeof value === 'bigint' || (typeof value === 'string' && needsQuotes(value)),
+  represent: (value: unknown) => stringifyJson(value).replace(UNPRINTABLE, escapeCharacter),
+});
+const schema = DEFAULT_SCHEMA.extend({ implicit: [AS_JSON] });
+
 /** YAML 1.1, which is what Kubernetes tools read, with no aliases, folded lines or raw control characters. */
 export function yamlText(value: unknown): string {
-  // Under `version: '1.1'` the library would write a key named `<<` as a merge.
-  const document = new Document(value, { compat: 'yaml-1.1', aliasDuplicateObjects: false });
-  visit(document, {
-    Scalar(_, node) {
-      if (typeof node.value === 'string' && needsQuotes(node.value)) node.type = Scalar.QUOTE_DOUBLE;
-    },
-  });
-  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).replace(UNPRINTABLE, escapeCharacter);
+  return dump(value, { schema, lineWidth: -1, noRefs: true, quotingType: '"' });
 }
 
 function needsQuotes(text: string): boolean {
@@ -28,9 +32,4 @@ function needsQuotes(text: string): boolean {
 function escapeCharacter(character: string): string {
   const code = (character.codePointAt(0) ?? 0).toString(16);
   return code.length > 4 ? `\\U${code.padStart(8, '0')}` : `\\u${code.padStart(4, '0')}`;
-}
-
-/** Every line that is not empty, moved right. */
-export function indented(text: string, spaces: number): string {
-  return text.replace(/^(?=.)/gm, ' '.repeat(spaces));
 }
