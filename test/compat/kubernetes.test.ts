@@ -1,6 +1,8 @@
-import { describe } from 'vitest';
-import { describeCases } from '../support/case-suite.js';
-import { loadCases } from '../support/cases.js';
+import { afterAll, beforeAll, describe } from 'vitest';
+import { connect } from '../support/api.js';
+import { loadCases } from '../support/cases/stage.js';
+import { describeCases } from '../support/cases/suite.js';
+import { startControlPlane } from '../support/control-plane.js';
 import { KUBERNETES_VERSIONS } from './programs.js';
 
 /** 1.22 tracks a map inside a schemaless field as one value, so no key of it is pruned alone. */
@@ -19,5 +21,14 @@ function casesFor(version) {
 }
 
 describe.each(KUBERNETES_VERSIONS)('Kubernetes %s', (version) => {
-  describeCases({ version, cases: casesFor(version) });
+  const cluster = {};
+  beforeAll(async () => {
+    const server = await startControlPlane({ version });
+    Object.assign(cluster, { server, api: connect(server) });
+  });
+  afterAll(async () => {
+    cluster.api?.close();
+    await cluster.server?.stop();
+  });
+  describeCases(cluster, casesFor(version));
 });

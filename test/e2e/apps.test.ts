@@ -14,7 +14,7 @@ import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { tempDir } from '../support/processes.js';
-import { runCli } from '../support/run-cli.js';
+import { runCommand } from '../support/in-process.js';
 import { api as spokeApi, server as spoke } from '../support/shared-server.js';
 
 const [FLUX, HELM, ARGO] = ['kustomize-controller', 'helm-controller', 'argocd-controller'];
@@ -57,7 +57,7 @@ const keysAfterReconcile = async (target, git, client = api) =>
 
 /** Resolves to the JSON report, with `named`, its objects by name, and `output`, all that was printed. */
 async function run(args, kubeconfig = server.kubeconfig) {
-  const result = await runCli([...args, '-o', 'json'], { kubeconfig });
+  const result = await runCommand([...args, '-o', 'json'], { kubeconfig });
   const output = result.stdout + result.stderr;
   expect(result.code, output).toBe(0);
   const named = Object.fromEntries(result.json.objects.map((object) => [object.name, object]));
@@ -105,7 +105,7 @@ describe('a report', () => {
 
   test('gives the time and the command on a terminal too', async () => {
     const args = ['migrate', 'cm/by-flux', '-n', namespace, '--dry-run'];
-    const { stdout } = await runCli(args, { kubeconfig: server.kubeconfig });
+    const { stdout } = await runCommand(args, { kubeconfig: server.kubeconfig });
     expect(stdout).toContain('within 10m');
     expect(stdout).toContain(`flux reconcile kustomization apps -n ${namespace}`);
   });
@@ -127,7 +127,7 @@ describe('a report', () => {
     ['app/NS/away', 'another cluster'],
   ])('is refused for --app %s', async (app, message) => {
     const args = ['scan', '--app', app.replace('NS', namespace)];
-    const { code, stderr } = await runCli(args, { kubeconfig: server.kubeconfig });
+    const { code, stderr } = await runCommand(args, { kubeconfig: server.kubeconfig });
     expect(code).toBe(2);
     expect(stderr.replace(/[\s›]+/g, ' ')).toContain(message);
   });

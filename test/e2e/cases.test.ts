@@ -1,3 +1,4 @@
-import { describeCases } from '../support/case-suite.js';
+import { describeCases } from '../support/cases/suite.js';
+import { api, server } from '../support/shared-server.js';
 
-describeCases();
+describeCases({ server, api });

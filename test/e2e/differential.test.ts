@@ -1,5 +1,5 @@
-import { afterAll, beforeAll, describe, test } from 'vitest';
-import { FLAG_SETS, generateHistory } from '../support/histories/generate.js';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { generateHistory } from '../support/histories/generate.js';
 import { judge, summarize } from '../support/histories/judge.js';
 import { MACHINE_CRD } from '../support/histories/kinds/machine.js';
 import { playHistories } from '../support/histories/play.js';
@@ -9,12 +9,7 @@ import { api, server } from '../support/shared-server.js';
 const chosenSeeds = process.env.FIELDMEND_TEST_SEEDS;
 const range = (first, last = first) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
-// Each set of flags costs five runs of the CLI, so the quick batch has only the first few.
-const histories = chosenSeeds
-  ? range(...chosenSeeds.split('-').map(Number)).map(generateHistory)
-  : range(1, 150)
-      .map(generateHistory)
-      .filter(({ flags }) => FLAG_SETS.indexOf(flags) < 4);
+const histories = range(...(chosenSeeds ?? '1-120').split('-').map(Number)).map(generateHistory);
 
 const played = [];
 beforeAll(() => api.installCrd(MACHINE_CRD));
@@ -39,6 +34,14 @@ describe('generated histories come out as forecast', { concurrent: !chosenSeeds 
     });
   }
 });
+
+// A flag that no history answers to is not tested by them.
+test.runIf(histories.length >= 120).each(['--keep', '--take', '--unprotect'])(
+  '%s decides the fate of some field',
+  (flag) => {
+    expect(summarize(played)[`fields decided by ${flag}`]).toBeGreaterThan(0);
+  },
+);
 
 function describeFailure({ check, message }, { history, git }) {
   return [

@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { LAST_APPLIED } from '../support/api.js';
 import { run } from '../support/processes.js';
-import { CLI, cliEnvironment, runCli } from '../support/run-cli.js';
+import { runCommand } from '../support/in-process.js';
+import { CLI, cliEnvironment } from '../support/run-cli.js';
 import { api, fieldmend, server } from '../support/shared-server.js';
 
 const TARGET = 'argocd-controller';
@@ -29,7 +30,7 @@ const explain = (namespace, ...args) => fieldmend(['explain', ...args, '-n', nam
 
 async function explainDump(live, ...args) {
   const { namespace } = live.metadata;
-  return runCli(['explain', ...args, '-n', namespace, '-f', '-'], { stdin: JSON.stringify(live) });
+  return runCommand(['explain', ...args, '-n', namespace, '-f', '-'], { stdin: JSON.stringify(live) });
 }
 
 /** Runs a printed command as a user would: in a shell. */

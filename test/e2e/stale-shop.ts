@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
+import { runCommand } from '../support/in-process.js';
 import { tempDir } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
-import { runCli, spawnCli } from '../support/run-cli.js';
+import { spawnCli } from '../support/run-cli.js';
 import { startWebhook } from '../support/webhook.js';
 
 export const FLUX = 'kustomize-controller';
@@ -76,7 +77,7 @@ export async function staleShop({ server, api }, names, namespace?) {
     deploy,
     get: (name) => api.get(inGit(name)),
     reconcile: (name) => api.apply(FLUX, inGit(name)),
-    run: (...args) => runCli(args, options()),
+    run: (...args) => runCommand(args, options()),
     spawn: (...args) => spawnCli(args, options()),
     migrateArgs: () => ['migrate', 'cm', '-n', namespace, '--yes', '--journal', shop.journal, '-o', 'json'],
     migrate: (...flags) => shop.run(...shop.migrateArgs(), ...flags),

@@ -1,10 +1,11 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { run } from '../support/processes.js';
-import { CLI, cliEnvironment } from '../support/run-cli.js';
-import { api, fieldmend, server } from '../support/shared-server.js';
+import { CLI, cliEnvironment, runCli } from '../support/run-cli.js';
+import { api, server } from '../support/shared-server.js';
 import { exited, staleShop } from './stale-shop.js';
 
+const fieldmend = (args, options?) => runCli(args, { kubeconfig: server.kubeconfig, ...options });
 const inShell = (script, ...args) =>
   run('bash', ['-c', script, 'bash', process.execPath, CLI, ...args], {
     env: cliEnvironment({ kubeconfig: server.kubeconfig }),

@@ -35,6 +35,20 @@ it('reads a version 1 journal whole, less a refused write and one that was rolle
   });
 });
 
+it.each(['migrate', 'undo'])("reads the whole journal of release 0.1.0's %s", async (command) => {
+  const sample = fileURLToPath(new URL(`fixtures/run-v1/${command}.jsonl`, import.meta.url));
+  const lines = readFileSync(sample, 'utf8')
+    .trimEnd()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  const intents = lines.filter(({ type }) => type === 'intent');
+  expect(intents).toHaveLength(4);
+  expect(await readJournal(sample)).toMatchObject({
+    header: { version: 1, command },
+    writes: intents.map((intent) => ({ ...intent, outcome: 'written' })),
+  });
+});
+
 it('keeps every whole line, wherever the file is cut', async () => {
   const announced = text.indexOf('\n', text.indexOf('"id":4'));
   for (let length = text.indexOf('\n'); length < text.length; length += 97) {

@@ -75,8 +75,12 @@ class Api {
 
   /** A first `kubectl apply`: a create that records the last-applied annotation. */
   clientSideApply(as, manifest, options) {
-    const annotations = { ...manifest.metadata.annotations, [LAST_APPLIED]: `${JSON.stringify(manifest)}\n` };
-    return this.create(as, { ...manifest, metadata: { ...manifest.metadata, annotations } }, options);
+    return this.create(as, withLastApplied(manifest), options);
+  }
+
+  /** `kubectl apply` to an object that has no last-applied annotation yet: it deletes nothing. */
+  clientSideSync(as, manifest, options) {
+    return this.strategicPatch(as, manifest, withLastApplied(manifest), options);
   }
 
   /** A bare forced apply, as a controller sends. `kubectl apply --server-side` would migrate entries itself. */
@@ -163,6 +167,11 @@ class Api {
 }
 
 const groupPath = (apiVersion) => `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
+
+function withLastApplied(manifest) {
+  const annotations = { ...manifest.metadata.annotations, [LAST_APPLIED]: `${JSON.stringify(manifest)}\n` };
+  return { ...manifest, metadata: { ...manifest.metadata, annotations } };
+}
 
 function collectionOf(ref) {
   return { apiVersion: ref.apiVersion, kind: ref.kind, namespace: (ref.metadata ?? ref).namespace };

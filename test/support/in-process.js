@@ -1,5 +1,6 @@
 // Runs a command's class in the test's own process, which saves starting the CLI. Whatever is about the process
 // itself (signals, terminals, pipes, help, what Node reads at startup) needs `runCli`.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { Config } from '@oclif/core';
@@ -8,17 +9,23 @@ import { tempDir } from './processes.js';
 import { cliEnvironment, PROJECT_ROOT, withJson } from './run-cli.js';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+const READ_AT_STARTUP = /^(NODE_|DEBUG$)/;
 
 // A run borrows the process's environment, folder and streams.
 const oneAtATime = pLimit(1);
+
+// Without its plugins and commands, which would need a build.
+const { name, version } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
+const pjson = { name, version, oclif: { bin: name } };
 let config;
 
 /** Takes and gives what `runCli` does. Runs queue, so one must not wait for another. */
-export function runCommand([name, ...args], { home = tempDir('home'), cwd = home, stdin, ...options } = {}) {
+export function runCommand([id, ...args], { home = tempDir('home'), cwd = home, stdin, ...options } = {}) {
   return oneAtATime(async () => {
-    const { default: Command } = await import(join(PROJECT_ROOT, 'commands', `${name}.ts`));
-    const pjson = { name: 'fieldmend', version: '0.0.0', oclif: { bin: 'fieldmend' } };
-    config ??= await Config.load({ root: PROJECT_ROOT, pjson, userPlugins: false, ignoreManifest: true });
+    const unheard = Object.keys(options.env ?? {}).find((variable) => READ_AT_STARTUP.test(variable));
+    if (unheard) throw new Error(`${unheard} is read when a process starts. Use runCli.`);
+    const { default: Command } = await import(join(PROJECT_ROOT, 'commands', `${id}.ts`));
+    config ??= await Config.load({ root: PROJECT_ROOT, pjson, userPlugins: false });
 
     const output = { stdout: '', stderr: '' };
     const restorers = [

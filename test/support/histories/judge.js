@@ -124,6 +124,14 @@ export function judge(record) {
   return undefined;
 }
 
+/** Decisions that the histories with this flag would not come to without it. */
+const DECIDED_BY = {
+  '--keep': ({ action, rule }) => action === 'keep' && !rule,
+  '--take': (field) => field.action === 'take' && (field.class === 'edit' || isLeftoverReplicas(field)),
+  '--unprotect': (field) => field.action === 'take' && isLeftoverReplicas(field),
+};
+const isLeftoverReplicas = (field) => field.class === 'leftover' && field.path === '.spec.replicas';
+
 /** Counts what the histories have exercised. */
 export function summarize(records) {
   const counts = {};
@@ -140,6 +148,10 @@ export function summarize(records) {
     count('undo must be exact', isSettled(record));
     count('undo refused', record.reports.undo.status === 'failed');
     for (const { action, rule } of fields) if (action === 'keep') count(`fields kept as ${rule ?? 'asked'}`);
+    for (const [flag, isItsDoing] of Object.entries(DECIDED_BY)) {
+      if (record.history.flags.some((given) => given.startsWith(`${flag}=`)))
+        count(`fields decided by ${flag}`, fields.filter(isItsDoing).length);
+    }
   }
   return Object.fromEntries(Object.entries(counts).sort());
 }

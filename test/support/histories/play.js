@@ -5,8 +5,8 @@ import { join } from 'node:path';
 import { ApiError, LAST_APPLIED } from '../api.js';
 import { overlay, TARGET } from './generate.js';
 import { exchange } from '../http.js';
+import { runCommand } from '../in-process.js';
 import { tempDir } from '../processes.js';
-import { runCli } from '../run-cli.js';
 
 // Long integers stay strings on this side, so that a rounding by fieldmend cannot hide behind one by the test.
 const encode = (value) => JSON.stringify(value).replace(/"integer:(\d+)"/g, '$1');
@@ -30,7 +30,7 @@ export async function playHistories(server, api, histories) {
   const home = tempDir('home');
 
   async function fieldmend(...args) {
-    const { code, stdout, stderr } = await runCli([...args, '-o', 'json'], {
+    const { code, stdout, stderr } = await runCommand([...args, '-o', 'json'], {
       kubeconfig: server.kubeconfig,
       home,
     });

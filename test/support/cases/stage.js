@@ -1,16 +1,18 @@
 // Loads the cases of test/cases and puts them on a server.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { parseAllDocuments, stringify } from 'yaml';
-import { unlessMissing } from './api.js';
-import { tempDir, waitFor } from './processes.js';
+import { unlessMissing } from '../api.js';
+import { runCommand } from '../in-process.js';
+import { tempDir, waitFor } from '../processes.js';
 
 const GROUP = 'cases.example.com';
-const MANIFEST_STEPS = ['create', 'clientSideApply', 'apply'];
+const MANIFEST_STEPS = ['create', 'clientSideApply', 'clientSideSync', 'apply'];
 
 function readDocuments(name) {
-  const text = readFileSync(new URL(`../cases/${name}.yaml`, import.meta.url), 'utf8');
+  const text = readFileSync(new URL(`../../cases/${name}.yaml`, import.meta.url), 'utf8');
   return parseAllDocuments(text).map((document) => document.toJS());
 }
 
@@ -23,6 +25,7 @@ export const manifestsOf = (story) =>
   story.setup.flatMap((step) => MANIFEST_STEPS.map((verb) => step[verb]).filter(Boolean));
 
 const lastApply = (story) => story.setup.findLast((step) => step.apply);
+const gitOf = (story) => story.git ?? lastApply(story)?.apply;
 
 /** Whether fieldmend is told enough to know what the reconcile will apply. */
 export function isForecastable(story) {
@@ -43,18 +46,39 @@ export async function servedCases(api, stories) {
 }
 
 /**
- * Runs the setup of cases that share their flags, in one fresh namespace. Resolves to `{ args, objects }`: the
- * scope and flags for fieldmend, and for each case `{ story, ref, read(), reconcile() }`.
+ * Runs the setup of cases that share their flags, in one fresh namespace. Resolves to the scope and flags for
+ * fieldmend as `args`, ways to run it in one `home`, and as `objects` each case's `{ story, ref, read, reconcile }`.
  */
-export async function stageCases(api, stories) {
+export async function stageCases({ api, server }, stories) {
   const namespace = await api.freshNamespace('cases');
   const objects = await Promise.all(stories.map((story) => stage(api, personalise(story, namespace))));
 
+  for (const { story, ref, reconcile } of objects) {
+    for (const flags of story.earlier ?? []) {
+      await commandsOn(server).succeed('migrate', argumentFor(ref), '-n', namespace, '--yes', ...flags);
+      await reconcile();
+    }
+  }
+
   const gitFile = join(tempDir('git'), 'manifests.yaml');
-  const manifests = objects.map(({ story }) => story.git).filter(Boolean);
+  const manifests = objects.map(({ story }) => gitOf(story)).filter(Boolean);
   writeFileSync(gitFile, manifests.map((manifest) => stringify(manifest, { version: '1.1' })).join('---\n'));
   const flags = (stories[0].flags ?? []).map((flag) => (flag === '{git}' ? gitFile : flag));
-  return { args: [...objects.map(({ ref }) => argumentFor(ref)), '-n', namespace, ...flags], objects };
+  const args = [...objects.map(({ ref }) => argumentFor(ref)), '-n', namespace, ...flags];
+  return { namespace, gitFile, args, objects, ...commandsOn(server) };
+}
+
+function commandsOn({ kubeconfig }) {
+  const home = tempDir('home');
+  const run = (...args) => runCommand(args, { kubeconfig, home });
+  async function succeed(...args) {
+    const result = await run(...args);
+    if (result.code === 0) return result;
+    throw new Error(
+      `fieldmend ${args.join(' ')} exited with ${result.code}\n${result.stdout}${result.stderr}`,
+    );
+  }
+  return { home, run, succeed };
 }
 
 /** Renames whatever would collide with another run of the same case. */
@@ -73,9 +97,11 @@ async function stage(api, story) {
   const crd = await installCrdFor(api, ref);
   for (const step of story.setup) await perform(api, step, ref, crd);
 
-  const git = story.git ?? lastApply(story)?.apply;
+  const [git, applier = 'kustomize-controller'] = [gitOf(story), lastApply(story)?.as];
+  // Helm 4 does not force, which matters to the cases that have a verdict.
+  const force = !(story.verdict && applier === 'helm');
   const read = () => api.get(ref);
-  const reconcile = () => (git ? api.apply(lastApply(story)?.as ?? 'kustomize-controller', git) : read());
+  const reconcile = (options) => (git ? api.apply(applier, git, { force, ...options }) : read());
   return { story, ref, read, reconcile };
 }
 
@@ -87,6 +113,8 @@ function perform(api, step, ref, crd) {
   const options = { subresource: step.subresource };
   if (step.patch) return api.patch(step.as, target, step.patch, options);
   if (step.strategicPatch) return api.strategicPatch(step.as, target, step.strategicPatch, options);
+  if (step.beside) return api.apply(step.as, step.beside);
+  if (step.wait) return sleep(step.wait * 1000);
   if (step.forget) return api.forget(step.forget, ref);
   if (step.delete) return api.delete(ref);
   if (step.removeVersion) return removeVersion(api, crd, step.removeVersion);

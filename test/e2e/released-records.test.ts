@@ -1,0 +1,96 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { deploySampleShop, SAMPLE_NAMESPACE } from '../records/sample-shop.js';
+import { contentOf } from '../support/changes.js';
+import { envOf, KUBECTL, managersOf } from '../support/objects.js';
+import { tempDir } from '../support/processes.js';
+import { api, fieldmend } from '../support/shared-server.js';
+import { exited, journalLines, outcomes } from './stale-shop.js';
+
+const sample = (file) => readFileSync(new URL(`../records/fixtures/run-v1/${file}`, import.meta.url), 'utf8');
+const PLAN = JSON.parse(sample('plan.json'));
+const all = (status) => ({ flags: status, login: status, patched: status, web: status });
+
+/** The sample's objects made anew, with its files rewritten to name them and this cluster. */
+async function sampleShop() {
+  const [namespace, home] = [await api.freshNamespace('released'), tempDir('home')];
+  const objects = await deploySampleShop(api, namespace);
+  const forEach = async (act) =>
+    Object.fromEntries(await Promise.all(Object.entries(objects).map(async ([n, o]) => [n, await act(o)])));
+  const read = () => forEach(({ git }) => api.get(git));
+  const original = await read();
+  const system = await api.get({ apiVersion: 'v1', kind: 'Namespace', name: 'kube-system' });
+  const substitutions = [
+    [SAMPLE_NAMESPACE, namespace],
+    [PLAN.cluster.id, system.metadata.uid],
+    ...PLAN.objects.map(({ name, uid }) => [uid, original[name].metadata.uid]),
+  ];
+  return {
+    original,
+    read,
+    reconcile: () => forEach(({ reconcile }) => reconcile()),
+    file(name) {
+      const text = substitutions.reduce((rest, [from, to]) => rest.replaceAll(from, to), sample(name));
+      writeFileSync(join(home, name), text);
+      return join(home, name);
+    },
+    async run(...args) {
+      const result = await fieldmend([...args, '-o', 'json'], { home });
+      exited(0, result);
+      return outcomes(result);
+    },
+  };
+}
+
+/** Leaves the objects as the run that wrote the journal did. */
+async function replay(shop, journal) {
+  for (const { name, after } of journalLines(journal).filter(({ type }) => type === 'intent')) {
+    const entries = { op: 'add', path: '/metadata/managedFields', value: after };
+    await api.jsonPatch('test-setup', shop.original[name], [entries]);
+  }
+}
+
+function expectPruned({ flags, patched, login, web }) {
+  expect(flags.data).toEqual({ mode: 'a' });
+  expect([envOf(web), web.spec.replicas]).toEqual([['MODE'], 3]);
+  expect(Object.keys(patched.data)).toEqual(['mode', 'x', 'y', 'z']);
+  expect(Object.keys(login.data)).toEqual(['old', 'user']);
+}
+
+async function expectValuesBack(shop) {
+  const valuesOf = (object) => ({ ...contentOf(object), metadata: undefined });
+  for (const [name, object] of Object.entries(await shop.read()))
+    expect(valuesOf(object)).toEqual(valuesOf(shop.original[name]));
+}
+
+it('carries out a version 1 plan, and undoes that', async () => {
+  const shop = await sampleShop();
+  expect(await shop.run('migrate', '--plan', shop.file('plan.json'), '--yes')).toEqual(all('migrated'));
+  expectPruned(await shop.reconcile());
+  expect(await shop.run('undo', '--restore-values', '--yes')).toEqual(all('restored'));
+  await expectValuesBack(shop);
+});
+
+it('gives back the entries of a version 1 journal', async () => {
+  const shop = await sampleShop();
+  const journal = shop.file('migrate.jsonl');
+  await replay(shop, journal);
+  expect(Object.values(await shop.read()).flatMap(managersOf)).not.toContain(KUBECTL);
+
+  expect(await shop.run('undo', journal, '--yes')).toEqual(all('restored'));
+  const owners = ({ metadata }) =>
+    Object.fromEntries(metadata.managedFields.map((e) => [e.manager, e.fieldsV1]));
+  for (const [name, object] of Object.entries(await shop.read()))
+    expect(owners(object)).toEqual(owners(shop.original[name]));
+});
+
+it('verifies a version 1 journal, and puts its pruned values back', async () => {
+  const shop = await sampleShop();
+  const journal = shop.file('migrate.jsonl');
+  await replay(shop, journal);
+  expectPruned(await shop.reconcile());
+  expect(await shop.run('verify', journal)).toEqual(all('verified'));
+  expect(await shop.run('undo', journal, '--restore-values', '--yes')).toEqual(all('restored'));
+  await expectValuesBack(shop);
+});
