@@ -9,8 +9,9 @@ import {
   KUBECTL,
   managersOf,
 } from '../support/objects.js';
+import { runCli } from '../support/run-cli.js';
 import { fieldAt, keptBy, sandbox, widgetType } from '../support/sandbox.js';
-import { api, fieldmend } from '../support/shared-server.js';
+import { api, server } from '../support/shared-server.js';
 import { startWebhook } from '../support/webhook.js';
 
 const KEPT = 'fieldmend-kept';
@@ -327,7 +328,7 @@ describe.concurrent('bad usage exits 2 with no stack trace', () => {
     [['scan', '--nope'], /--nope/],
     [['scna'], /Did you mean "scan"/],
   ])('%j', async (args, message) => {
-    const { code, stdout, stderr } = await fieldmend(args);
+    const { code, stdout, stderr } = await runCli(args, { kubeconfig: server.kubeconfig });
     expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
     expect(stderr).toMatch(message);
     expect(stderr).not.toMatch(/^\s+at /m);
