@@ -4,7 +4,7 @@ import { connectionFlags, fileFlag, policyFlags } from '../src/cli/flags.js';
 import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, policyOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
-import { groupOf } from '../src/model/object/index.js';
+import { qualifiedKind } from '../src/model/object/index.js';
 import { printable, shellCommand } from '../src/model/text/index.js';
 import type { Policy } from '../src/policy/index.js';
 
@@ -50,7 +50,7 @@ export default class Explain extends BaseCommand {
       : await (await import('../src/run/explain/live.js')).explainLive(connectionOf(flags), question);
 
     const { apiVersion, kind, name, namespace, context } = explanation.report;
-    const type = [kind.toLowerCase(), groupOf(apiVersion)].filter(Boolean).join('.');
+    const type = qualifiedKind({ apiVersion, kind }).toLowerCase();
     // The context is always named: the command may be pasted after the current one has changed.
     const commandFor = ({ from, take, orphans }: Policy) =>
       shellCommand([

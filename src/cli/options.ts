@@ -3,7 +3,7 @@ import type { Scope } from '../kube/index.js';
 import { KEEPER } from '../model/ownership/index.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
 import type { Fleet } from '../run/fleet.js';
-import type { Job } from '../run/load/survey.js';
+import type { Job } from '../run/load/subject.js';
 import type { Connection } from '../run/session.js';
 import {
   parseDuration,

@@ -1,4 +1,4 @@
-import { groupOf } from '../model/object/index.js';
+import { qualifiedKind } from '../model/object/index.js';
 import type { Report } from '../report/index.js';
 import type { FixResult } from '../run/migrate/fix.js';
 import { POLICY_FLAGS, retype, step } from './next-steps.js';
@@ -17,7 +17,7 @@ interface Batch {
 export function replayCommands(done: FixResult['done'], flags: Record<string, unknown>): Report['next'] {
   const batches: Batch[] = [];
   for (const { object, choices } of done) {
-    const { apiVersion, kind, namespace, name } = object;
+    const { kind, namespace, name } = object;
     const words = (['keep', 'take'] as const).flatMap((flag) =>
       choices[flag].flatMap((path) => [`--${flag}`, `${kind}:${path}`]),
     );
@@ -27,7 +27,7 @@ export function replayCommands(done: FixResult['done'], flags: Record<string, un
     const batch: Batch = batches.find(fits) ?? { objects: [], choices: new Map() };
     if (!batches.includes(batch)) batches.push(batch);
     batch.namespace ??= namespace;
-    batch.objects.push(`${[kind.toLowerCase(), groupOf(apiVersion)].filter(Boolean).join('.')}/${name}`);
+    batch.objects.push(`${qualifiedKind(object).toLowerCase()}/${name}`);
     batch.choices.set(kind, words);
   }
   return batches.map(({ namespace, objects, choices }) =>

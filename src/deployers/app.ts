@@ -39,9 +39,8 @@ export interface AppGap {
   remedy: string;
 }
 
+/** The objects in which a deployer keeps its apps. */
 export interface AppKind {
-  /** Its field manager. */
-  manager: string;
   title: string;
   group: string;
   kind: string;
@@ -50,6 +49,8 @@ export interface AppKind {
   namespace: string;
   /** What to do where a cluster lacks its CRD. */
   whenAbsent: string;
+  /** What to do about an app that deploys to another cluster. */
+  whenRemote: string;
   load(home: Site, hub?: Site): Promise<Loaded>;
 }
 

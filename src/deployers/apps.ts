@@ -10,13 +10,9 @@ import {
   type Loaded,
   type Site,
 } from './app.js';
-import { argoCd } from './argocd/argocd.js';
-import { helmController } from './flux/helm-release.js';
-import { kustomizeController } from './flux/kustomization.js';
 import { NO_EXEMPTIONS, skipping } from './ignore-rules.js';
+import { DEPLOYERS } from './list.js';
 import { keysOf } from './membership.js';
-
-const CONTROLLERS = [kustomizeController, helmController, argoCd];
 
 export interface About {
   app?: AppReport;
@@ -36,22 +32,24 @@ export interface Apps {
 
 /** `hub` is the cluster where Argo CD runs, if that is not `home`. What cannot be read is never an error. */
 export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
-  const load = async (controller: AppKind) => ({ controller, ...(await controller.load(home, hub)) });
-  return indexApps(await Promise.all(CONTROLLERS.map(load)));
+  const loading = DEPLOYERS.flatMap(({ manager, apps: controller }) =>
+    controller ? controller.load(home, hub).then((loaded) => ({ manager, controller, ...loaded })) : [],
+  );
+  return indexApps(await Promise.all(loading));
 }
 
-type Source = Loaded & { controller: AppKind };
+type AppSource = Loaded & { manager: string; controller: AppKind };
 
 interface Listing {
   app: App;
   manager: string;
 }
 
-function indexApps(sources: Source[]): Apps {
+function indexApps(sources: AppSource[]): Apps {
   const index = new Map<string, Listing[]>();
   const gaps = new Map<string, string>();
-  for (const { controller, apps, gap } of sources) {
-    const { manager, title, kind } = controller;
+  for (const { manager, controller, apps, gap } of sources) {
+    const { title, kind } = controller;
     if (gap) gaps.set(manager, `Opt-outs in ${title} ${kind}s were not checked: ${gap.cause}. ${gap.remedy}`);
     for (const app of apps) {
       const listing = { app, manager };
@@ -88,7 +86,7 @@ function indexApps(sources: Source[]): Apps {
   };
 }
 
-function findApp(sources: Source[], text: string): App {
+function findApp(sources: AppSource[], text: string): App {
   const [type = '', namespace, name, ...more] = text.split('/');
   const source = sources.find(({ controller }) => namesOf(controller).includes(type.toLowerCase()));
   if (!source || !namespace || !name || more.length > 0) {
@@ -106,14 +104,8 @@ function findApp(sources: Source[], text: string): App {
   // An empty scope would read as "all clean".
   if (app) throw new UsageError(`${title} lists no objects yet.`, 'Scope the run with -n or -l instead.');
   if (gap) throw new UsageError(`${title} cannot be used: ${gap.cause}.`, gap.remedy);
-  if (elsewhere.some(isWanted)) {
-    throw new UsageError(
-      `${title} deploys to another cluster.`,
-      controller === argoCd
-        ? "Name that cluster with --context, and Argo CD's with --controller-context."
-        : 'Name that cluster with --context, and scope the run with -n or -l.',
-    );
-  }
+  if (elsewhere.some(isWanted))
+    throw new UsageError(`${title} deploys to another cluster.`, controller.whenRemote);
   throw new UsageError(
     `${title} was not found.`,
     `List them with: kubectl get ${controller.kind.toLowerCase()}s.${controller.group} -A`,

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../model/object/index.js';
-import type { Exemptions, IgnoreStep } from '../policy/index.js';
+import type { Exemptions, IgnoreStep, Skip } from '../policy/index.js';
 
 /**
  * One rule from a controller's settings. Whatever cannot be evaluated exactly is widened, in the
@@ -16,7 +16,7 @@ export interface IgnoreRule {
 
 export const NO_EXEMPTIONS: Exemptions = { managers: [], paths: [] };
 
-export function skipping(reason: NonNullable<Exemptions['skip']>['reason'], hint: string): Exemptions {
+export function skipping(reason: Skip['reason'], hint: string): Exemptions {
   return { ...NO_EXEMPTIONS, skip: { reason, hint } };
 }
 

@@ -58,7 +58,7 @@ export function split(paths: Path[]): Path[][] {
   return [paths.filter((path) => left.has(path[depth])), paths.filter((path) => !left.has(path[depth]))];
 }
 
-function except(paths: Path[], excluded: Path[]): Path[] {
+export function except(paths: Path[], excluded: Path[]): Path[] {
   const set = new Set(excluded);
   return paths.filter((path) => !set.has(path));
 }

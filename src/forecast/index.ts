@@ -1,4 +1,4 @@
-export { maskAllocations } from './allocated.js';
+export { ALLOCATED, isAllocated, maskAllocations } from './allocated.js';
 export {
   changesBetween,
   changesBeyond,
@@ -8,23 +8,12 @@ export {
   type Change,
   type Forecast,
 } from './changes.js';
-export { findCulprits } from './culprits.js';
+export { except, findCulprits } from './culprits.js';
 export { comingBack, findDefaults, mayDependOnOthers } from './defaults.js';
 export type { DryRuns, Trial } from './dry-runs.js';
-export {
-  changedDefaults,
-  forbiddenNulls,
-  isPartialManifest,
-  manifestLeaves,
-  prunesOpaqueValue,
-  reallocated,
-  releasedTooEarly,
-  strandingEgress,
-  unownedCasualties,
-} from './guards.js';
 export { omittedKeys, withKeys } from './list-keys.js';
 export { entryWithOtherPaths, findUnowned } from './orphans.js';
 export { pendingDeletions } from './pending.js';
-export { projectApply, type Projection } from './prune.js';
+export { forbiddenNulls, projectApply, type Projection } from './prune.js';
 export { restoreValues, type Restoration } from './restore.js';
 export { judgeReconcile } from './verdict.js';

@@ -12,7 +12,14 @@ import {
   type Path,
 } from '../model/fieldset/index.js';
 import { contentOf, type KubeObject } from '../model/object/index.js';
-import { aliasOf, carriesOver, isDeclarable, ownedFields, type Entry } from '../model/ownership/index.js';
+import {
+  aliasOf,
+  carriesOver,
+  isDeclarable,
+  ownedFields,
+  resolvesEither,
+  type Entry,
+} from '../model/ownership/index.js';
 import { isAllocated } from './allocated.js';
 
 /** An entry that may own, under another path, what looks unowned at this version. */
@@ -39,8 +46,7 @@ export function findUnowned(
 ): Unowned {
   const owned = ownedFields(entries);
   const isOwned = (path: Path) => has(owned, path) || has(owned, aliasOf(live, path) ?? path);
-  const isDeclared = (path: Path) =>
-    resolves(manifest, path) || resolves(manifest, aliasOf(live, path) ?? path);
+  const isDeclared = (path: Path) => manifest !== undefined && resolvesEither(manifest, path);
   const content = contentOf(live);
   const unowned = filter(shape, (path) => isDeclarable(path) && !isOwned(path) && resolves(content, path));
 

@@ -111,3 +111,8 @@ function withStringData(remainder: KubeObject, live: KubeObject, declared: Field
     return value === undefined ? object : (withValue(object, path, value) as KubeObject);
   }, remainder);
 }
+
+/** Nulls that the schema forbids. A patch has them dropped from its `answer`, but an apply is refused. */
+export function forbiddenNulls({ nulled }: Projection, answer: KubeObject): Path[] {
+  return nulled.filter((path) => path.reduce<Json | undefined>(childAt, answer) === undefined);
+}

@@ -6,12 +6,9 @@ import { placeOf, readObjects, type FileObject } from './read.js';
 
 /** The rendered manifests that the controller will apply. */
 export interface Source {
-  find(ref: ObjectRef): KubeObject | undefined;
-}
-
-export interface LoadedSource extends Source {
+  find(live: KubeObject): KubeObject | undefined;
   /** One line for each kind of manifest that was left out, for the user to see. */
-  warnings: string[];
+  warnings?: string[];
 }
 
 const RENDER_KUSTOMIZATION = 'Render it first: kustomize build FOLDER | fieldmend migrate --source -';
@@ -22,7 +19,7 @@ const RECIPES = new Map([
   ['Chart.yaml', 'Render it first: helm template RELEASE FOLDER | fieldmend migrate --source -'],
 ]);
 
-export async function loadSource(paths: string[]): Promise<LoadedSource> {
+export async function loadSource(paths: string[]): Promise<Source> {
   // By group, kind and name, and then by namespace, which is '' where a manifest omits it.
   const manifests = new Map<string, Map<string, FileObject>>();
   const hooks: FileObject[] = [];
@@ -45,7 +42,8 @@ export async function loadSource(paths: string[]): Promise<LoadedSource> {
       ...leftOut(hooks, 'Helm hooks, which a release does not apply'),
       ...leftOut(encrypted, 'manifests whose values SOPS has encrypted or flux build has masked'),
     ],
-    find(ref) {
+    find(live) {
+      const ref = refOf(live);
       const candidates = manifests.get(keyInAnyNamespace(ref));
       if (ref.namespace) return (candidates?.get(ref.namespace) ?? candidates?.get(''))?.object;
       // Kustomize gives a namespace to every kind that it does not know to be cluster-scoped.
@@ -61,7 +59,7 @@ export function oneNamespaceCheck(source: Source | undefined): (object: KubeObje
   const matched = new Map<KubeObject, string>();
   return (object) => {
     const { namespace, name } = object.metadata;
-    const manifest = source?.find(refOf(object));
+    const manifest = source?.find(object);
     if (!namespace || !manifest || manifest.metadata.namespace) return;
     const first = matched.get(manifest) ?? namespace;
     matched.set(manifest, first);

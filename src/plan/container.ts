@@ -1,19 +1,30 @@
-import { mayBeSchemaless } from '../model/ownership/index.js';
-import { isClaimant, isLive, isTarget, undeclaredClass, type Inquiry, type Node } from './input.js';
-import { moves, type Decision, type Owner } from './plan.js';
+import type { Owner } from '../policy/index.js';
+import {
+  isClaimant,
+  isLive,
+  isTarget,
+  undeclaredClass,
+  type Classifier,
+  type OwnedNode,
+} from './classifier.js';
+import { moves, type Decision } from './plan.js';
 
 /** Decides the claims on a map or list itself, which follow from what was decided `beneath` it. */
-export function decideContainer(inquiry: Inquiry, node: Node, beneath: readonly Decision[]): Decision[] {
+export function decideContainer(
+  classifier: Classifier,
+  node: OwnedNode,
+  beneath: readonly Decision[],
+): Decision[] {
   const claimants = node.owners.filter(isClaimant);
   if (claimants.length === 0) return [];
-  const declared = inquiry.declares(node);
+  const declared = classifier.declares(node);
 
   function yields(owner: Owner): boolean {
     if (!isClaimant(owner)) return false;
     const own = beneath.filter((decision) => decision.owner === owner);
     return own.length > 0
       ? own.every(moves)
-      : (declared || inquiry.yieldsAll(owner)) && !inquiry.spares(owner);
+      : (declared || classifier.yieldsAll(owner)) && !classifier.spares(owner);
   }
 
   function outcome(owner: Owner): Pick<Decision, 'action' | 'rule' | 'heldBy'> {
@@ -28,11 +39,8 @@ export function decideContainer(inquiry: Inquiry, node: Node, beneath: readonly 
       return foreign ? { action: 'keep', rule: 'other-version' } : { action: 'keep' };
     }
     const holdsOthers = node.involved.some(isLive) || beneath.some((decision) => decision.action === 'leave');
-    const guarded = inquiry.protects('collateral') && inquiry.override(node) !== 'take';
-    if (holdsOthers && guarded && mayBeSchemaless(inquiry.apiVersion, node.path)) {
-      return { action: 'keep', rule: 'collateral' };
-    }
-    return { action: 'take' };
+    const rule = classifier.ownerGuards(node.path, holdsOthers, true).find(classifier.protects);
+    return rule && classifier.override(node) !== 'take' ? { action: 'keep', rule } : { action: 'take' };
   }
 
   return claimants.map((owner) => ({

@@ -1,46 +1,47 @@
 import { isItem } from '../model/fieldset/index.js';
+import type { Owner } from '../policy/index.js';
+import { isClaimant, isLive, isTarget, type Classifier, type OwnedNode } from './classifier.js';
 import { decideContainer } from './container.js';
-import { isClaimant, isLive, isTarget, type Inquiry, type Node } from './input.js';
-import type { Decision, Owner } from './plan.js';
+import type { Decision } from './plan.js';
 import { decideUndeclared } from './undeclared.js';
 
 /** Decides every claim that is not simply the target's or a live manager's own. */
-export function decide(inquiry: Inquiry): Decision[] {
+export function decide(classifier: Classifier): Decision[] {
   const decisions: Decision[] = [];
 
-  function visit(node: Node, accompanied: readonly Owner[]): void {
-    if (!needsDeciding(inquiry, node)) return;
+  function visit(node: OwnedNode, accompanied: readonly Owner[]): void {
+    if (!needsDeciding(classifier, node)) return;
     const isValue = !node.children || isItem(node.path.at(-1));
-    if (isValue && !inquiry.declares(node)) {
-      decisions.push(...decideUndeclared(inquiry, node, accompanied));
+    if (isValue && !classifier.declares(node)) {
+      decisions.push(...decideUndeclared(classifier, node, accompanied));
       return;
     }
     if (isValue)
       for (const owner of node.owners)
-        if (!isTarget(owner)) decisions.push(decideDeclared(inquiry, node, owner));
+        if (!isTarget(owner)) decisions.push(decideDeclared(classifier, node, owner));
     const start = decisions.length;
     visitChildren(node, accompanied);
-    if (!isValue) decisions.push(...decideContainer(inquiry, node, decisions.slice(start)));
+    if (!isValue) decisions.push(...decideContainer(classifier, node, decisions.slice(start)));
   }
 
-  function visitChildren(node: Node, accompanied: readonly Owner[]): void {
+  function visitChildren(node: OwnedNode, accompanied: readonly Owner[]): void {
     if (!node.children) return;
     const here = node.involved.filter(
-      (owner) => owner.role === 'edit' && sharesBeside(inquiry, node, owner, accompanied),
+      (owner) => owner.role === 'edit' && sharesBeside(classifier, node, owner, accompanied),
     );
     for (const child of node.children.values()) visit(child, here);
   }
 
-  visitChildren(inquiry.tree, []);
+  visitChildren(classifier.tree, []);
   return decisions;
 }
 
-function needsDeciding(inquiry: Inquiry, { involved }: Node): boolean {
+function needsDeciding(classifier: Classifier, { involved }: OwnedNode): boolean {
   if (involved.some(isClaimant)) return true;
-  return involved.some(isLive) && (involved.some(isTarget) || inquiry.facts.manifest !== undefined);
+  return involved.some(isLive) && (involved.some(isTarget) || classifier.content.next !== undefined);
 }
 
-function decideDeclared(inquiry: Inquiry, node: Node, owner: Owner): Decision {
+function decideDeclared(classifier: Classifier, node: OwnedNode, owner: Owner): Decision {
   const name = isLive(owner) ? 'blocked' : 'shared';
   const decision: Decision = {
     path: node.path,
@@ -49,8 +50,8 @@ function decideDeclared(inquiry: Inquiry, node: Node, owner: Owner): Decision {
     class: name,
     action: isLive(owner) ? 'leave' : 'take',
   };
-  const optedOut = inquiry.spares(owner) || (!node.children && inquiry.isIgnored(node));
-  return optedOut && inquiry.override(node) !== 'take'
+  const optedOut = classifier.spares(owner) || (!node.children && classifier.isIgnored(node));
+  return optedOut && classifier.override(node) !== 'take'
     ? { ...decision, action: 'leave', rule: 'opted-out' }
     : decision;
 }
@@ -59,10 +60,16 @@ function decideDeclared(inquiry: Inquiry, node: Node, owner: Owner): Decision {
  * Whether the edit's defaults in this map lie beside fields that it shares with the target.
  * Left behind alone, they would make the map invalid once Git drops those fields.
  */
-function sharesBeside(inquiry: Inquiry, map: Node, edit: Owner, accompanied: readonly Owner[]): boolean {
-  const isShared = (node: Node) => !node.children && node.owners.includes(edit) && inquiry.declares(node);
-  const children = (node: Node) => [...(node.children?.values() ?? [])];
-  const holdsShared = (node: Node): boolean => isShared(node) || children(node).some(holdsShared);
+function sharesBeside(
+  classifier: Classifier,
+  map: OwnedNode,
+  edit: Owner,
+  accompanied: readonly Owner[],
+): boolean {
+  const isShared = (node: OwnedNode) =>
+    !node.children && node.owners.includes(edit) && classifier.declares(node);
+  const children = (node: OwnedNode) => [...(node.children?.values() ?? [])];
+  const holdsShared = (node: OwnedNode): boolean => isShared(node) || children(node).some(holdsShared);
   if (map.owners.includes(edit)) return accompanied.includes(edit) || holdsShared(map);
   return children(map).some(isShared);
 }

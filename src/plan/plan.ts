@@ -1,14 +1,6 @@
-import type { FieldSet, Path } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
-import type { Identity, Versions } from '../model/ownership/index.js';
-import type { Exemptions, Role, Rule, Skip } from '../policy/index.js';
-
-/** An entry and its part in the plan. Fields that nobody owns go under the role `nobody`. */
-export interface Owner extends Identity {
-  role: Role | 'nobody';
-  /** The user may be told that `--from` would take this live entry. */
-  takeable?: true;
-}
+import type { Rule } from '../guards/index.js';
+import type { Path } from '../model/fieldset/index.js';
+import type { Owner, Skip } from '../policy/index.js';
 
 /** What becomes of one owner's claim on one path. */
 export interface Decision {
@@ -55,26 +47,6 @@ export interface Plan {
   suspects: Path[];
   /** The suspects were found in the live object, and are not defaults. */
   suspectsConfirmed?: true;
-}
-
-/** What is known besides the object's metadata. A scan knows little; a migration asks the server. */
-export interface Facts {
-  /** The object has its content, not just its metadata. */
-  whole?: boolean;
-  versions?: Versions;
-  exemptions?: Exemptions;
-  /** What the controller will apply. */
-  manifest?: KubeObject;
-  /** What the target owns only because an earlier migration gave it that to delete. */
-  pending?: FieldSet;
-  /** Unowned paths that were seen in the live object. */
-  orphans?: FieldSet;
-  /** Paths that come back at the same value when removed. */
-  defaults?: FieldSet;
-  /** What the forecast found must stay, by rule. */
-  holds?: ReadonlyMap<Rule, FieldSet>;
-  /** Kept paths that are to be judged again as leftovers. */
-  released?: FieldSet;
 }
 
 /** Whether the decision changes managedFields. */

@@ -1,21 +1,13 @@
-import type { FieldSet } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
-import { buildTree, identityOf, isRemoved, parseEntries, type Identity } from '../model/ownership/index.js';
-import {
-  handsOff,
-  isStale,
-  maySuggestTaking,
-  roleOf,
-  targetOf,
-  targetProblem,
-  type Policy,
-  type Skip,
-} from '../policy/index.js';
+import { pathTestsOn } from '../guards/index.js';
+import { printFieldsV1 } from '../model/fieldset/index.js';
+import { bookkeepingMarks } from '../model/object/index.js';
+import { identityOf, isRemoved, parseEntries, printEntries } from '../model/ownership/index.js';
+import { isStale, ownerOf, type Skip } from '../policy/index.js';
 import { decidedOnce } from './cache.js';
-import { decide } from './decide.js';
-import { Inquiry } from './input.js';
-import { moves, type Decision, type Facts, type Owner, type Plan } from './plan.js';
+import type { PlannerInput } from './classifier.js';
+import { moves, type Decision, type Plan, type Relabel } from './plan.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
+import type { Findings, Subject } from './subject.js';
 import { suspectedOrphans } from './suspects.js';
 
 const LEFT_ON_REQUEST: Skip = {
@@ -24,70 +16,65 @@ const LEFT_ON_REQUEST: Skip = {
 };
 
 /** Decides what to do with one object's managedFields. */
-export function planObject(object: KubeObject, policy: Policy, facts: Facts = {}): Plan {
-  const identities = (object.metadata.managedFields ?? []).map(identityOf);
-  const target = targetOf(identities, policy);
-  const ownerOf = (identity: Identity): Owner => {
-    const { manager, operation, apiVersion, subresource } = identity;
-    const role = roleOf(identity, object, target, policy.from);
-    const takeable = role === 'live' && maySuggestTaking(identity, object);
-    return { manager, operation, apiVersion, subresource, role, takeable: takeable || undefined };
-  };
-  const stale = identities.map(ownerOf).filter(({ role }) => isStale(role));
+export function planObject(subject: Subject, findings?: Findings): Plan {
+  const { live, whole, versions, policy, delivery, next } = subject;
+  const { target, handsOff, skip } = delivery;
+  const owners = (live.metadata.managedFields ?? []).map((raw) =>
+    ownerOf(identityOf(raw), delivery, policy.from),
+  );
   const apiVersion =
-    facts.whole || !facts.versions
-      ? object.apiVersion
-      : goalVersion(
-          workingVersion(identities, target, facts.manifest, facts.versions),
-          policy,
-          facts.versions,
-        );
-  const staleManagers = [...new Set(stale.map(({ manager }) => manager))].sort();
+    whole || !versions
+      ? live.apiVersion
+      : goalVersion(workingVersion(owners, target, next, versions), policy, versions);
+  const staleManagers = [
+    ...new Set(owners.filter(({ role }) => isStale(role)).map(({ manager }) => manager)),
+  ].sort();
   const conclude = (
     status: Plan['status'],
     { skip, relabels = [], decisions = [], suspects = [] }: Partial<Plan>,
-  ): Plan => ({
-    status,
-    skip,
-    target,
-    apiVersion,
-    staleManagers,
-    relabels,
-    decisions,
-    suspects,
-  });
+  ): Plan => ({ status, skip, target, apiVersion, staleManagers, relabels, decisions, suspects });
+  if (handsOff) return conclude('skipped', { skip: handsOff });
 
-  const { skip: appSkip } = facts.exemptions ?? {};
-  const untouchable =
-    handsOff(object, facts.manifest) ?? (appSkip?.reason === 'opted-out' ? appSkip : undefined);
-  if (untouchable) return conclude('skipped', { skip: untouchable });
-
-  const skip = targetProblem(object, identities, policy, facts.manifest !== undefined) ?? appSkip;
-  const mayRelabel =
-    policy.relabelVersions || identities.some((entry) => isRemoved(entry.apiVersion, facts.versions));
-  if (skip && !mayRelabel) return conclude('skipped', { skip });
-
-  const entries = () => parseEntries(object.metadata.managedFields);
-  const relabels = mayRelabel ? planRelabels(object, entries(), apiVersion, policy, facts) : [];
+  const mayRelabel = policy.relabelVersions || owners.some((owner) => isRemoved(owner.apiVersion, versions));
+  const relabels = mayRelabel ? planRelabels(subject, apiVersion) : [];
   if (skip) return conclude(relabels.length > 0 ? 'fixable' : 'skipped', { skip, relabels });
 
-  const { tree, decisions } = decidedOnce(object, apiVersion, policy, facts, () => {
-    const claims = applyRelabels(entries(), relabels).map((entry): [Owner, FieldSet] => [
-      ownerOf(entry),
-      entry.fields,
-    ]);
-    if (facts.orphans)
-      claims.push([{ manager: '', operation: '', apiVersion, role: 'nobody' }, facts.orphans]);
-    const tree = buildTree(claims);
-    return { tree, decisions: decide(new Inquiry(object, policy, facts, tree, apiVersion)) };
-  });
-  const suspects = suspectedOrphans(object, tree, facts.whole ?? false);
-  const findings = { relabels, decisions, suspects };
+  const { tree, decisions } = decidedOnce(inputOf(subject, apiVersion, relabels, findings));
+  const found = { relabels, decisions, suspects: suspectedOrphans(live, tree, whole) };
+  if (relabels.length > 0 || decisions.some(moves)) return conclude('fixable', found);
+  if (decisions.some(needsReview)) return conclude('review', found);
+  if (decisions.some(isOptedOutStale)) return conclude('skipped', { ...found, skip: LEFT_ON_REQUEST });
+  return conclude('clean', found);
+}
 
-  if (relabels.length > 0 || decisions.some(moves)) return conclude('fixable', findings);
-  if (decisions.some(needsReview)) return conclude('review', findings);
-  if (decisions.some(isOptedOutStale)) return conclude('skipped', { ...findings, skip: LEFT_ON_REQUEST });
-  return conclude('clean', findings);
+function inputOf(
+  subject: Subject,
+  apiVersion: string,
+  relabels: Relabel[],
+  findings?: Findings,
+): PlannerInput {
+  const { live, whole, policy, delivery, next } = subject;
+  const { managedFields = [] } = live.metadata;
+  const entries =
+    relabels.length > 0 ? printEntries(applyRelabels(parseEntries(managedFields), relabels)) : managedFields;
+  const claims = entries.map((raw) => ({
+    owner: ownerOf(identityOf(raw), delivery, policy.from),
+    fieldsV1: raw.fieldsV1,
+  }));
+  if (findings?.orphans) {
+    const owner = { manager: '', operation: '', apiVersion, role: 'nobody' } as const;
+    claims.push({ owner, fieldsV1: printFieldsV1(findings.orphans) });
+  }
+  return {
+    type: { apiVersion: live.apiVersion, kind: live.kind },
+    apiVersion,
+    claims,
+    policy,
+    pathTests: pathTestsOn(live),
+    marks: bookkeepingMarks(live.metadata),
+    exemptions: { managers: delivery.managers, paths: delivery.paths },
+    content: whole || next || findings ? { ...findings, live: whole ? live : undefined, next } : undefined,
+  };
 }
 
 function needsReview({ action, kind, rule, owner }: Decision): boolean {

@@ -5,13 +5,15 @@ import {
   isApplyOf,
   isOlder,
   isRemoved,
+  parseEntries,
   relabel,
   type Entry,
   type Identity,
   type Versions,
 } from '../model/ownership/index.js';
 import type { Policy } from '../policy/index.js';
-import type { Facts, Relabel } from './plan.js';
+import type { Relabel } from './plan.js';
+import type { Subject } from './subject.js';
 
 /** The version at which to read an object: the one its target applies, where that is still served. */
 export function workingVersion(
@@ -34,19 +36,12 @@ export function goalVersion(working: string, policy: Policy, versions: Versions)
     : working;
 }
 
-export function planRelabels(
-  object: KubeObject,
-  entries: Entry[],
-  to: string,
-  policy: Policy,
-  facts: Facts,
-): Relabel[] {
-  return entries.flatMap((entry) => {
+export function planRelabels({ live, whole, policy, versions }: Subject, to: string): Relabel[] {
+  return parseEntries(live.metadata.managedFields).flatMap((entry) => {
     const { manager, apiVersion: from } = entry;
     if (from === to) return [];
-    const removed = isRemoved(from, facts.versions);
-    const outdated =
-      policy.relabelVersions && isOlder(from, to) && (!facts.whole || carriesOver(entry, object));
+    const removed = isRemoved(from, versions);
+    const outdated = policy.relabelVersions && isOlder(from, to) && (!whole || carriesOver(entry, live));
     return removed || outdated ? [{ manager, id: entryId(entry), from, to, removed }] : [];
   });
 }

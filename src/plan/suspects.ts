@@ -2,12 +2,12 @@ import { field, fieldPath, isItem, resolve, resolves, type Path } from '../model
 import { isEmptyCollection, isObject, type Json } from '../model/json/index.js';
 import { isSecret, LAST_APPLIED, lastAppliedManifest, type KubeObject } from '../model/object/index.js';
 import { aliasNodeOf, isDeclarable, nodeAt, unownedParts } from '../model/ownership/index.js';
-import type { Node } from './input.js';
+import type { OwnedNode } from './classifier.js';
 
 const ANNOTATIONS = fieldPath('metadata', 'annotations');
 
 /** What the last client-side apply declared and nobody owns now: all that metadata can tell of orphans. */
-export function suspectedOrphans(object: KubeObject, tree: Node, whole: boolean): Path[] {
+export function suspectedOrphans(object: KubeObject, tree: OwnedNode, whole: boolean): Path[] {
   const manifest = !whole && isFirstApplyIntact(tree) ? undefined : lastAppliedManifest(object);
   if (!manifest) return [];
   const mayExist = (path: Path) => (whole || path[0] === field('metadata') ? resolves(object, path) : true);
@@ -21,7 +21,7 @@ export function suspectedOrphans(object: KubeObject, tree: Node, whole: boolean)
 }
 
 /** An entry that made the annotations map and wrote the annotation was never deleted, which spares a scan the search. */
-function isFirstApplyIntact(tree: Node): boolean {
+function isFirstApplyIntact(tree: OwnedNode): boolean {
   const map = nodeAt(tree, ANNOTATIONS);
   const writers = map?.children?.get(field(LAST_APPLIED))?.owners ?? [];
   return writers.some(

@@ -1,4 +1,5 @@
-import type { JsonObject } from '../model/json/index.js';
+import { fieldName, itemMatcher, parseElement, resolve, type Path } from '../model/fieldset/index.js';
+import { getField, jsonEqual, type Json, type JsonObject } from '../model/json/index.js';
 
 /** One step of a path that a controller's settings name, as a JSON pointer or a jq expression. */
 export type IgnoreStep =
@@ -7,12 +8,47 @@ export type IgnoreStep =
   /** Every list item or map value that has these fields; every one, if there are none. */
   | { where: JsonObject };
 
-/** What the Kustomization, HelmRelease or Application that lists an object says about it. */
+export interface Skip {
+  reason: 'unmanaged' | 'untracked' | 'client-side' | 'ambiguous' | 'opted-out' | 'terminating';
+  /** The next step. */
+  hint: string;
+}
+
+/** What the deployer's own settings say about an object. */
 export interface Exemptions {
   /** Leave the whole object alone. */
-  skip?: { reason: 'ambiguous' | 'opted-out' | 'client-side'; hint: string };
+  skip?: Skip;
   /** Managers whose entries are wanted. */
   managers: string[];
   /** Paths to leave, with all that is under them. */
   paths: IgnoreStep[][];
+}
+
+/**
+ * Whether the ignored path lies at, above or beneath `path`.
+ * Without the object's `content`, a step that depends on values is taken to match.
+ */
+export function touchesIgnored(
+  ignored: readonly IgnoreStep[],
+  path: Path,
+  content: Json | undefined,
+): boolean {
+  return path.slice(0, ignored.length).every((element, depth) => {
+    const step = ignored[depth] ?? { where: {} };
+    if ('where' in step) {
+      const parsed = parseElement(element);
+      const value = resolve(content, path.slice(0, depth + 1));
+      const known = value ?? (parsed.type === 'keys' ? parsed.keys : undefined);
+      return Object.entries(step.where).every(([name, wanted]) => {
+        const actual = getField(known, name);
+        return actual === undefined ? value === undefined : jsonEqual(actual, wanted);
+      });
+    }
+    const name = fieldName(element);
+    if (name !== undefined) return name === step.name;
+    const list = resolve(content, path.slice(0, depth));
+    return (
+      /^\d+$/.test(step.name) && (!Array.isArray(list) || list.findIndex(itemMatcher(element)) === +step.name)
+    );
+  });
 }

@@ -1,11 +1,16 @@
 import { matchPattern, resolve, type Path } from '../model/fieldset/index.js';
-import { typeNamesOf, type KubeObject } from '../model/object/index.js';
+import type { JsonObject } from '../model/json/index.js';
+import { typeNamesOf, type ObjectType } from '../model/object/index.js';
 import type { Policy } from './policy.js';
 
 export type Override = 'keep' | 'take';
 
 /** What `--keep` and `--take` say of a path. The more specific one wins, and `--keep` wins a tie. */
-export function overrideAt(policy: Policy, object: KubeObject, path: Path): Override | undefined {
+export function overrideAt(
+  policy: Policy,
+  object: ObjectType & JsonObject,
+  path: Path,
+): Override | undefined {
   if (policy.keep.length + policy.take.length === 0) return undefined;
   const deepest = (action: Override) =>
     Math.max(0, ...policy[action].map((flag) => reach(action, flag, object, path)));
@@ -15,7 +20,7 @@ export function overrideAt(policy: Policy, object: KubeObject, path: Path): Over
 }
 
 /** How many of the path's elements a `[KIND:]PATH` flag names; 0 if it does not apply. */
-export function reach(action: Override, flag: string, object: KubeObject, path: Path): number {
+export function reach(action: Override, flag: string, object: ObjectType & JsonObject, path: Path): number {
   const [, kind, rest = flag] = /^([a-z][a-z\d.-]*):(.+)$/is.exec(flag) ?? [];
   // A colon may as well be part of a key, as in `data.host:port`.
   const pattern = kind !== undefined && namesType(kind, object) ? rest : flag;
@@ -30,7 +35,7 @@ export function reach(action: Override, flag: string, object: KubeObject, path: 
   return 0;
 }
 
-function namesType(word: string, object: KubeObject): boolean {
+function namesType(word: string, object: ObjectType & JsonObject): boolean {
   const { singular, plural, shortNames, group } = typeNamesOf(object);
   const [name = '', ...qualifier] = word.toLowerCase().split('.');
   return [singular, plural, ...shortNames].includes(name) && [group, ''].includes(qualifier.join('.'));

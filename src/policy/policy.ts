@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import { UNPROTECTABLE_RULES, type Rule } from './rules.js';
+import { UNPROTECTABLE_RULES, type Rule } from '../guards/index.js';
 
 /** The user's choices, as the flags give them. Saved plans store this. */
 export interface Policy {

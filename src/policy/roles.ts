@@ -1,20 +1,33 @@
-import { groupOf, type ObjectRef } from '../model/object/index.js';
 import { isMainApply, KEEPER, type Identity } from '../model/ownership/index.js';
-import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS, OWN_KINDS } from './managers.js';
+import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS } from './managers.js';
 
 /** `deployer` and `edit` are the stale roles. A `live` entry is never touched. */
 export type Role = 'target' | 'deployer' | 'edit' | 'kept' | 'live';
 
-type Type = Pick<ObjectRef, 'apiVersion' | 'kind'>;
+/** An entry and its part in the plan. Fields that nobody owns go under the role `nobody`. */
+export interface Owner extends Identity {
+  role: Role | 'nobody';
+  /** The user may be told that `--from` would take this live entry. */
+  takeable?: true;
+}
 
-export function roleOf(
-  entry: Identity,
-  type: Type,
-  target: string | undefined,
-  from: readonly string[],
-): Role {
+export interface Cast {
+  /** The manager that should own the object. */
+  target?: string;
+  /** Managers whose Update entry on this object is their live work, as a controller's is on its own kinds. */
+  atWork: string[];
+}
+
+export function ownerOf(entry: Identity, { target, atWork }: Cast, from: readonly string[]): Owner {
+  const { manager, operation, apiVersion, subresource } = entry;
+  const isNeverStale = Boolean(subresource) || (operation === 'Update' && atWork.includes(manager));
+  const role = isNeverStale ? 'live' : roleOf(entry, target, from);
+  const takeable = role === 'live' && !isNeverStale && manager !== DELIBERATE_EDITOR;
+  return { manager, operation, apiVersion, subresource, role, takeable: takeable || undefined };
+}
+
+function roleOf(entry: Identity, target: string | undefined, from: readonly string[]): Role {
   const { manager } = entry;
-  if (entry.subresource || isOnOwnKind(entry, type)) return 'live';
   if (manager === target) return isMainApply(entry) ? 'target' : 'deployer';
   if (manager === KEEPER) return 'kept';
   if (OLD_DEPLOYERS.has(manager) || from.some((glob) => namesManager(glob, manager))) return 'deployer';
@@ -23,15 +36,6 @@ export function roleOf(
 
 export function isStale(role: string): boolean {
   return role === 'deployer' || role === 'edit';
-}
-
-export function isOnOwnKind({ manager, operation }: Identity, { apiVersion, kind }: Type): boolean {
-  return operation === 'Update' && (OWN_KINDS.get(manager)?.test(`${groupOf(apiVersion)}/${kind}`) ?? false);
-}
-
-/** Whether it is right to tell the user that `--from` would take this live entry. */
-export function maySuggestTaking(entry: Identity, type: Type): boolean {
-  return !entry.subresource && entry.manager !== DELIBERATE_EDITOR && !isOnOwnKind(entry, type);
 }
 
 /** An edit that was marked to stay is taken only by its exact name. */

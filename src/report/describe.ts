@@ -1,10 +1,9 @@
-import type { AppReport } from '../deployers/index.js';
+import { deployerNamed, takenOverBy, type AppReport } from '../deployers/index.js';
 import type { Forecast } from '../forecast/index.js';
 import { formatPath, memoized, type Path } from '../model/fieldset/index.js';
 import type { KubeObject } from '../model/object/index.js';
 import { shellWord } from '../model/text/index.js';
 import { moves, type Decision, type Plan } from '../plan/index.js';
-import { takesByItself } from '../policy/index.js';
 import type { FieldReport, ForecastReport, ObjectReport } from './model.js';
 
 export interface Surroundings {
@@ -12,11 +11,6 @@ export interface Surroundings {
   app?: AppReport;
   warnings?: readonly string[];
 }
-
-const HELM_UNINSTALL =
-  '`helm uninstall` would still delete objects taken from helm, since Helm goes by its release record.';
-const FLUX_DELETES_EDITS =
-  'Flux takes over kubectl* edits by itself and then deletes them. To hold one, name it with --keep.';
 
 /** A plan as the reports tell it. */
 export function describePlan(
@@ -60,16 +54,21 @@ export function describeForecast({ checked, rollout, changes }: Forecast): Forec
 }
 
 function warningsAbout({ target, decisions }: Plan): string[] {
-  const takesFromHelm =
-    target !== 'helm' && decisions.some((each) => each.owner.manager === 'helm' && moves(each));
-  const leavesToFlux = decisions.some(
-    (each) =>
-      each.action === 'leave' &&
-      each.class === 'edit' &&
-      each.kind === 'value' &&
-      takesByItself(target, each.owner.manager),
-  );
-  return [...(takesFromHelm ? [HELM_UNINSTALL] : []), ...(leavesToFlux ? [FLUX_DELETES_EDITS] : [])];
+  const warnings = new Set<string | undefined>();
+  for (const decision of decisions) {
+    const { action, kind, owner } = decision;
+    if (moves(decision) && owner.manager !== target) warnings.add(deployerNamed(owner.manager)?.whenLeft);
+    const by =
+      action === 'leave' &&
+      decision.class === 'edit' &&
+      kind === 'value' &&
+      takenOverBy(target, owner.manager);
+    if (by)
+      warnings.add(
+        `${by} takes over kubectl* edits by itself and then deletes them. To hold one, name it with --keep.`,
+      );
+  }
+  return [...warnings].filter((warning) => warning !== undefined);
 }
 
 /** Objects mostly repeat each other's rows, and sharing those is what lets a large audit fit in memory. */

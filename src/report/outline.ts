@@ -17,7 +17,7 @@ import { getField, isObject, type Json } from '../model/json/index.js';
 import { isSensitive, REDACTED, type KubeObject } from '../model/object/index.js';
 import { aliasNodeOf, isDeclarable, nodeAt, type OwnerTree } from '../model/ownership/index.js';
 import { didYouMean } from '../model/text/index.js';
-import type { Owner } from '../plan/index.js';
+import type { Owner } from '../policy/index.js';
 
 /** An object's content with its owners laid over it. It holds no Secret's values. */
 export interface Outline {

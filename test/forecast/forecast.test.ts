@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { formatPath } from '../../src/model/fieldset/path.js';
-import { EMPTY, union } from '../../src/model/fieldset/set.js';
 import { ALLOCATED, maskAllocations } from '../../src/forecast/allocated.js';
 import { changesBetween } from '../../src/forecast/changes.js';
 import { findCulprits } from '../../src/forecast/culprits.js';
-import { releasedTooEarly } from '../../src/forecast/guards.js';
 import { omittedKeys, withKeys } from '../../src/forecast/list-keys.js';
 import { mergeOver } from '../../src/forecast/merge.js';
 import { projectApply } from '../../src/forecast/prune.js';
 import { progressOf, restoreValues } from '../../src/forecast/restore.js';
+import { releasedTooEarly } from '../../src/guards/rejected.js';
+import { formatPath } from '../../src/model/fieldset/path.js';
+import { EMPTY, union } from '../../src/model/fieldset/set.js';
 import { path, SEEDED, set } from '../model/fieldset/notation.js';
 
 const widget = (spec, metadata) => ({

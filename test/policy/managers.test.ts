@@ -1,10 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { targetProblem } from '../../src/deployers/detect.js';
 import { fieldPath, keyedItem } from '../../src/model/fieldset/path.js';
-import { handsOff, touchesIgnored } from '../../src/policy/opt-outs.js';
+import { touchesIgnored } from '../../src/policy/exemptions.js';
+import { handsOff } from '../../src/policy/opt-outs.js';
 import { overrideAt } from '../../src/policy/overrides.js';
 import { DEFAULT_POLICY, parseUnprotected } from '../../src/policy/policy.js';
 import { roleOf } from '../../src/policy/roles.js';
-import { targetOf, targetProblem } from '../../src/policy/target.js';
+import { targetOf } from '../../src/policy/target.js';
 
 const entry = (words) => {
   const [manager, operation = 'Update', subresource] = words.split(' ');

@@ -2,7 +2,6 @@ import { getField, getIn, isObject, listAt, textAt, textsAt } from '../../model/
 import type { KubeObject } from '../../model/object/index.js';
 import { identityOf, isApplyOf } from '../../model/ownership/index.js';
 import { shellWord } from '../../model/text/index.js';
-import { syncOptions } from '../../policy/index.js';
 import { appName, appTitle, type App, type AppReport } from '../app.js';
 import { exemptionsFrom, skipping, type IgnoreRule } from '../ignore-rules.js';
 import { inventoryId } from '../membership.js';
@@ -11,7 +10,7 @@ import { ignoreDifferencesRule } from './ignore.js';
 export const ARGOCD_MANAGER = 'argocd-controller';
 const SERVER_SIDE = 'ServerSideApply=true';
 const REPLACE = 'Replace=true';
-const NO_MIGRATION = 'ClientSideApplyMigration=false';
+export const NO_MIGRATION = 'ClientSideApplyMigration=false';
 
 /** What argocd-cm says for all Applications. */
 export interface Settings {
@@ -40,10 +39,7 @@ export function applicationApp(application: KubeObject, settings: Settings): App
     ...settings.rules,
     {
       origin: title,
-      selects: (object: KubeObject) =>
-        policy.includes(NO_MIGRATION) ||
-        lastSync.includes(NO_MIGRATION) ||
-        syncOptions(object).includes(NO_MIGRATION),
+      selects: () => policy.includes(NO_MIGRATION) || lastSync.includes(NO_MIGRATION),
       paths: [],
       managers: ['kubectl-client-side-apply'],
     },
@@ -100,4 +96,10 @@ function reportOf(application: KubeObject, prune: string, flags = ''): AppReport
   const qualified =
     app.namespace === controlNamespace(application) ? app.name : `${app.namespace}/${app.name}`;
   return { ...app, prune, reconcile: `argocd app sync ${shellWord(qualified)}${flags}` };
+}
+
+export function syncOptions({ metadata }: KubeObject): string[] {
+  return (
+    metadata.annotations?.['argocd.argoproj.io/sync-options']?.split(',').map((option) => option.trim()) ?? []
+  );
 }

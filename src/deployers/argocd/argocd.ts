@@ -1,89 +1,26 @@
-import { clusterId, type Cluster } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { appName, type AppGap, type AppKind, type Loaded, type Site } from '../app.js';
-import { orUndefined, readApps } from '../read-apps.js';
-import { applicationApp, ARGOCD_MANAGER, controlNamespace } from './application.js';
-import { readRegistry, readSettings } from './config.js';
-import { deployingTo, destinationOf, isByName, needsRegistry, type Registry } from './destination.js';
+import type { Deployer } from '../deployer.js';
+import { skipping } from '../ignore-rules.js';
+import { ARGOCD_MANAGER, NO_MIGRATION, syncOptions } from './application.js';
+import { argoApplications } from './applications.js';
 
-const USE_HUB = 'If Argo CD runs in another cluster, name its context with --controller-context.';
-const DESTINATIONS_SHOWN = 5;
-const NO_CLUSTERS: Registry = new Map();
+const CLIENT_SIDE_MANAGERS = [ARGOCD_MANAGER, 'argocd-application-controller'];
 
-export const argoCd: AppKind = {
+export const argoCd: Deployer = {
   manager: ARGOCD_MANAGER,
-  title: 'Argo CD',
-  group: 'argoproj.io',
-  kind: 'Application',
-  shortNames: ['app', 'apps'],
-  namespace: 'argocd',
-  whenAbsent: USE_HUB,
-  async load(home, hub) {
-    if (!hub) return loadFrom(home, home.cluster, true);
-    if (await isSameCluster(home.cluster, hub.cluster)) {
-      return loadFrom({ ...hub, namespaces: home.namespaces }, home.cluster, true);
-    }
-    // A cluster that a hub deploys to can run an Argo CD of its own as well.
-    const [remote, local] = await Promise.all([
-      loadFrom(hub, home.cluster, false),
-      loadFrom(home, home.cluster, true),
-    ]);
-    // Two contexts of one cluster can pass for two clusters, where one may not read kube-system.
-    const uids = new Set(remote.apps.map(({ uid }) => uid));
-    const more = local.apps.filter(({ uid }) => !uids.has(uid));
-    return { ...remote, apps: [...remote.apps, ...more] };
+  marks: /^argocd\.argoproj\.io\/(tracking|installation)-id$/,
+  worksOn: { managers: [...CLIENT_SIDE_MANAGERS, 'argocd'], kinds: /^argoproj\.io\/Application$/ },
+  clientSide: {
+    managers: CLIENT_SIDE_MANAGERS,
+    cure: "add ServerSideApply=true to the Argo CD Application's spec.syncPolicy.syncOptions and sync",
   },
+  objectOptions(object) {
+    const options = syncOptions(object);
+    const clientSide = options.find(
+      (option) => option === 'Replace=true' || option === 'ServerSideApply=false',
+    );
+    const hint = `Argo CD does not apply it server-side. Remove ${clientSide ?? ''} from its argocd.argoproj.io/sync-options annotation, and sync with ServerSideApply=true.`;
+    if (clientSide) return skipping('client-side', hint);
+    return { managers: options.includes(NO_MIGRATION) ? ['kubectl-client-side-apply'] : [], paths: [] };
+  },
+  apps: argoApplications,
 };
-
-async function isSameCluster(a: Cluster, b: Cluster): Promise<boolean> {
-  const [first, second] = await Promise.all([orUndefined(clusterId(a)), orUndefined(clusterId(b))]);
-  return first !== undefined && first === second;
-}
-
-/** The Applications in `site` that deploy to `home`. */
-async function loadFrom(site: Site, home: Cluster, isLocal: boolean): Promise<Loaded> {
-  const { objects, gap } = await readApps(argoCd, site);
-  const loaded: Loaded = { apps: [], elsewhere: [], gap };
-
-  // One cluster can hold several installations, each with its own settings and clusters.
-  for (const namespace of new Set(objects.map(controlNamespace))) {
-    const all = objects.filter((object) => controlNamespace(object) === namespace);
-    const registry = needsRegistry(all, home, isLocal)
-      ? await readRegistry(site.cluster, namespace)
-      : NO_CLUSTERS;
-    const here = new Set(deployingTo(home, isLocal, registry ?? NO_CLUSTERS, all));
-    const others = all.filter((object) => !here.has(object));
-    loaded.elsewhere.push(...others.map(appName));
-    if (!registry && others.some(isByName)) loaded.gap ??= unresolvedNames(namespace);
-    if (here.size === 0) continue;
-
-    const settings = await readSettings(site.cluster, namespace);
-    for (const object of here) loaded.apps.push(applicationApp(object, settings));
-  }
-  if (loaded.apps.length === 0) loaded.gap ??= noneDeployHere(site.cluster, home, isLocal, objects);
-  return loaded;
-}
-
-function unresolvedNames(namespace: string): AppGap {
-  return {
-    cause: `some name their destination, and the cluster Secrets in ${namespace} that resolve names cannot be read`,
-    remedy:
-      "Ask for the right to list them, or give this cluster's context the name that Argo CD has for it.",
-  };
-}
-
-function noneDeployHere(site: Cluster, home: Cluster, isLocal: boolean, applications: KubeObject[]): AppGap {
-  if (isLocal) return { cause: 'no Application in this cluster deploys to it', remedy: USE_HUB };
-  const destinations = [
-    ...new Set(applications.map(destinationOf).flatMap((to) => to.server ?? to.name ?? [])),
-  ];
-  const shown = destinations.sort().slice(0, DESTINATIONS_SHOWN).join(', ');
-  const more = destinations.length > DESTINATIONS_SHOWN ? ' and others' : '';
-  return {
-    cause:
-      `no Application in context ${site.context} deploys to ${home.server} or to a cluster named ${home.context}` +
-      (shown && `, only to ${shown}${more}`),
-    remedy:
-      'If the hub reaches this cluster at another URL, give its context the name that `argocd cluster list` shows for it.',
-  };
-}

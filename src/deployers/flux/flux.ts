@@ -12,6 +12,12 @@ export const FLUX = {
   title: 'Flux',
   namespace: 'flux-system',
   whenAbsent: 'If Flux runs in another cluster, pass the paths that it ignores to --keep.',
+  whenRemote: 'Name that cluster with --context, and scope the run with -n or -l.',
+};
+
+export const KUBECTL_TAKEOVER = {
+  by: 'Flux',
+  takes: (manager: string) => manager.startsWith('kubectl') || manager === 'before-first-apply',
 };
 
 export async function loadFluxApps(

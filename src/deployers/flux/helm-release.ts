@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { listAt, textAt } from '../../model/json/index.js';
 import type { KubeObject } from '../../model/object/index.js';
 import { appName, appTitle, type App, type AppKind } from '../app.js';
+import type { Deployer } from '../deployer.js';
 import { exemptionsFrom, skipping } from '../ignore-rules.js';
 import { releaseKey } from '../membership.js';
 import {
@@ -17,13 +18,26 @@ import {
 const DRIFT_DETECTION = 'helm.toolkit.fluxcd.io/driftDetection';
 const MAX_RELEASE_NAME = 53;
 
-export const helmController: AppKind = {
-  manager: 'helm-controller',
+const helmReleases: AppKind = {
   ...FLUX,
   group: 'helm.toolkit.fluxcd.io',
   kind: 'HelmRelease',
   shortNames: ['hr'],
-  load: (home) => loadFluxApps(helmController, home, helmReleaseApp),
+  load: (home) => loadFluxApps(helmReleases, home, helmReleaseApp),
+};
+
+export const helmController: Deployer = {
+  manager: 'helm-controller',
+  marks: /^(helm\.toolkit\.fluxcd\.io\/name(space)?$|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
+  worksOn: {
+    managers: ['helm-controller'],
+    kinds: /^(helm\.toolkit\.fluxcd\.io\/|source\.toolkit\.fluxcd\.io\/HelmChart$)/,
+  },
+  clientSide: {
+    managers: ['helm-controller'],
+    cure: 'set spec.upgrade.serverSideApply: enabled in the HelmRelease (helm-controller 1.5 or later) and upgrade',
+  },
+  apps: helmReleases,
 };
 
 export function helmReleaseApp(release: KubeObject, context: string): App {

@@ -1,16 +1,36 @@
 import { getIn } from '../../model/json/index.js';
 import type { KubeObject } from '../../model/object/index.js';
 import { appName, type App, type AppKind } from '../app.js';
+import type { Deployer } from '../deployer.js';
 import { exemptionsFrom } from '../ignore-rules.js';
-import { FLUX, fluxIgnoreRules, fluxReport, inventoryOf, loadFluxApps, nextReconcile } from './flux.js';
+import {
+  FLUX,
+  fluxIgnoreRules,
+  fluxReport,
+  inventoryOf,
+  KUBECTL_TAKEOVER,
+  loadFluxApps,
+  nextReconcile,
+} from './flux.js';
 
-export const kustomizeController: AppKind = {
-  manager: 'kustomize-controller',
+const kustomizations: AppKind = {
   ...FLUX,
   group: 'kustomize.toolkit.fluxcd.io',
   kind: 'Kustomization',
   shortNames: ['ks'],
-  load: (home) => loadFluxApps(kustomizeController, home, kustomizationApp),
+  load: (home) => loadFluxApps(kustomizations, home, kustomizationApp),
+};
+
+export const kustomizeController: Deployer = {
+  manager: 'kustomize-controller',
+  marks: /^kustomize\.toolkit\.fluxcd\.io\/name(space)?$/,
+  worksOn: { managers: ['kustomize-controller'], kinds: /^kustomize\.toolkit\.fluxcd\.io\// },
+  optOuts: [
+    ['kustomize.toolkit.fluxcd.io/ssa', ['merge', 'ignore', 'ifnotpresent']],
+    ['kustomize.toolkit.fluxcd.io/reconcile', ['disabled']],
+  ],
+  takeover: KUBECTL_TAKEOVER,
+  apps: kustomizations,
 };
 
 export function kustomizationApp(kustomization: KubeObject, context: string): App {

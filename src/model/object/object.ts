@@ -35,6 +35,8 @@ export interface ObjectRef {
   name: string;
 }
 
+export type ObjectType = Pick<ObjectRef, 'apiVersion' | 'kind'>;
+
 export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeObject): ObjectRef {
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
@@ -49,6 +51,11 @@ export function objectKey({ apiVersion, kind, namespace, name }: ObjectRef): str
   return `${groupOf(apiVersion)}/${kind}/${namespace ?? ''}/${name}`;
 }
 
-export function isSecret({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>): boolean {
+export function isSecret({ apiVersion, kind }: ObjectType): boolean {
   return kind === 'Secret' && groupOf(apiVersion) === '';
+}
+
+export function qualifiedKind({ kind, apiVersion }: ObjectType): string {
+  const group = groupOf(apiVersion);
+  return group ? `${kind}.${group}` : kind;
 }

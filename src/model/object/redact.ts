@@ -1,6 +1,6 @@
 import type { Change } from '../../forecast/index.js';
 import { fieldPath, startsWith, type Path } from '../fieldset/index.js';
-import { isSecret, type ObjectRef } from './object.js';
+import { isSecret, type ObjectType } from './object.js';
 
 export const REDACTED = '(redacted)';
 
@@ -13,11 +13,11 @@ const OPEN_IN_A_SECRET = [
 ];
 
 /** A Secret's annotations count as its values: many tools copy the whole manifest into one. */
-export function isSensitive(type: Pick<ObjectRef, 'apiVersion' | 'kind'>, path: Path): boolean {
+export function isSensitive(type: ObjectType, path: Path): boolean {
   return isSecret(type) && !OPEN_IN_A_SECRET.some((open) => startsWith(path, open));
 }
 
-export function redactChanges(type: Pick<ObjectRef, 'apiVersion' | 'kind'>, changes: Change[]): Change[] {
+export function redactChanges(type: ObjectType, changes: Change[]): Change[] {
   return changes.map((change) =>
     isSensitive(type, change.path)
       ? { ...change, ...('from' in change && { from: REDACTED }), ...('to' in change && { to: REDACTED }) }

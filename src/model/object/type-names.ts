@@ -1,4 +1,4 @@
-import { groupOf, type ObjectRef } from './object.js';
+import { groupOf, type ObjectType } from './object.js';
 
 /** With no server to ask: the short names of built-in kinds, and of Flux's and Argo CD's. */
 const SHORT_NAMES = new Map(
@@ -55,7 +55,7 @@ const CATEGORY_ALL = new Set([
 ]);
 
 /** What discovery would most likely say of an object's type. Its kind always works. */
-export function typeNamesOf({ apiVersion, kind }: Pick<ObjectRef, 'apiVersion' | 'kind'>) {
+export function typeNamesOf({ apiVersion, kind }: ObjectType) {
   const group = groupOf(apiVersion);
   const singular = kind.toLowerCase();
   return {

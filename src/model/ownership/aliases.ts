@@ -1,8 +1,6 @@
-import { field, type Path } from '../fieldset/index.js';
-import { isSecret, type ObjectRef } from '../object/index.js';
+import { field, resolves, type Path } from '../fieldset/index.js';
+import { isSecret, type KubeObject, type ObjectType } from '../object/index.js';
 import { nodeAt, type OwnerTree } from './tree.js';
-
-type ObjectType = Pick<ObjectRef, 'apiVersion' | 'kind'>;
 
 const SECRET_TWINS = twins('data', 'stringData');
 const POD_TWINS = twins('serviceAccount', 'serviceAccountName');
@@ -28,4 +26,9 @@ function twins(a: string, b: string): Map<string, string> {
     [field(a), field(b)],
     [field(b), field(a)],
   ]);
+}
+
+/** Whether the object has a value at the path, under either of its names. */
+export function resolvesEither(object: KubeObject, path: Path): boolean {
+  return resolves(object, path) || resolves(object, aliasOf(object, path) ?? path);
 }

@@ -1,4 +1,4 @@
-export { aliasNodeOf, aliasOf } from './aliases.js';
+export { aliasNodeOf, aliasOf, resolvesEither } from './aliases.js';
 export {
   entriesById,
   entryId,
@@ -16,7 +16,7 @@ export {
 } from './entry.js';
 export { buildTree, nodeAt, nodesOf, type OwnerTree } from './tree.js';
 export { hasWrittenSince, undoEntries, type Rewrite } from './undo.js';
-export { isDeclarable, unownedParts } from './unowned.js';
+export { isDeclarable, isOutsideMetadata, unownedParts } from './unowned.js';
 export {
   carriesOver,
   isBuiltIn,

@@ -47,3 +47,5 @@ export function unownedParts(value: Json | undefined, owned: Trie, top: Path = [
   visit(value, owned);
   return found;
 }
+
+export const isOutsideMetadata = (path: Path): boolean => path[0] !== field('metadata');

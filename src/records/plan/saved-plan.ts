@@ -1,6 +1,7 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
+import { UNPROTECTABLE_RULES } from '../../guards/index.js';
 import { getIn, isObject, stringifyJson, tryParseJson } from '../../model/json/index.js';
 import {
   objectKey,
@@ -8,7 +9,7 @@ import {
   type ManagedFieldsEntry,
   type ObjectRef,
 } from '../../model/object/index.js';
-import { UNPROTECTABLE_RULES, type Policy } from '../../policy/index.js';
+import type { Policy } from '../../policy/index.js';
 import {
   clusterSchema,
   entriesSchema,

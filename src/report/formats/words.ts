@@ -1,5 +1,5 @@
-import { groupOf } from '../../model/object/index.js';
-import { RULES, type Rule } from '../../policy/index.js';
+import { guardNamed, type Rule } from '../../guards/index.js';
+import { groupOf, qualifiedKind } from '../../model/object/index.js';
 import {
   isPruned,
   type ErrorReport,
@@ -50,11 +50,6 @@ export function namesIn({ objects, contexts }: Pick<Report, 'objects' | 'context
   return { severalContexts, kind, object: name, some };
 }
 
-export function qualifiedKind({ kind, apiVersion }: ObjectReport): string {
-  const group = groupOf(apiVersion);
-  return group ? `${kind}.${group}` : kind;
-}
-
 const STATUS_ORDER: readonly Status[] = [
   ...(['migrated', 'restored', 'verified', 'fixable', 'restorable', 'pending', 'different'] as const),
   ...(['review', 'failed', 'skipped', 'clean'] as const),
@@ -103,7 +98,7 @@ export function describeValues({ deleted, changed, added }: ForecastTotals): str
 }
 
 export function whyKept(rule: Rule | undefined): string {
-  return rule ? `${rule}: ${RULES[rule]}` : 'by request: --keep or an earlier run kept it';
+  return rule ? `${rule}: ${guardNamed(rule).reason}` : 'by request: --keep or an earlier run kept it';
 }
 
 export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string> = {

@@ -6,38 +6,42 @@ import {
   withKeys,
   type DryRuns,
 } from '../../forecast/index.js';
+import { GUARDS, type Rule } from '../../guards/index.js';
 import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/index.js';
 import type { KubeObject } from '../../model/object/index.js';
 import { isBuiltIn, KEEPER, ownedFields, parseEntries } from '../../model/ownership/index.js';
-import { planObject, type Facts, type Plan } from '../../plan/index.js';
-import type { Policy, Rule } from '../../policy/index.js';
-import { Appraisal, type Appraised } from './assessor.js';
+import { planObject, type Findings, type Plan, type Subject } from '../../plan/index.js';
+import type { Policy } from '../../policy/index.js';
+import { Assessor, type Assessment } from './assessor.js';
 
-/** The guards that cannot be told from a kept field's path. */
-const FORECAST_RULES: Rule[] = ['changed-default', 'partial-manifest'];
-
-export function unprotectsForecastRule(policy: Policy): boolean {
-  return policy.unprotect.some((rule) => FORECAST_RULES.includes(rule));
+/** The guards that `--unprotect` names and that cannot be told from a kept field's path or owners. */
+export function unprotectedByForecast({ unprotect }: Policy): Rule[] {
+  return GUARDS.filter((guard) => !guard.byPath && !guard.byOwners && unprotect.includes(guard.name)).map(
+    ({ name }) => name,
+  );
 }
 
 /** The final plan and forecast for a live object, with what the policy asks to have searched for first. */
-export async function appraise(
-  runs: DryRuns,
-  policy: Policy,
-  known: Facts,
-): Promise<Appraised & { warnings: string[] }> {
-  const facts = { ...known, manifest: await withListKeys(runs, known.manifest), whole: true };
+export async function assess(loaded: Subject, runs: DryRuns): Promise<Assessment & { warnings: string[] }> {
+  const subject = { ...loaded, next: await withListKeys(runs, loaded.next) };
+  const { live, policy, next } = subject;
+  const findings: Findings = {};
   const warnings: string[] = [];
-  const searches = policy.orphans || unprotectsForecastRule(policy);
-  if (searches && (planObject(runs.live, policy, facts).skip?.reason ?? 'opted-out') === 'opted-out') {
-    if (policy.orphans) facts.orphans = await findOrphans(runs, facts, warnings);
-    if (unprotectsForecastRule(policy)) facts.released = await findReleased(runs, policy, facts);
+  const releases = unprotectedByForecast(policy).length > 0;
+  if ((policy.orphans || releases) && (planObject(subject).skip?.reason ?? 'opted-out') === 'opted-out') {
+    if (policy.orphans) findings.orphans = await findOrphans(runs, next, warnings);
+    if (releases) findings.released = await findReleased(runs, subject, findings);
   }
-  const appraised = await new Appraisal(runs, policy, facts).run();
-  const plan = facts.orphans
-    ? { ...appraised.plan, suspects: [] }
-    : await confirmSuspects(runs, appraised.plan);
-  return { ...appraised, plan, warnings };
+  if (next && next.apiVersion !== live.apiVersion) {
+    warnings.push(
+      `The manifest is at ${next.apiVersion} and was read as ${live.apiVersion}; the forecast may show too much.`,
+    );
+  }
+  const assessment = await new Assessor(runs, subject, findings).run();
+  const plan = findings.orphans
+    ? { ...assessment.plan, suspects: [] }
+    : await confirmSuspects(runs, assessment.plan);
+  return { ...assessment, plan, warnings };
 }
 
 /** Which item a manifest means can hang on a key that it omits, and whose default only the CRD knows. */
@@ -56,7 +60,7 @@ async function withListKeys(
 
 async function findOrphans(
   runs: DryRuns,
-  { manifest }: Facts,
+  manifest: KubeObject | undefined,
   warnings: string[],
 ): Promise<FieldSet | undefined> {
   const entries = parseEntries(runs.live.metadata.managedFields);
@@ -75,17 +79,13 @@ async function findOrphans(
 }
 
 /** Kept fields record no rule, so they are judged afresh, with every guard on, to see which one would hold them. */
-async function findReleased(runs: DryRuns, policy: Policy, facts: Facts): Promise<FieldSet> {
+async function findReleased(runs: DryRuns, subject: Subject, findings: Findings): Promise<FieldSet> {
   const entries = parseEntries(runs.live.metadata.managedFields);
   const kept = ownedFields(entries.filter(({ manager }) => manager === KEEPER));
   if (kept.children.size === 0) return EMPTY;
-  const { holds } = await new Appraisal(
-    runs,
-    { ...policy, unprotect: [] },
-    { ...facts, released: kept },
-  ).run();
-  const rules = policy.unprotect.filter((rule) => FORECAST_RULES.includes(rule));
-  return union(...rules.map((rule) => holds.get(rule) ?? EMPTY));
+  const guarded = { ...subject, policy: { ...subject.policy, unprotect: [] } };
+  const { holds } = await new Assessor(runs, guarded, { ...findings, released: kept }).run();
+  return union(...unprotectedByForecast(subject.policy).map((rule) => holds.get(rule) ?? EMPTY));
 }
 
 /** With the live object at hand, a suspected orphan is either gone, a mere default, or real. */

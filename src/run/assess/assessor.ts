@@ -1,28 +1,21 @@
 import {
-  changedDefaults,
   changesBetween,
   comingBack,
-  findCulprits,
   findDefaults,
-  isPartialManifest,
-  manifestLeaves,
   mayDependOnOthers,
-  prunesOpaqueValue,
-  reallocated,
-  releasedTooEarly,
   restartsPods,
-  strandingEgress,
-  unownedCasualties,
   type Change,
   type DryRuns,
   type Forecast,
   type Trial,
 } from '../../forecast/index.js';
+import { GUARDS, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
 import {
   difference,
   EMPTY,
   isEmpty,
   leavesOf,
+  resolves,
   setOf,
   union,
   type FieldSet,
@@ -30,28 +23,25 @@ import {
 } from '../../model/fieldset/index.js';
 import { redactChanges, type KubeObject } from '../../model/object/index.js';
 import { isApplyOf, isBuiltIn, ownedFields, parseEntries, type Entry } from '../../model/ownership/index.js';
-import { prunes, removals, valuePaths, type Facts, type Plan } from '../../plan/index.js';
-import type { Policy, Rule } from '../../policy/index.js';
+import { prunes, removals, valuePaths, type Findings, type Plan, type Subject } from '../../plan/index.js';
 import { Drafter, type Draft } from './draft.js';
 
-/** Dry runs spent on finding the culprits of one refusal. */
-const CULPRIT_BUDGET = 48;
 /** Every round holds back more, so this is only reached if a guard fails to hold. */
 const MAX_ROUNDS = 12;
 
-export interface Appraised {
+export interface Assessment {
   plan: Plan;
   after: Entry[];
   forecast: Forecast;
-  /** What each guard by forecast found, whether or not it is unprotected. */
+  /** What each guard has found, whether or not it is unprotected. */
   holds: ReadonlyMap<Rule, FieldSet>;
 }
 
 /**
  * Plans one live object against the server. Each round plans, plays the next reconcile as a dry run, and
- * lets the guards by forecast hold back more, until they find nothing to add.
+ * lets the guards hold back more, until they find nothing to add.
  */
-export class Appraisal {
+export class Assessor {
   private readonly live: KubeObject;
   private readonly drafter: Drafter;
   private readonly owned: FieldSet;
@@ -63,25 +53,24 @@ export class Appraisal {
 
   constructor(
     private readonly runs: DryRuns,
-    private readonly policy: Policy,
-    private readonly facts: Facts,
+    private readonly subject: Subject,
+    private readonly findings: Findings = {},
   ) {
     this.live = runs.live;
-    this.drafter = new Drafter(runs, policy, facts);
+    this.drafter = new Drafter(runs, subject);
     this.owned = ownedFields(this.drafter.before);
-    this.orphans = facts.orphans;
+    this.orphans = findings.orphans;
   }
 
-  async run(): Promise<Appraised> {
+  async run(): Promise<Assessment> {
     let draft = this.draft();
     if (this.needsShape(draft)) {
       this.shape = await this.runs.shape();
       draft = this.draft();
     }
-    if (this.holdsEarlyReleases(draft)) draft = this.draft();
     draft = await this.withDefaultsTaken(draft);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const forecast = (await this.holdsCasualties(draft)) ? undefined : await this.forecast(draft);
+      const forecast = await this.forecast(draft);
       if (forecast) return { plan: draft.plan, after: draft.after, forecast, holds: this.holds };
       draft = this.draft();
     }
@@ -91,25 +80,13 @@ export class Appraisal {
   /** Without the server's view of its fields, the projection would have to guess at these objects. */
   private needsShape({ plan }: Draft): boolean {
     if (plan.status !== 'fixable') return false;
-    if (this.policy.orphans || this.facts.manifest) return true;
+    if (this.subject.policy.orphans || this.subject.next) return true;
     return !isBuiltIn(this.live.apiVersion) && plan.decisions.some((each) => prunes(each) || each.ifDefault);
   }
 
-  private draft(holds: Facts['holds'] = this.holds): Draft {
-    return this.drafter.draft({ defaults: this.defaults, orphans: this.orphans, holds }, this.shape);
-  }
-
-  private holdsEarlyReleases({ plan }: Draft): boolean {
-    if (!this.shape || this.facts.manifest || isBuiltIn(this.live.apiVersion)) return false;
-    const released = valuePaths(
-      plan,
-      (each) => prunes(each) && each.owner.role === 'kept' && !!each.explicit,
-    );
-    return this.hold('rejected', releasedTooEarly(released, this.appliedBy(plan), this.shape));
-  }
-
-  private appliedBy({ target }: Plan): FieldSet {
-    return ownedFields(this.drafter.before.filter((entry) => isApplyOf(entry, target)));
+  private draft(holds: Findings['holds'] = this.holds): Draft {
+    const { defaults, orphans } = this;
+    return this.drafter.draft({ ...this.findings, defaults, orphans, holds }, this.shape);
   }
 
   /** Hopes first that every candidate is a default. It mostly is, and that dry run is then the forecast too. */
@@ -129,30 +106,22 @@ export class Appraisal {
     return this.draft();
   }
 
-  /** The `collateral` guard, for values that nobody owns. */
-  private async holdsCasualties({ projection }: Draft): Promise<boolean> {
-    if (this.policy.unprotect.includes('collateral')) return false;
-    const claimed = union(this.owned, this.orphans ?? EMPTY);
-    if (prunesOpaqueValue(this.live, projection, claimed)) this.shape ??= await this.runs.shape();
-    const fresh = difference(
-      setOf(unownedCasualties(this.live, projection, claimed, this.shape)),
-      this.examined,
-    );
-    this.examined = union(this.examined, fresh);
-    const values = difference(fresh, setOf(await findDefaults(this.runs, leavesOf(fresh))));
-    if (isEmpty(values)) return false;
-    this.orphans = union(this.orphans ?? EMPTY, values);
-    return this.hold('collateral', leavesOf(values));
-  }
-
   /** Undefined if a guard has held back more, and the plan must be made again. */
   private async forecast(draft: Draft): Promise<Forecast | undefined> {
     const { live } = this;
+    const proposal = this.proposalOf(draft);
+    const { unprotect } = this.subject.policy;
+    if (await this.holdsMore((guard) => !unprotect.includes(guard.name) && guard.byProjection?.(proposal)))
+      return undefined;
+
     const trial = await this.drafter.tryOut(draft);
     if (trial.outcome === 'refused') {
-      this.hold('rejected', await this.culprits(draft, trial.message));
-      return undefined;
+      const refusal = (rule: Rule) => this.refusalOf(draft, rule);
+      if (await this.holdsMore((guard) => guard.byRefusal?.(proposal, refusal(guard.name)))) return undefined;
+      throw new Error(`the server would refuse the controller's next apply: ${trial.message}`);
     }
+    if (this.revokesDefaults(draft.plan, trial)) return undefined;
+
     const result = trial.outcome === 'accepted' ? trial.object : draft.projection.object;
     const answered = result === live ? [] : parseEntries(result.metadata.managedFields);
     const changes = changesBetween(
@@ -160,25 +129,47 @@ export class Appraisal {
       result,
       union(this.owned, this.shape ?? EMPTY, ownedFields(answered)),
     );
-    if (this.revokesDefaults(draft.plan, trial) || this.holdsByChanges(draft.plan, result, changes))
+    const { manifest, claimed, applied } = proposal;
+    const declared = manifest ? manifestLeaves(manifest, changes, claimed) : leavesOf(applied);
+    if (await this.holdsMore((guard) => guard.byForecast?.(proposal, { result, changes, declared })))
       return undefined;
     const checked = trial.outcome === 'accepted' ? 'server' : 'local';
     return { checked, rollout: restartsPods(live, result), changes: redactChanges(live, changes) };
   }
 
-  private async culprits({ plan, projection }: Draft, refusal: string): Promise<Path[]> {
-    const suspects = removals(plan, projection.pruned);
-    const accepts = async (removed: Path[]) => {
-      const held = union(this.holds.get('rejected') ?? EMPTY, difference(setOf(suspects), setOf(removed)));
-      const trial = await this.drafter.tryOut(this.draft(new Map([...this.holds, ['rejected', held]])));
-      return trial.outcome !== 'refused';
+  private proposalOf({ plan, projection }: Draft): Proposal {
+    return {
+      runs: this.runs,
+      live: this.live,
+      manifest: this.subject.next,
+      projection,
+      leftovers: valuePaths(plan, (each) => prunes(each) && !each.ifDefault && !each.bookkeeping),
+      released: valuePaths(plan, (each) => prunes(each) && each.owner.role === 'kept' && !!each.explicit),
+      claimed: union(this.owned, this.orphans ?? EMPTY),
+      applied: ownedFields(this.drafter.before.filter((entry) => isApplyOf(entry, plan.target))),
+      shape: this.shape,
+      askShape: async () => (this.shape ??= await this.runs.shape()),
+      unownedValues: (paths) => this.adoptValues(paths),
     };
-    // A server that refuses any write at all says nothing about these fields.
-    const idle = await this.runs.content(this.live);
-    if (idle.outcome === 'refused') throw new Error(`the server refuses the write: ${idle.message}`);
-    const culprits = await findCulprits(suspects, accepts, CULPRIT_BUDGET);
-    if (!culprits?.length) throw new Error(`the server would refuse the controller's next apply: ${refusal}`);
-    return culprits;
+  }
+
+  /** Unowned paths that prove to be someone's values enter the plan, so that it can keep them. */
+  private async adoptValues(paths: Path[]): Promise<Path[]> {
+    const fresh = difference(setOf(paths), this.examined);
+    this.examined = union(this.examined, fresh);
+    const values = difference(fresh, setOf(await findDefaults(this.runs, leavesOf(fresh))));
+    if (!isEmpty(values)) this.orphans = union(this.orphans ?? EMPTY, values);
+    return leavesOf(values);
+  }
+
+  private refusalOf({ plan, projection }: Draft, rule: Rule): Refusal {
+    const acceptsHolding = async (paths: Path[]) => {
+      const held = union(this.holds.get(rule) ?? EMPTY, setOf(paths));
+      return (
+        (await this.drafter.tryOut(this.draft(new Map([...this.holds, [rule, held]])))).outcome !== 'refused'
+      );
+    };
+    return { removals: removals(plan, projection.pruned), acceptsHolding };
   }
 
   /** A value that came back by itself may not do so together with the other removals. */
@@ -189,22 +180,25 @@ export class Appraisal {
     return !isEmpty(lost);
   }
 
-  private holdsByChanges(plan: Plan, result: KubeObject, changes: Change[]): boolean {
-    const leftovers = valuePaths(plan, (each) => prunes(each) && !each.ifDefault && !each.bookkeeping);
-    const known = union(this.owned, this.orphans ?? EMPTY);
-    const { manifest } = this.facts;
-    const declared = manifest ? manifestLeaves(manifest, changes, known) : leavesOf(this.appliedBy(plan));
-    if (isPartialManifest(changes, declared, known) && this.hold('partial-manifest', leftovers)) return true;
-    if (this.hold('exposure', reallocated(changes, leftovers))) return true;
-    const resets = changedDefaults(this.live, changes, leftovers);
-    return this.hold('changed-default', [...resets, ...strandingEgress(result, leftovers, declared)]);
+  /** Asks the guards in turn, and stops at the first that has news. */
+  private async holdsMore(
+    ask: (guard: (typeof GUARDS)[number]) => Path[] | Promise<Path[]> | false | undefined,
+  ): Promise<boolean> {
+    for (const guard of GUARDS) {
+      const answer = ask(guard);
+      if (!answer) continue;
+      const held = this.holds.get(guard.name) ?? EMPTY;
+      const more = difference(setOf(await answer), held);
+      if (isEmpty(more)) continue;
+      this.holds.set(guard.name, union(held, more));
+      return true;
+    }
+    return false;
   }
+}
 
-  /** Whether that is news. */
-  private hold(rule: Rule, paths: Path[]): boolean {
-    const held = this.holds.get(rule) ?? EMPTY;
-    const more = difference(setOf(paths), held);
-    if (!isEmpty(more)) this.holds.set(rule, union(held, more));
-    return !isEmpty(more);
-  }
+/** What a manifest declares: the `known` leaves that it has, and what it adds. */
+function manifestLeaves(manifest: KubeObject, changes: readonly Change[], known: FieldSet): Path[] {
+  const additions = changes.filter((change) => !('from' in change)).map(({ path }) => path);
+  return [...leavesOf(known).filter((path) => resolves(manifest, path)), ...additions];
 }

@@ -9,8 +9,7 @@ import {
 } from '../../forecast/index.js';
 import type { FieldSet } from '../../model/fieldset/index.js';
 import { parseEntries, printEntries, type Entry } from '../../model/ownership/index.js';
-import { planObject, rewriteEntries, type Facts, type Plan } from '../../plan/index.js';
-import type { Policy } from '../../policy/index.js';
+import { planObject, rewriteEntries, type Findings, type Plan, type Subject } from '../../plan/index.js';
 
 /** A plan, the entries that carry it out, and the reconcile that would follow. */
 export interface Draft {
@@ -26,17 +25,16 @@ export class Drafter {
 
   constructor(
     private readonly runs: DryRuns,
-    private readonly policy: Policy,
-    private readonly facts: Facts,
+    private readonly subject: Subject,
   ) {
     this.before = parseEntries(runs.live.metadata.managedFields);
   }
 
-  draft(findings: Pick<Facts, 'defaults' | 'orphans' | 'holds'>, shape: FieldSet | undefined): Draft {
+  draft(findings: Findings, shape: FieldSet | undefined): Draft {
     const { before } = this;
     const { live } = this.runs;
-    const { manifest, pending } = this.facts;
-    const plan = planObject(live, this.policy, { ...this.facts, ...findings });
+    const { next: manifest, pending } = this.subject;
+    const plan = planObject(this.subject, findings);
     const after = rewriteEntries(before, plan, this.now);
     const { target } = plan;
     const projection =
@@ -49,7 +47,7 @@ export class Drafter {
   async tryOut({ projection, after }: Draft): Promise<Trial> {
     const { live } = this.runs;
     const { object, pruned } = projection;
-    if (pruned.length === 0 && (!this.facts.manifest || object === live))
+    if (pruned.length === 0 && (!this.subject.next || object === live))
       return { outcome: 'accepted', object: live };
     // The answer's entries tell how new lists are keyed, and the server tracks only an object that has some.
     const tracked = { ...object, metadata: { ...object.metadata, managedFields: printEntries(after) } };

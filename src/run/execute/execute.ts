@@ -7,8 +7,8 @@ import { ownedFields, parseEntries } from '../../model/ownership/index.js';
 import { JournalError, storeForecast, type Journal } from '../../records/index.js';
 import type { ObjectReport } from '../../report/index.js';
 import { prepareOnce, type Migration, type Prepared } from '../assess/prepare.js';
+import { failed, Obstacle, untilSettled } from '../attempts.js';
 import type { Session } from '../session.js';
-import { failed, Obstacle, untilSettled } from './attempts.js';
 import { planReversal } from './reversal.js';
 
 const TRY_AGAIN = 'Put that right, and run the command again.';
@@ -35,7 +35,7 @@ export const nothingUnseen: Approval = (fresh, shown) => {
  * Migrates one object, or without a journal only rehearses that. Every failure is told in the report,
  * except the journal's, which must stop the run.
  */
-export async function carryOut(
+export async function execute(
   session: Session,
   prepared: Prepared,
   journal: Journal | undefined,
@@ -45,7 +45,7 @@ export async function carryOut(
   if (!shown) return prepared;
   try {
     return await untilSettled(async (isRetry) => {
-      const current = isRetry ? await prepareOnce(session, prepared, prepared.rules) : prepared;
+      const current = isRetry ? await prepareOnce(session, prepared, prepared.instructions) : prepared;
       const { migration, report } = current;
       if (!migration) return current;
       if (isRetry) approve(migration, shown);

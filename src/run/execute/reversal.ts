@@ -34,8 +34,8 @@ import {
 } from '../../model/ownership/index.js';
 import { loadForecast, type Intent } from '../../records/index.js';
 import { writeFor } from '../assess/prepare.js';
+import { Obstacle } from '../attempts.js';
 import type { Session } from '../session.js';
-import { Obstacle } from './attempts.js';
 
 /** One object's writes, oldest first. */
 export type History = [Recorded, ...Recorded[]];

@@ -1,5 +1,6 @@
 import { realChanges, type Forecast } from '../../forecast/index.js';
-import { formatPath, isItem, startsWith, type FieldSet, type Path } from '../../model/fieldset/index.js';
+import { UNPROTECTABLE_RULES } from '../../guards/index.js';
+import { formatPath, isItem, startsWith, type Path } from '../../model/fieldset/index.js';
 import type { KubeObject } from '../../model/object/index.js';
 import {
   aliasNodeOf,
@@ -12,9 +13,9 @@ import {
   type Identity,
   type OwnerTree,
 } from '../../model/ownership/index.js';
-import { prunes, rewriteEntries, type Decision, type Owner, type Plan } from '../../plan/index.js';
-import { UNPROTECTABLE_RULES, type Policy, type Rule } from '../../policy/index.js';
-import type { Outline } from '../../report/index.js';
+import { prunes, rewriteEntries, type Decision, type Plan } from '../../plan/index.js';
+import type { Owner, Policy } from '../../policy/index.js';
+import type { Answer, Outline } from '../../report/index.js';
 
 /** A plan, with its forecast where a server has checked it. */
 export interface Simulation {
@@ -23,46 +24,20 @@ export interface Simulation {
 }
 
 /** The object in question, and what can be asked about it. */
-export interface Subject {
+export interface Questioned {
   object: KubeObject;
   tree: OwnerTree<Owner>;
   /** What `migrate` would do. `orphan` is a path that is known to have no owner. */
   simulate(policy: Policy, orphan?: Path): Promise<Simulation>;
   /** Whether the value comes back by itself when removed. False where that cannot be known. */
   isDefault(path: Path): Promise<boolean>;
-  shape?: FieldSet;
-}
-
-export interface Fix {
-  policy: Policy;
-  checked: 'server' | 'local';
-  /** Everything in the object that the next reconcile then deletes or changes, bookkeeping aside. */
-  changes: Path[];
-  rollout?: boolean;
-  /** Live managers that keep other values in the map or list. */
-  remaining: string[];
-}
-
-export interface Answer {
-  /** What was asked about, or the list or map that is owned as one value with it. */
-  path: Path;
-  class: Decision['class'] | 'owned' | 'kept' | 'foreign' | 'default' | 'server' | 'skipped';
-  /** Whether the target's last apply had it. */
-  declared: boolean;
-  /** Every owner but the target that makes it stay. */
-  blockers: Owner[];
-  /** The guard that holds it under the flags given. */
-  rule?: Rule;
-  /** What holds it whatever flag is added. */
-  obstacle?: Rule | 'keep';
-  fix?: Fix;
 }
 
 /** Each round adds flags for what is still in the way: an owner, then the guard behind it. */
 const MAX_ROUNDS = 4;
 
 /** Whether deleting a field from Git would remove it, and if not, which policy makes `migrate` put that right. */
-export async function answerFor(subject: Subject, asked: Outline, policy: Policy): Promise<Answer> {
+export async function answerFor(subject: Questioned, asked: Outline, policy: Policy): Promise<Answer> {
   const path = asked.within ?? asked.path;
   const holders = holdersOf(subject.object, subject.tree, path);
   const blockers = holders.filter(({ role }) => role !== 'target');
@@ -97,7 +72,7 @@ function classOf(declared: boolean, blockers: Owner[], held: Decision | undefine
 
 /** Nothing here knows the rules: a policy is offered only once the planner shows that it frees the field. */
 async function findFix(
-  subject: Subject,
+  subject: Questioned,
   path: Path,
   orphan: Path | undefined,
   given: Policy,

@@ -1,52 +1,63 @@
-import { UsageError } from '../../errors.js';
+import { messageOf, UsageError } from '../../errors.js';
+import { findDefaults, type DryRuns } from '../../forecast/index.js';
 import type { Scope } from '../../kube/index.js';
-import { setOf, type FieldSet, type Path } from '../../model/fieldset/index.js';
+import { setOf, type Path } from '../../model/fieldset/index.js';
 import type { KubeObject } from '../../model/object/index.js';
-import { buildTree, parseEntries, type OwnerTree } from '../../model/ownership/index.js';
-import type { Owner, Plan } from '../../plan/index.js';
-import { maySuggestTaking, roleOf, type Policy } from '../../policy/index.js';
-import { findField, outlineOf, type ObjectReport, type Outline } from '../../report/index.js';
-import { answerFor, type Answer, type Subject } from './answer.js';
+import { buildTree, parseEntries } from '../../model/ownership/index.js';
+import { planObject } from '../../plan/index.js';
+import { ownerOf, type Policy } from '../../policy/index.js';
+import { describePlan, findField, outlineOf, type Explanation } from '../../report/index.js';
+import { assess } from '../assess/assess.js';
+import type { Instructions, LoadedSubject } from '../load/subject.js';
+import { answerFor, type Simulation } from './answer.js';
 
-export interface Question {
+export interface Question extends Instructions {
   /** `TYPE/NAME` */
   object: string;
   namespace?: string;
   path?: string;
-  policy: Policy;
 }
 
-export interface Explanation {
-  report: ObjectReport;
-  owners: Owner[];
-  /** The whole object, or the field that was asked about. */
-  outline: Outline;
-  answer?: Answer;
-  warnings: string[];
-}
-
+/** With a path it sends dry runs, and does without them where there is no server or it refuses. */
 export async function explain(
   question: Question,
-  report: ObjectReport,
-  warnings: string[],
-  subject: Subject,
+  subject: LoadedSubject,
+  object: KubeObject,
+  runs?: DryRuns,
 ): Promise<Explanation> {
-  const whole = outlineOf(subject.object, subject.tree, subject.shape);
-  const outline = question.path === undefined ? whole : findField(whole, question.path);
-  const answer = outline === whole ? undefined : await answerFor(subject, outline, question.policy);
-  const allWarnings = [...new Set([...warnings, ...(report.warnings ?? [])])];
-  return { report, owners: [...subject.tree.involved], outline, answer, warnings: allWarnings };
-}
-
-export function treeOf(object: KubeObject, { target }: Plan, policy: Policy): OwnerTree<Owner> {
-  return buildTree(
-    parseEntries(object.metadata.managedFields).map(({ fields, time, ...identity }) => {
-      const role = roleOf(identity, object, target, policy.from);
-      const takeable = role === 'live' && maySuggestTaking(identity, object);
-      const owner: Owner = { ...identity, role, ...(takeable && { takeable }) };
-      return [owner, fields] as const;
-    }),
+  const report = describePlan(object, planObject(subject), subject);
+  const warnings = new Set(report.warnings);
+  const ask = async <T>(asking: (server: DryRuns) => Promise<T>): Promise<T | undefined> =>
+    runs &&
+    asking(runs).catch((error: unknown) => {
+      warnings.add(`The server could not check this answer by a dry run: ${messageOf(error)}`);
+      return undefined;
+    });
+  const entries = parseEntries(object.metadata.managedFields);
+  const tree = buildTree(
+    entries.map((entry) => [ownerOf(entry, subject.delivery, subject.policy.from), entry.fields]),
   );
+
+  async function simulate(policy: Policy, orphan?: Path): Promise<Simulation> {
+    const assessment = await ask((server) => assess({ ...subject, policy }, server));
+    for (const warning of assessment?.warnings ?? []) warnings.add(warning);
+    // With no server to search, `--orphans` is taken to find the one unowned path that was asked about.
+    const orphans = orphan && policy.orphans ? setOf([orphan]) : undefined;
+    return assessment ?? { plan: planObject({ ...subject, policy }, { orphans }) };
+  }
+  const isDefault = async (path: Path) => (await ask((server) => findDefaults(server, [path])))?.length === 1;
+
+  const whole = outlineOf(
+    object,
+    tree,
+    question.path === undefined ? undefined : await ask((server) => server.shape()),
+  );
+  const outline = question.path === undefined ? whole : findField(whole, question.path);
+  const answer =
+    outline === whole
+      ? undefined
+      : await answerFor({ object, tree, simulate, isDefault }, outline, subject.policy);
+  return { report, owners: [...tree.involved], outline, answer, warnings: [...warnings] };
 }
 
 export function scopeOfQuestion({ object, namespace }: Question): Scope {
@@ -58,9 +69,4 @@ export function scopeOfQuestion({ object, namespace }: Question): Scope {
   }
   const namespaces = namespace === undefined ? [] : [namespace];
   return { args: [object], namespaces, allNamespaces: false, excludeNamespaces: [], excludeTypes: [] };
-}
-
-/** With no server to search, `--orphans` is taken to find the one unowned path that was asked about. */
-export function presumedOrphans(policy: Policy, orphan: Path | undefined): FieldSet | undefined {
-  return orphan && policy.orphans ? setOf([orphan]) : undefined;
 }

@@ -1,36 +1,21 @@
 import { UsageError } from '../../errors.js';
 import { readObjects, type FileObject } from '../../input/index.js';
 import { objectKey, refOf } from '../../model/object/index.js';
-import { describePlan } from '../../report/index.js';
-import { planDumped, rankOf } from '../load/dump.js';
+import type { Explanation } from '../../report/index.js';
+import { loadDumped, rankOf } from '../load/dump.js';
 import { fileScope } from '../load/file-scope.js';
-import {
-  explain,
-  presumedOrphans,
-  scopeOfQuestion,
-  treeOf,
-  type Explanation,
-  type Question,
-} from './explain.js';
+import { explain, scopeOfQuestion, type Question } from './explain.js';
 
 export async function explainDumped(paths: string[], question: Question): Promise<Explanation> {
   const { object } = await findInFiles(paths, question);
-  const plan = planDumped(object, question.policy);
-  const warnings =
-    plan.apiVersion === object.apiVersion
-      ? []
-      : [
-          `The file has it at ${object.apiVersion}, but it is applied at ${plan.apiVersion}, whose paths may differ.`,
-        ];
-  return explain(question, describePlan(object, plan), warnings, {
+  const subject = loadDumped(object, question);
+  const { apiVersion } = subject.live;
+  const warning = `The file has it at ${object.apiVersion}, but it is applied at ${apiVersion}, whose paths may differ.`;
+  return explain(
+    question,
+    { ...subject, warnings: apiVersion === object.apiVersion ? [] : [warning] },
     object,
-    tree: treeOf(object, plan, question.policy),
-    simulate: (policy, orphan) => {
-      const orphans = presumedOrphans(policy, orphan);
-      return Promise.resolve({ plan: planDumped(object, policy, { orphans }) });
-    },
-    isDefault: () => Promise.resolve(false),
-  });
+  );
 }
 
 async function findInFiles(paths: string[], question: Question): Promise<FileObject> {

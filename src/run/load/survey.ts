@@ -1,34 +1,17 @@
-import type { Apps } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
-import { oneNamespaceCheck, type Source } from '../../input/index.js';
-import { listScope, resolveScope, type ResourceType, type Scope } from '../../kube/index.js';
+import { oneNamespaceCheck } from '../../input/index.js';
+import { listScope, resolveScope, type ResourceType } from '../../kube/index.js';
 import { refOf, type KubeObject } from '../../model/object/index.js';
-import { identityOf, type Versions } from '../../model/ownership/index.js';
-import { asApplied, planObject, UnmatchedFlags, type Facts, type Plan } from '../../plan/index.js';
-import { targetOf, type Policy } from '../../policy/index.js';
-import {
-  describePlan,
-  hasFinding,
-  type ObjectReport,
-  type ReportBuilder,
-  type Surroundings,
-} from '../../report/index.js';
+import type { Versions } from '../../model/ownership/index.js';
+import { planObject, type Plan } from '../../plan/index.js';
+import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
-
-/** What to look at, and by which rules. */
-export interface Job {
-  scope: Scope;
-  /** `KIND/NAMESPACE/NAME` of the one app whose objects are in scope. */
-  app?: string;
-  policy: Policy;
-  source?: Source & { warnings?: string[] };
-  /** List objects that have nothing to say, too. */
-  all?: boolean;
-}
+import { subjectOf, type Job } from './subject.js';
+import { UnmatchedFlags } from './unmatched-flags.js';
 
 /** An object as its metadata alone shows it. */
-export interface Sighting {
+export interface Scanned {
   type: ResourceType;
   plan: Plan;
   report: ObjectReport;
@@ -43,7 +26,7 @@ export async function survey(
   job: Job,
   builder: ReportBuilder,
   progress: Progress,
-  claim: (sighting: Sighting) => boolean = () => false,
+  claim: (scanned: Scanned) => boolean = () => false,
 ): Promise<void> {
   const { cluster, versions } = session;
   const { context } = cluster;
@@ -58,13 +41,9 @@ export async function survey(
   let seen = 0;
 
   function visit(object: KubeObject, type: ResourceType, known: Versions): void {
-    const { facts, surroundings } = circumstancesOf(object, job, apps, { versions: known });
-    const plan = planObject(object, job.policy, facts);
-    const report = describePlan(object, plan, {
-      context,
-      app: surroundings.app,
-      warnings: surroundings.warnings,
-    });
+    const subject = subjectOf(object, job, { whole: false, versions: known, context, apps });
+    const plan = planObject(subject);
+    const report = describePlan(object, plan, subject);
     unmatched.see(object, plan);
     if (claim({ type, plan, report })) return;
     builder.add(report, job.all === true || hasFinding(report) || (named && report.status === 'skipped'));
@@ -100,19 +79,4 @@ export async function survey(
     ...unmatched.warnings(),
   ])
     builder.warnings.add(warning);
-}
-
-/** What the source and the controllers' own objects say of an object. */
-export function circumstancesOf(
-  object: KubeObject,
-  { policy, source }: Pick<Job, 'policy' | 'source'>,
-  apps: Apps,
-  { versions, pending }: Pick<Facts, 'versions' | 'pending'>,
-): { facts: Facts; surroundings: Surroundings } {
-  const target = targetOf((object.metadata.managedFields ?? []).map(identityOf), policy);
-  const { app, exemptions, warnings } = apps.about(object, target);
-  const rendered = source?.find(refOf(object));
-  const manifest =
-    rendered && target !== undefined ? asApplied(rendered, object, target, policy, pending) : undefined;
-  return { facts: { versions, pending, exemptions, manifest }, surroundings: { app, warnings } };
 }

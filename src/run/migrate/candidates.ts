@@ -1,8 +1,9 @@
 import type { Policy } from '../../policy/index.js';
 import { compareObjects, type ReportBuilder } from '../../report/index.js';
-import { unprotectsForecastRule } from '../assess/assess.js';
+import { unprotectedByForecast } from '../assess/assess.js';
 import type { Candidate } from '../assess/prepare.js';
-import { survey, type Job, type Sighting } from '../load/survey.js';
+import type { Job } from '../load/subject.js';
+import { survey, type Scanned } from '../load/survey.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
 
@@ -15,19 +16,21 @@ export async function findCandidates(
   job: Job,
   builder: ReportBuilder,
   progress: Progress,
-  alsoWanted: (sighting: Sighting) => boolean = () => false,
+  alsoWanted: (scanned: Scanned) => boolean = () => false,
 ): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
-  await survey(session, job, builder, progress, (sighting) => {
-    const wanted = mayHaveWork(sighting, job.policy) || alsoWanted(sighting);
-    if (wanted) candidates.push({ type: sighting.type, report: sighting.report });
+  await survey(session, job, builder, progress, (scanned) => {
+    const wanted = mayHaveWork(scanned, job.policy) || alsoWanted(scanned);
+    if (wanted) candidates.push({ type: scanned.type, report: scanned.report });
     return wanted;
   });
   return candidates.sort((a, b) => compareObjects(a.report, b.report));
 }
 
-function mayHaveWork({ plan }: Sighting, policy: Policy): boolean {
+function mayHaveWork({ plan }: Scanned, policy: Policy): boolean {
   if (plan.status === 'skipped') return false;
   if (plan.status === 'fixable' || policy.orphans || plan.suspects.length > 0) return true;
-  return unprotectsForecastRule(policy) && plan.decisions.some(({ owner }) => owner.role === 'kept');
+  return (
+    unprotectedByForecast(policy).length > 0 && plan.decisions.some(({ owner }) => owner.role === 'kept')
+  );
 }

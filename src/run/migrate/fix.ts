@@ -2,8 +2,8 @@ import { Journal, JournalError } from '../../records/index.js';
 import { hasFinding, ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
 import { prepare, type Candidate } from '../assess/prepare.js';
 import { reportJournal } from '../execute/batch.js';
-import { carryOut } from '../execute/execute.js';
-import type { Job } from '../load/survey.js';
+import { execute } from '../execute/execute.js';
+import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
 import { findCandidates } from './candidates.js';
@@ -79,7 +79,7 @@ export function fix(
           if (toPrune) choices = reviseChoices(choices, offered, toPrune);
           continue;
         }
-        const { report: result } = await carryOut(
+        const { report: result } = await execute(
           session,
           options.allowUnchecked ? prepared : refuseUnchecked(prepared),
           journal,

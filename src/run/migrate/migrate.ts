@@ -4,13 +4,13 @@ import { UsageError } from '../../errors.js';
 import { fileSafe, Journal } from '../../records/index.js';
 import { hasFinding, ReportBuilder, type Report } from '../../report/index.js';
 import { prepare, type Candidate, type Prepared } from '../assess/prepare.js';
-import { writeAll } from '../execute/batch.js';
-import { carryOut, type Approval } from '../execute/execute.js';
+import { execute } from '../execute/execute.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
-import type { Job } from '../load/survey.js';
+import type { Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { findCandidates } from './candidates.js';
+import { conclude, type Batch } from './conclude.js';
 import { refuseUnchecked, Selection, type Caps } from './selection.js';
 
 export interface MigrateOptions extends Caps {
@@ -21,13 +21,6 @@ export interface MigrateOptions extends Caps {
   out?: string;
   /** Go on to the next cluster after one that failed. */
   keepGoing?: boolean;
-}
-
-/** A cluster's migration, ready to be shown: the writes, and the report on everything else. */
-export interface Proposal {
-  chosen: Prepared[];
-  rest: ReportBuilder;
-  approve?: Approval;
 }
 
 export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, ui: Ui): Promise<Report> {
@@ -49,12 +42,12 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
           ? journalFor(session.cluster.context, contexts, options.journal)
           : options.journal;
       const journal = preview ? undefined : await Journal.prepare('migrate', await session.stamp(), path);
-      const proposal = await propose(session, job, { ...options, dryRun: preview }, selection, ui);
+      const batch = await propose(session, job, { ...options, dryRun: preview }, selection, ui);
       if (options.out !== undefined) {
         const { savePlan } = await import('./saved-plan.js');
-        await savePlan(session, options.out, job.policy, proposal.chosen);
+        await savePlan(session, options.out, job.policy, batch.chosen);
       }
-      return conclude(session, proposal, journal, ui);
+      return conclude(session, batch, journal, ui);
     },
   );
 }
@@ -65,16 +58,16 @@ async function propose(
   options: MigrateOptions,
   selection: Selection,
   ui: Ui,
-): Promise<Proposal> {
+): Promise<Batch> {
   const rest = new ReportBuilder('migrate');
   const candidates = await findCandidates(session, job, rest, ui.progress);
   const chosen: Prepared[] = [];
 
   async function examine(candidate: Candidate): Promise<Prepared> {
     // A canary need not wait for the forecasts of a whole cluster.
-    if (selection.isFull || ui.interrupted.aborted) return { ...candidate, rules: job };
+    if (selection.isFull || ui.interrupted.aborted) return { ...candidate, instructions: job };
     const prepared = await prepare(session, candidate, job);
-    return options.dryRun ? carryOut(session, prepared, undefined) : prepared;
+    return options.dryRun ? execute(session, prepared, undefined) : prepared;
   }
 
   let examined = 0;
@@ -96,27 +89,6 @@ async function propose(
     }
   }
   return { chosen, rest };
-}
-
-/** Shows the proposal and, given a journal and a yes, carries it out. */
-export async function conclude(
-  session: Session,
-  { chosen, rest, approve }: Proposal,
-  journal: Journal | undefined,
-  ui: Ui,
-): Promise<Report> {
-  const shown = new ReportBuilder('migrate').include(rest.build(true));
-  for (const { report } of chosen) shown.add(report);
-  const preview = shown.build(true);
-  if (!journal) return preview;
-
-  if (ui.interrupted.aborted || (await ui.confirm(preview, chosen.length))) {
-    const write = async (job: Prepared) => (await carryOut(session, job, journal, approve)).report;
-    await writeAll(session, chosen, { journal, builder: rest, ui }, write);
-  } else {
-    for (const { report } of chosen) rest.add({ ...report, deferred: 'declined' });
-  }
-  return rest.build(false);
 }
 
 function reasonToStop(

@@ -16,11 +16,11 @@ import { readPlan, writePlan, type PlannedObject } from '../../records/plan/save
 import { withLiveSecretValues, withoutSecretValues } from '../../records/plan/secret-manifest.js';
 import { ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
 import { prepare, type Migration, type Prepared } from '../assess/prepare.js';
-import { failed, Obstacle } from '../execute/attempts.js';
-import { carryOut } from '../execute/execute.js';
+import { failed, Obstacle } from '../attempts.js';
+import { execute } from '../execute/execute.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
-import { conclude } from './migrate.js';
+import { conclude } from './conclude.js';
 
 const REPLAN = 'Make a new plan with --out, and have it reviewed.';
 
@@ -82,14 +82,16 @@ export async function migrateByPlan(
     async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {
       const result = await recheck(session, object, saved.policy);
       ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
-      return 'rules' in result && options.dryRun ? carryOut(session, result, undefined, approve) : result;
+      return 'instructions' in result && options.dryRun
+        ? execute(session, result, undefined, approve)
+        : result;
     }
 
     const rest = new ReportBuilder('migrate');
     const chosen: Prepared[] = [];
     for (const result of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
-      if ('rules' in result && result.migration) chosen.push(result);
-      else rest.add('rules' in result ? result.report : result);
+      if ('instructions' in result && result.migration) chosen.push(result);
+      else rest.add('instructions' in result ? result.report : result);
     }
     rest.contexts.push(stamp.context);
     for (const warning of apps.warnings()) rest.warnings.add(warning);
@@ -117,12 +119,16 @@ async function recheck(
   };
   let isDone = false;
   // Called with the object as it is read, which is also the chance to see whether the plan was carried out before.
-  const source = (live: KubeObject) => {
+  const find = (live: KubeObject) => {
     isDone = wasCarriedOut(planned, live);
-    return manifest && { find: () => withLiveSecretValues(manifest, live) };
+    return manifest && withLiveSecretValues(manifest, live);
   };
   try {
-    const prepared = await prepare(session, { type: session.typeOf(planned), report }, { policy, source });
+    const prepared = await prepare(
+      session,
+      { type: session.typeOf(planned), report },
+      { policy, source: { find } },
+    );
     report = prepared.report;
     if (prepared.migration) requireAsPlanned(prepared.migration, planned);
     else if (report.status !== 'failed' && !(isDone as boolean)) {

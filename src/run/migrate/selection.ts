@@ -1,7 +1,7 @@
 import { realChanges, type Forecast } from '../../forecast/index.js';
 import type { ObjectReport } from '../../report/index.js';
 import type { Prepared } from '../assess/prepare.js';
-import { failed, Obstacle } from '../execute/attempts.js';
+import { failed, Obstacle } from '../attempts.js';
 
 export interface Caps {
   limit?: number;

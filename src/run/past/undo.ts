@@ -1,12 +1,12 @@
 import pMap from 'p-map';
+import { takenOverBy } from '../../deployers/index.js';
 import { changesBeyond, namePaths } from '../../forecast/index.js';
 import { rehearse, writeOwnership } from '../../kube/index.js';
 import { difference, EMPTY, isEmpty } from '../../model/fieldset/index.js';
 import { entriesById, entryId, parseEntries } from '../../model/ownership/index.js';
-import { takesByItself } from '../../policy/index.js';
 import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
-import { failed, Obstacle, untilSettled } from '../execute/attempts.js';
+import { failed, Obstacle, untilSettled } from '../attempts.js';
 import { writeAll } from '../execute/batch.js';
 import { planReversal, type History, type Reversal } from '../execute/reversal.js';
 import type { Connection, Session } from '../session.js';
@@ -135,7 +135,7 @@ function describeReversal(
     changes.filter((change) => !change.bookkeeping).map(({ path }) => path);
   const [restorable, lost] = [real(pruned?.restored), real(pruned?.lost)];
   const warnings = [
-    regaining.some((manager) => takesByItself(report.target, manager)) && FLUX_TAKES_AGAIN,
+    regaining.some((manager) => takenOverBy(report.target, manager)) && FLUX_TAKES_AGAIN,
     !options.restoreValues &&
       restorable.length > 0 &&
       'The controller has already pruned values. `undo --restore-values` puts them back.',

@@ -5,7 +5,7 @@ import { traceIn } from '../../kube/index.js';
 import { parseEntries } from '../../model/ownership/index.js';
 import { loadForecast } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
-import { failed } from '../execute/attempts.js';
+import { failed } from '../attempts.js';
 import { findRecorded, forecastChanges } from '../execute/reversal.js';
 import type { Connection, Session } from '../session.js';
 import type { Progress } from '../ui.js';

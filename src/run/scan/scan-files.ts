@@ -1,7 +1,7 @@
 import { UsageError } from '../../errors.js';
 import { oneNamespaceCheck, readObjects } from '../../input/index.js';
 import { objectKey, refOf } from '../../model/object/index.js';
-import { UnmatchedFlags } from '../../plan/index.js';
+import { planObject } from '../../plan/index.js';
 import {
   describePlan,
   hasFinding,
@@ -9,9 +9,10 @@ import {
   type ObjectReport,
   type Report,
 } from '../../report/index.js';
-import { isTracked, planDumped, rankOf, SHOW_MANAGED_FIELDS } from '../load/dump.js';
+import { isTracked, loadDumped, rankOf, SHOW_MANAGED_FIELDS } from '../load/dump.js';
 import { fileScope } from '../load/file-scope.js';
-import type { Job } from '../load/survey.js';
+import type { Job } from '../load/subject.js';
+import { UnmatchedFlags } from '../load/unmatched-flags.js';
 import type { Progress } from '../ui.js';
 
 export interface FileJob extends Job {
@@ -47,7 +48,7 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
     if (isTracked(object)) trackedFiles.add(file);
     if (!scope.includes(object)) continue;
     checkSource(object);
-    const plan = planDumped(object, job.policy, { source: job.source });
+    const plan = planObject(loadDumped(object, job));
     unmatched.see(object, plan);
     const copy = { report: describePlan(object, plan), file, uid: object.metadata.uid, rank: rankOf(found) };
     const key = objectKey(refOf(object));

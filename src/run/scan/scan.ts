@@ -1,6 +1,7 @@
 import { ReportBuilder, type Report } from '../../report/index.js';
 import { visitFleet, type Fleet } from '../fleet.js';
-import { survey, type Job } from '../load/survey.js';
+import type { Job } from '../load/subject.js';
+import { survey } from '../load/survey.js';
 import type { Progress } from '../ui.js';
 
 /** Reports on live clusters from lists of metadata alone. */

@@ -1,11 +1,8 @@
 import { formatPath } from '../../../model/fieldset/index.js';
 import { stringifyJson } from '../../../model/json/index.js';
 import { printableLines, type Terminal } from '../../../model/text/index.js';
-import type { Owner } from '../../../plan/index.js';
-import { isStale, type Policy } from '../../../policy/index.js';
-import type { Answer } from '../../../run/explain/answer.js';
-import type { Explanation } from '../../../run/explain/explain.js';
-import { nodesIn } from '../../index.js';
+import { isStale, type Owner, type Policy } from '../../../policy/index.js';
+import { nodesIn, type Answer, type Explanation } from '../../index.js';
 import { Page, paragraphs } from '../table/page.js';
 import { consequencesOf, isRemovedByGit, leadIn, ROLE_WORDS, verdictOf } from './words.js';
 import { annotatedYaml } from './yaml.js';

@@ -1,8 +1,8 @@
+import { takenOverBy } from '../../../deployers/index.js';
+import { guardNamed } from '../../../guards/index.js';
 import { formatPath, startsWith } from '../../../model/fieldset/index.js';
-import type { Owner } from '../../../plan/index.js';
-import { RULES, takesByItself } from '../../../policy/index.js';
-import type { Answer, Fix } from '../../../run/explain/answer.js';
-import type { ObjectReport } from '../../index.js';
+import type { Owner } from '../../../policy/index.js';
+import type { Answer, Fix, ObjectReport } from '../../index.js';
 
 export const ROLE_WORDS: Record<Owner['role'], string> = {
   target: 'the GitOps controller',
@@ -59,8 +59,8 @@ function ownershipOf(
 
 function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string {
   if (obstacle === 'keep') return 'No migration takes it while --keep names it.';
-  if (obstacle) return `No migration takes it (${obstacle}): ${RULES[obstacle]}.`;
-  if (rule) return `A plain migration keeps it, by the guard "${rule}": ${RULES[rule]}.`;
+  if (obstacle) return `No migration takes it (${obstacle}): ${guardNamed(obstacle).reason}.`;
+  if (rule) return `A plain migration keeps it, by the guard "${rule}": ${guardNamed(rule).reason}.`;
   if (name === 'kept') return 'An earlier migration kept it.';
   const through = blockers.find(({ subresource }) => subresource)?.subresource;
   if (!fix && through)
@@ -69,9 +69,9 @@ function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string
 }
 
 function takeoverOf({ class: name, blockers }: Answer, { target }: ObjectReport): string {
-  const taken = blockers.find(({ manager, subresource }) => !subresource && takesByItself(target, manager));
+  const taken = blockers.find(({ manager, subresource }) => !subresource && takenOverBy(target, manager));
   return taken && name !== 'skipped'
-    ? `Flux takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
+    ? `${takenOverBy(target, taken.manager) ?? ''} takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
     : '';
 }
 

@@ -3,8 +3,7 @@ import { yamlText } from '../../../input/index.js';
 import { fieldName } from '../../../model/fieldset/index.js';
 import { isDeclarable } from '../../../model/ownership/index.js';
 import { printable } from '../../../model/text/index.js';
-import type { Owner } from '../../../plan/index.js';
-import { isStale } from '../../../policy/index.js';
+import { isStale, type Owner } from '../../../policy/index.js';
 import type { Outline } from '../../index.js';
 import type { Page, Style } from '../table/page.js';
 

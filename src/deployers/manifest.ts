@@ -1,7 +1,8 @@
 import { EMPTY, fieldPath, has, type FieldSet } from '../model/fieldset/index.js';
 import { isBookkeeping, type KubeObject } from '../model/object/index.js';
 import { parseEntries } from '../model/ownership/index.js';
-import { CONTROLLERS, isStale, roleOf, type Policy } from '../policy/index.js';
+import { isStale, ownerOf, type Cast, type Policy } from '../policy/index.js';
+import { deployerNamed } from './list.js';
 
 /**
  * A rendered manifest as the controller will really apply it: in the object's namespace, and with the
@@ -10,12 +11,12 @@ import { CONTROLLERS, isStale, roleOf, type Policy } from '../policy/index.js';
 export function asApplied(
   rendered: KubeObject,
   object: KubeObject,
-  target: string,
+  cast: Cast,
   policy: Policy,
   pending: FieldSet = EMPTY,
 ): KubeObject {
   const entries = parseEntries(object.metadata.managedFields);
-  const marks = CONTROLLERS.get(target)?.marks;
+  const marks = deployerNamed(cast.target)?.marks;
 
   function withAdded(map: 'labels' | 'annotations'): Record<string, Record<string, string>> {
     const added = Object.entries(object.metadata[map] ?? {}).filter(([key]) => {
@@ -24,7 +25,7 @@ export function asApplied(
       if (has(pending, path) || isBookkeeping(path, object.metadata)) return false;
       const roles = entries
         .filter((entry) => has(entry.fields, path))
-        .map((entry) => roleOf(entry, object, target, policy.from));
+        .map((entry) => ownerOf(entry, cast, policy.from).role);
       return roles.includes('target') && !roles.some(isStale);
     });
     const all = { ...Object.fromEntries(added), ...rendered.metadata[map] };

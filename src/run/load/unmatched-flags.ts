@@ -1,6 +1,7 @@
-import type { KubeObject } from '../model/object/index.js';
-import { CONTROLLERS, namesManager, reach, type Override, type Policy } from '../policy/index.js';
-import type { Plan } from './plan.js';
+import { deployerNamed, DEPLOYERS } from '../../deployers/index.js';
+import type { KubeObject } from '../../model/object/index.js';
+import type { Plan } from '../../plan/index.js';
+import { namesManager, reach, type Override, type Policy } from '../../policy/index.js';
 
 /** Finds the policy flags that name nothing in scope, and so are likely typos. A mistyped `--keep` keeps nothing. */
 export class UnmatchedFlags {
@@ -13,7 +14,7 @@ export class UnmatchedFlags {
       policy[action].map((flag) => ({ action, flag })),
     );
     this.from = policy.from;
-    this.to = CONTROLLERS.has(policy.to ?? '') ? undefined : policy.to;
+    this.to = deployerNamed(policy.to) ? undefined : policy.to;
   }
 
   see(object: KubeObject, { decisions, suspects }: Plan): void {
@@ -31,7 +32,7 @@ export class UnmatchedFlags {
   }
 
   warnings(): string[] {
-    const known = [...CONTROLLERS.keys()].join(', ');
+    const known = DEPLOYERS.map(({ manager }) => manager).join(', ');
     return [
       ...this.paths.map(
         ({ action, flag }) =>

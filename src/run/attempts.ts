@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.js';
-import { ApiError, ConflictError } from '../../kube/index.js';
-import type { ObjectReport } from '../../report/index.js';
+import { messageOf } from '../errors.js';
+import { ApiError, ConflictError } from '../kube/index.js';
+import type { ObjectReport } from '../report/index.js';
 
 const ATTEMPTS = 12;
 const FIRST_PAUSE_MS = 25;
@@ -39,6 +39,8 @@ export class Obstacle extends Error {
     super(message);
   }
 }
+
+export class ObjectGone extends Obstacle {}
 
 export function failed(report: ObjectReport, error: unknown): ObjectReport {
   return { ...report, status: 'failed', reason: messageOf(error), hint: hintFor(error) };

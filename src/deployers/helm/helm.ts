@@ -1,0 +1,13 @@
+import type { Deployer } from '../deployer.js';
+
+export const helm: Deployer = {
+  manager: 'helm',
+  marks: /^(meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
+  lastResort: true,
+  clientSide: {
+    managers: ['helm'],
+    cure: 'upgrade the release with Helm 4 and --server-side=true (by default a Helm 3 release stays client-side)',
+  },
+  whenLeft:
+    '`helm uninstall` would still delete objects taken from helm, since Helm goes by its release record.',
+};

@@ -1,0 +1,29 @@
+import { argoCd } from './argocd/argocd.js';
+import type { Deployer } from './deployer.js';
+import { helmController } from './flux/helm-release.js';
+import { kustomizeController } from './flux/kustomization.js';
+import { fluxOperator } from './flux/operator.js';
+import { configSync, rancherFleet } from './generic.js';
+import { helm } from './helm/helm.js';
+
+export const DEPLOYERS: readonly Deployer[] = [
+  kustomizeController,
+  helmController,
+  fluxOperator,
+  argoCd,
+  configSync,
+  rancherFleet,
+  helm,
+];
+
+const BY_MANAGER = new Map(DEPLOYERS.map((deployer) => [deployer.manager, deployer]));
+
+export function deployerNamed(manager: string | undefined): Deployer | undefined {
+  return BY_MANAGER.get(manager ?? '');
+}
+
+/** Who, if `target` will take this manager's fields by itself at its next apply, with no guards. */
+export function takenOverBy(target: string | undefined, manager: string): string | undefined {
+  const takeover = deployerNamed(target)?.takeover;
+  return takeover?.takes(manager) ? takeover.by : undefined;
+}

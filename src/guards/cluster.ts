@@ -1,0 +1,44 @@
+import { qualifiedKind, type KubeObject } from '../model/object/index.js';
+import { ofType, type Guard } from './guard.js';
+
+export const statusGuard = {
+  name: 'status',
+  holds: '`status`',
+  reason: 'status is written by controllers',
+  byPath: [{ at: ({ names }) => names[0] === 'status' }],
+} as const satisfies Guard;
+
+export const injectedGuard = {
+  name: 'injected',
+  holds: "Any `caBundle`, a ServiceAccount's `secrets`, and an aggregated ClusterRole's `rules`",
+  reason: 'a controller injected it',
+  byPath: [
+    { at: ({ names }) => names.includes('caBundle') },
+    { on: ofType('ServiceAccount'), at: ({ names }) => names[0] === 'secrets' },
+    { on: isAggregated, at: ({ names }) => names[0] === 'rules' },
+  ],
+} as const satisfies Guard;
+
+export const namespaceGuard = {
+  name: 'namespace',
+  holds: "A Namespace's labels and annotations",
+  reason: 'controllers often apply a mere stub of a namespace',
+  byPath: [{ on: ofType('Namespace'), at: ({ mark }) => mark !== '' }],
+} as const satisfies Guard;
+
+export const systemGuard = {
+  name: 'system',
+  holds: "Everything in `kube-system`, and the add-on manager's objects",
+  reason: 'the object belongs to the cluster itself',
+  byPath: [{ on: belongsToCluster, at: () => true }],
+} as const satisfies Guard;
+
+function isAggregated(object: KubeObject): boolean {
+  if (qualifiedKind(object) !== 'ClusterRole.rbac.authorization.k8s.io') return false;
+  const { managedFields = [] } = object.metadata;
+  return 'aggregationRule' in object || managedFields.some(({ fieldsV1 }) => fieldsV1?.['f:aggregationRule']);
+}
+
+function belongsToCluster({ metadata: { namespace, labels } }: KubeObject): boolean {
+  return namespace === 'kube-system' || labels?.['addonmanager.kubernetes.io/mode'] !== undefined;
+}

@@ -1,0 +1,56 @@
+import { isAllocated, type Projection } from '../forecast/index.js';
+import {
+  field,
+  leavesOf,
+  resolve,
+  resolves,
+  subsetAt,
+  type FieldSet,
+  type Path,
+} from '../model/fieldset/index.js';
+import { isEmptyCollection } from '../model/json/index.js';
+import { isSecret, type KubeObject } from '../model/object/index.js';
+import { mayBeSchemaless, unownedParts } from '../model/ownership/index.js';
+import type { Guard } from './guard.js';
+
+export const collateralGuard = {
+  name: 'collateral',
+  holds: "A list item or map that would take with it another manager's value, or one that nobody owns",
+  reason: "removing it would delete someone else's value, or one that nobody owns",
+  byOwners: ({ path, apiVersion, isMap }) => !isMap || mayBeSchemaless(apiVersion, path),
+  async byProjection(proposal) {
+    const { live, projection, claimed } = proposal;
+    const shape = prunesOpaqueValue(live, projection, claimed) ? await proposal.askShape() : proposal.shape;
+    return proposal.unownedValues(unownedCasualties(live, projection, claimed, shape));
+  },
+} as const satisfies Guard;
+
+/** Values that nobody owns, and that would vanish with a pruned map or list item. */
+function unownedCasualties(
+  live: KubeObject,
+  { pruned, object }: Projection,
+  owned: FieldSet,
+  shape?: FieldSet,
+): Path[] {
+  const insideLeaves = (path: Path) =>
+    leavesOf(subsetAt(owned, path), path).flatMap((leaf) =>
+      [...(shape ? subsetAt(shape, leaf).children.keys() : [])].map((element) => [...leaf, element]),
+    );
+  const survives = (path: Path) =>
+    resolves(object, path) ||
+    (isSecret(live) && path[0] === field('data') && resolves(object, path.with(0, field('stringData'))));
+  return pruned
+    .flatMap((path) => [
+      ...unownedParts(resolve(live, path), subsetAt(owned, path), path),
+      ...insideLeaves(path),
+    ])
+    .filter((path) => !survives(path) && !isAllocated(live, path));
+}
+
+/** A map or list owned as a leaf is either atomic, or all that is in it is unowned. Only the server can tell. */
+function prunesOpaqueValue(live: KubeObject, { pruned }: Projection, owned: FieldSet): boolean {
+  return pruned
+    .flatMap((path) => leavesOf(subsetAt(owned, path), path))
+    .map((leaf) => resolve(live, leaf))
+    .some((value) => typeof value === 'object' && !isEmptyCollection(value));
+}

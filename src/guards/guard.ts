@@ -1,0 +1,84 @@
+import type { Change, DryRuns, Projection } from '../forecast/index.js';
+import type { FieldSet, Path } from '../model/fieldset/index.js';
+import { qualifiedKind, type KubeObject } from '../model/object/index.js';
+
+/** One reason to hold back a deletion, with every test that finds it. */
+export interface Guard {
+  name: string;
+  /** What it holds, in Markdown, for the table in the manual. */
+  holds: string;
+  /** What would go wrong, for reports. */
+  reason: string;
+  /** It states a fact or someone else's wish, so `--unprotect` cannot turn it off. */
+  fixed?: true;
+  /** Tests that need only metadata, so that a scan applies them too. */
+  byPath?: PathTest[];
+  /** Whether to hold a list item or map in which another owner's value would stay. */
+  byOwners?(part: { path: Path; apiVersion: string; isMap: boolean }): boolean;
+  // The rest need the live object. Each returns the paths to hold, and the plan is then made again.
+  byProjection?(proposal: Proposal): Path[] | Promise<Path[]>;
+  byRefusal?(proposal: Proposal, refusal: Refusal): Promise<Path[]>;
+  byForecast?(proposal: Proposal, outcome: Predicted): Path[] | Promise<Path[]>;
+}
+
+/** `on` is asked of every object, and `at` sees only the path, so that like objects can share its answers. */
+export interface PathTest {
+  on?(object: KubeObject): boolean;
+  at(field: FieldNames): boolean;
+}
+
+export interface FieldNames {
+  /** Undefined for a list item. */
+  names: (string | undefined)[];
+  /** The name directly under `.spec`. */
+  spec: string;
+  /** The key, for one of the object's own labels or annotations. */
+  mark: string;
+}
+
+/** What a plan would have deleted from one live object. */
+export interface Proposal {
+  runs: DryRuns;
+  live: KubeObject;
+  /** What the deployer will apply, where that is known. */
+  manifest?: KubeObject;
+  projection: Projection;
+  /** The undeclared values that go, less bookkeeping and known defaults. */
+  leftovers: Path[];
+  /** The kept values that `--take` lets go of. */
+  released: Path[];
+  /** What anyone owns, and the unowned values found so far. */
+  claimed: FieldSet;
+  /** The target's Apply entry. */
+  applied: FieldSet;
+  /** The server's view of the object's fields, if it has been asked for. */
+  shape?: FieldSet;
+  askShape(): Promise<FieldSet | undefined>;
+  /** Those of the unowned paths that are someone's values rather than defaults. */
+  unownedValues(paths: Path[]): Promise<Path[]>;
+}
+
+export interface Refusal {
+  /** The values that go because of the plan. */
+  removals: Path[];
+  /** Whether the server accepts the plan with these held back. */
+  acceptsHolding(paths: Path[]): Promise<boolean>;
+}
+
+export interface Predicted {
+  result: KubeObject;
+  changes: Change[];
+  /** The leaves that the deployer declares. */
+  declared: Path[];
+}
+
+/** Each type is a `Kind` in the core group, or else a `Kind.group`. */
+export function ofType(...types: string[]): (object: KubeObject) => boolean {
+  return (object) => types.includes(qualifiedKind(object));
+}
+
+/** Whether a label's or annotation's prefix is one of the domains, or lies under one. */
+export function inDomains(key: string, domains: string[]): boolean {
+  const [prefix = ''] = key.split('/');
+  return domains.some((domain) => prefix === domain || prefix.endsWith(`.${domain}`));
+}

@@ -1,0 +1,64 @@
+import { fieldName, memoized, type Path } from '../model/fieldset/index.js';
+import type { KubeObject } from '../model/object/index.js';
+import { changedDefaultGuard } from './changed-default.js';
+import { injectedGuard, namespaceGuard, statusGuard, systemGuard } from './cluster.js';
+import { collateralGuard } from './collateral.js';
+import { exposureGuard } from './exposure.js';
+import { optedOutGuard, otherVersionGuard } from './facts.js';
+import type { Guard } from './guard.js';
+import { identityGuard } from './identity.js';
+import { partialManifestGuard } from './partial-manifest.js';
+import { rejectedGuard } from './rejected.js';
+import { lifecycleGuard, secretDataGuard, volumeBindingGuard } from './storage.js';
+import { pausedGuard, replicasGuard, restartGuard } from './workloads.js';
+
+const LIST = [
+  statusGuard,
+  lifecycleGuard,
+  replicasGuard,
+  restartGuard,
+  injectedGuard,
+  volumeBindingGuard,
+  secretDataGuard,
+  namespaceGuard,
+  exposureGuard,
+  identityGuard,
+  pausedGuard,
+  systemGuard,
+  rejectedGuard,
+  collateralGuard,
+  partialManifestGuard,
+  changedDefaultGuard,
+  otherVersionGuard,
+  optedOutGuard,
+];
+
+export type Rule = (typeof LIST)[number]['name'];
+
+/** Where several hold a field, the first names the reason. */
+export const GUARDS: readonly (Guard & { name: Rule })[] = LIST;
+
+export const UNPROTECTABLE_RULES = GUARDS.filter(({ fixed }) => !fixed).map(({ name }) => name);
+
+export function guardNamed(rule: Rule): Guard {
+  return GUARDS.find(({ name }) => name === rule) as Guard;
+}
+
+const PATH_TESTS = GUARDS.flatMap(({ name, byPath = [] }) => byPath.map((test) => ({ name, test })));
+
+/** Which tests by path concern the object, as plain data. */
+export function pathTestsOn(object: KubeObject): string {
+  return PATH_TESTS.map(({ test }) => Number(test.on?.(object) ?? true)).join('');
+}
+
+/** For the result of `pathTestsOn`, tells every rule that holds back the deletion of a path. */
+export const pathGuards = memoized((chosen: string) => {
+  const tests = PATH_TESTS.filter((_, index) => chosen[index] === '1');
+  return memoized((path: Path): Rule[] => {
+    const names = path.map(fieldName);
+    const [top, second = '', third = ''] = names;
+    const spec = top === 'spec' ? second : '';
+    const mark = top === 'metadata' && (second === 'labels' || second === 'annotations') ? third : '';
+    return [...new Set(tests.filter(({ test }) => test.at({ names, spec, mark })).map(({ name }) => name))];
+  });
+});

@@ -1,0 +1,40 @@
+import type { Rule } from '../guards/index.js';
+import type { Path } from '../model/fieldset/index.js';
+import type { Decision } from '../plan/index.js';
+import type { Owner, Policy } from '../policy/index.js';
+import type { ObjectReport } from './model.js';
+import type { Outline } from './outline.js';
+
+export interface Fix {
+  policy: Policy;
+  checked: 'server' | 'local';
+  /** Everything in the object that the next reconcile then deletes or changes, bookkeeping aside. */
+  changes: Path[];
+  rollout?: boolean;
+  /** Live managers that keep other values in the map or list. */
+  remaining: string[];
+}
+
+export interface Answer {
+  /** What was asked about, or the list or map that is owned as one value with it. */
+  path: Path;
+  class: Decision['class'] | 'owned' | 'kept' | 'foreign' | 'default' | 'server' | 'skipped';
+  /** Whether the target's last apply had it. */
+  declared: boolean;
+  /** Every owner but the target that makes it stay. */
+  blockers: Owner[];
+  /** The guard that holds it under the flags given. */
+  rule?: Rule;
+  /** What holds it whatever flag is added. */
+  obstacle?: Rule | 'keep';
+  fix?: Fix;
+}
+
+export interface Explanation {
+  report: ObjectReport;
+  owners: Owner[];
+  /** The whole object, or the field that was asked about. */
+  outline: Outline;
+  answer?: Answer;
+  warnings: string[];
+}
