@@ -27,8 +27,8 @@ const LIST = [
   systemGuard,
   rejectedGuard,
   collateralGuard,
-  partialManifestGuard,
   changedDefaultGuard,
+  partialManifestGuard,
   otherVersionGuard,
   optedOutGuard,
 ];

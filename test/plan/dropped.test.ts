@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { printFieldsV1 } from '../../src/model/fieldset/fields-v1.js';
 import { printEntries } from '../../src/model/ownership/entry.js';
-import { planObject } from '../../src/plan/planner.js';
 import { rewriteEntries } from '../../src/plan/rewrite.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
 import { set } from '../model/fieldset/notation.js';
+import { planFor } from './subject.js';
 
 test('a shared key that Git has dropped and that must stay is kept with its schemaless map', () => {
   const type = { apiVersion: 'example.com/v1', kind: 'Widget' };
@@ -17,7 +16,7 @@ test('a shared key that Git has dropped and that must stay is kept with its sche
   const manifest = { ...type, metadata: { name: 'w' }, spec: { values: {} } };
   const holds = new Map([['rejected', set('spec values image tag')]]);
 
-  const after = rewriteEntries(before, planObject(live, DEFAULT_POLICY, { manifest, holds }), '');
+  const after = rewriteEntries(before, planFor(live, { next: manifest }, { holds }), '');
   const kept = after.find(({ manager }) => manager === 'fieldmend-kept');
   expect(printFieldsV1(kept.fields)).toEqual(printFieldsV1(shared.fields));
 });

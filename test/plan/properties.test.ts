@@ -4,11 +4,10 @@ import { formatPath, isItem, startsWith } from '../../src/model/fieldset/path.js
 import { difference, has, pathsOf, setOf } from '../../src/model/fieldset/set.js';
 import { normalize, ownedFields, printEntries, sameOwnership } from '../../src/model/ownership/entry.js';
 import { prunes } from '../../src/plan/plan.js';
-import { planObject } from '../../src/plan/planner.js';
 import { rewriteEntries } from '../../src/plan/rewrite.js';
 import { undoEntries } from '../../src/model/ownership/undo.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
 import { path, SEEDED, set } from '../model/fieldset/notation.js';
+import { planFor } from './subject.js';
 
 const TARGET = 'kustomize-controller';
 const LIVE = ['operator', 'scaler'];
@@ -63,12 +62,12 @@ const anyCase = fc
   })
   .map(({ apiVersion, entries, policy }) => {
     const before = entries.filter(Boolean).map((each) => ({ ...each, apiVersion }));
-    const planFor = (owners) => {
+    const planOf = (owners) => {
       const metadata = { name: 'web', managedFields: printEntries(owners) };
-      return planObject({ apiVersion, kind: 'Deployment', metadata }, { ...DEFAULT_POLICY, ...policy });
+      return planFor({ apiVersion, kind: 'Deployment', metadata }, { policy });
     };
-    const plan = planFor(before);
-    return { before, policy, plan, planFor, after: rewriteEntries(before, plan, NOW) };
+    const plan = planOf(before);
+    return { before, policy, plan, planOf, after: rewriteEntries(before, plan, NOW) };
   });
 
 const always = (title, check) => test(title, () => fc.assert(fc.property(anyCase, check), SEEDED));
@@ -88,17 +87,25 @@ always('the target loses nothing, and old deployers keep nothing', ({ before, af
   expect(of(after, 'kubectl-client-side-apply', 'helm', 'kubectl')).toEqual([]);
 });
 
-always('a plan is a no-op the second time', ({ after, planFor }) => {
-  const again = planFor(after);
+always('a plan is a no-op the second time', ({ after, planOf }) => {
+  const again = planOf(after);
   expect(printEntries(rewriteEntries(after, again, NOW))).toEqual(printEntries(after));
   expect(again.status).not.toBe('fixable');
 });
 
-always("no item is pruned with a live manager's field in it", ({ before, policy, plan }) => {
-  if (policy.unprotect.includes('collateral')) return;
-  const live = pathsOf(ownedFields(of(before, ...LIVE)));
-  const items = plan.decisions.filter((each) => prunes(each) && isItem(each.path.at(-1)));
-  expect(items.filter((item) => live.some((part) => startsWith(part, item.path)))).toEqual([]);
+test("items are pruned, but none with a live manager's field in it", () => {
+  const seen = { pruned: 0, held: 0 };
+  const property = fc.property(anyCase, ({ before, policy, plan }) => {
+    if (policy.unprotect.includes('collateral')) return;
+    const live = pathsOf(ownedFields(of(before, ...LIVE)));
+    const items = plan.decisions.filter(({ path }) => isItem(path.at(-1)));
+    const pruned = items.filter(prunes);
+    expect(pruned.filter((item) => live.some((part) => startsWith(part, item.path)))).toEqual([]);
+    seen.pruned += pruned.length;
+    seen.held += items.filter(({ rule }) => rule === 'collateral').length;
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 1000 });
+  expect(Math.min(seen.pruned, seen.held)).toBeGreaterThan(10);
 });
 
 always('undo gives back the very entries', ({ before, after }) => {

@@ -1,13 +1,16 @@
 import { describe, expect, test } from 'vitest';
 import { targetProblem } from '../../src/deployers/detect.js';
 import { fieldPath, keyedItem } from '../../src/model/fieldset/path.js';
-import { touchesIgnored } from '../../src/policy/exemptions.js';
-import { handsOff } from '../../src/policy/opt-outs.js';
 import { overrideAt } from '../../src/policy/overrides.js';
 import { DEFAULT_POLICY, parseUnprotected } from '../../src/policy/policy.js';
-import { roleOf } from '../../src/policy/roles.js';
-import { targetOf } from '../../src/policy/target.js';
+import { whyHandsOff as handsOff } from '../../src/deployers/hands-off.js';
+import { touchesIgnored } from '../../src/policy/exemptions.js';
+import { ownerOf } from '../../src/policy/roles.js';
+import { subjectFor } from '../plan/subject.js';
 
+const deliveryOf = (live, managedFields, to?) =>
+  subjectFor({ ...live, metadata: { ...live.metadata, managedFields } }, { policy: { to } }).delivery;
+const roleOf = (owner, live, to, from) => ownerOf(owner, deliveryOf(live, [owner], to), from).role;
 const entry = (words) => {
   const [manager, operation = 'Update', subresource] = words.split(' ');
   return { manager, operation, subresource, apiVersion: 'v1' };
@@ -69,18 +72,15 @@ describe('the target', () => {
     [['helm'], undefined, undefined, 'client-side'],
     [[], undefined, undefined, 'untracked'],
   ])('of %j with --to %s is %s, skipped as %s', (names, to, target, reason) => {
-    const [entries, policy] = [names.map(entry), { ...DEFAULT_POLICY, to }];
-    expect([targetOf(entries, policy), targetProblem(object(), entries, policy, false)?.reason]).toEqual([
-      target,
-      reason,
-    ]);
+    const delivery = deliveryOf(object(), names.map(entry), to);
+    expect([delivery.target, delivery.skip?.reason]).toEqual([target, reason]);
   });
 
   test('Replace=true means client-side, whatever the entries say', () => {
     const replaced = object({
       annotations: { 'argocd.argoproj.io/sync-options': 'Prune=false, Replace=true' },
     });
-    const problem = targetProblem(replaced, [entry('argocd-controller Apply')], DEFAULT_POLICY, false);
+    const problem = deliveryOf(replaced, [entry('argocd-controller Apply')]).skip;
     expect(problem).toMatchObject({ reason: 'client-side', hint: expect.stringContaining('Replace=true') });
   });
 });

@@ -4,7 +4,7 @@ import { load } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
 import { parse as parseYaml } from 'yaml';
 import { parseJson } from '../../src/model/json/text.js';
-import { RULES } from '../../src/policy/rules.js';
+import { GUARDS } from '../../src/guards/list.js';
 import { renderReport } from '../../src/report/formats/render.js';
 import { change, forecast, object, PIPE, preview, render, report, scan } from './reports.js';
 import { schema, schemaErrors } from './schema.js';
@@ -22,7 +22,7 @@ describe('json', () => {
     document.objects[0].status = 'fine';
     delete document.summary.failed;
     expect(schemaErrors(document)).toHaveLength(2);
-    expect(schema.definitions.field.properties.rule.enum).toEqual(Object.keys(RULES));
+    expect(schema.definitions.field.properties.rule.enum).toEqual(GUARDS.map(({ name }) => name));
   });
 
   test('is the whole report, less the elements of changes', async () => {

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { fieldPath } from '../../src/model/fieldset/path.js';
 import { isBookkeeping } from '../../src/model/object/bookkeeping.js';
-import { guardsOf } from '../../src/policy/guards.js';
+import { pathGuards as guardsFor, pathTestsOn } from '../../src/guards/list.js';
 
-const pathGuards = (live, at, aggregated) => guardsOf(live, aggregated)(at);
+const pathGuards = (live, at) => guardsFor(pathTestsOn(live))(at);
 const GROUPS = {
   Deployment: 'apps/v1',
   ClusterRole: 'rbac.authorization.k8s.io/v1',
@@ -55,21 +55,19 @@ test.each([
   ['Widget', 'spec suspend', ['paused']],
   ['Deployment', 'spec paused', ['paused']],
 ])('%s %s is guarded by %j', (kind, words, rules) => {
-  expect(pathGuards(object(kind), path(words), false)).toEqual(rules);
+  expect(pathGuards(object(kind), path(words))).toEqual(rules);
 });
 
 test('guards that depend on the rest of the object', () => {
   const addon = { labels: { 'addonmanager.kubernetes.io/mode': 'Reconcile' } };
-  expect(pathGuards(object('ClusterRole'), path('rules'), true)).toEqual(['injected']);
-  expect(pathGuards(object('ConfigMap', { namespace: 'kube-system' }), path('data a'), false)).toEqual([
-    'system',
-  ]);
-  expect(pathGuards(object('ConfigMap', addon), path('data a'), false)).toEqual(['system']);
+  expect(pathGuards({ ...object('ClusterRole'), aggregationRule: {} }, path('rules'))).toEqual(['injected']);
+  expect(pathGuards(object('ConfigMap', { namespace: 'kube-system' }), path('data a'))).toEqual(['system']);
+  expect(pathGuards(object('ConfigMap', addon), path('data a'))).toEqual(['system']);
 });
 
 test('a custom kind is not taken for the built-in one of the same name', () => {
   const knative = { ...object('Service'), apiVersion: 'serving.knative.dev/v1' };
-  expect(pathGuards(knative, path('spec type'), false)).toEqual([]);
+  expect(pathGuards(knative, path('spec type'))).toEqual([]);
 });
 
 test.each([

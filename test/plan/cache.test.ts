@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { planObject } from '../../src/plan/planner.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
+import { planFor } from './subject.js';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';
 const entry = (manager, operation, fieldsV1) => ({ manager, operation, apiVersion: 'v1', fieldsV1 });
@@ -27,13 +26,17 @@ test.each([
     object({ annotations: { 'argocd.argoproj.io/sync-options': 'ClientSideApplyMigration=false' } }),
     {},
   ],
-  ['ignored path', object(), { exemptions: { managers: [], paths: [[{ name: 'data' }]] } }],
-  ['manifest', object(), { manifest: { ...object(), data: { old: '1' } } }],
+  [
+    'ignored path',
+    object(),
+    { apps: { about: () => ({ exemptions: { managers: [], paths: [[{ name: 'data' }]] } }) } },
+  ],
+  ['manifest', object(), { next: { ...object(), data: { old: '1' } } }],
 ])('like objects share decisions, but not with one whose %s differs', (_, other, facts) => {
-  const policy = { ...DEFAULT_POLICY };
-  const [, second, third] = ['a', 'b', 'c'].map((name) => planObject(object({ name }), policy).decisions);
+  const [, second, third] = ['a', 'b', 'c'].map((name) => planFor(object({ name })).decisions);
   expect(third).toBe(second);
-  const { decisions } = planObject(other, policy, facts);
+  const { decisions } = planFor(other, facts);
   expect(decisions).not.toEqual(third);
-  expect(decisions).toEqual(planObject(other, { ...DEFAULT_POLICY }, facts).decisions);
+  // With findings, nothing is shared.
+  expect(decisions).toEqual(planFor(other, facts, {}).decisions);
 });
