@@ -4,8 +4,9 @@ import { connectionFlags, fileFlag, policyFlags } from '../src/cli/flags.js';
 import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, policyOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
-import { qualifiedKind } from '../src/model/object/index.js';
-import { printable, shellCommand } from '../src/model/text/index.js';
+import { qualifiedKind } from '../src/model/object/object.js';
+import { printable } from '../src/model/text/printable.js';
+import { shellCommand } from '../src/model/text/shell.js';
 import type { Policy } from '../src/policy/index.js';
 
 export default class Explain extends BaseCommand {

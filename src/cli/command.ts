@@ -2,7 +2,7 @@ import { setFlagsFromString } from 'node:v8';
 import { Command, Errors } from '@oclif/core';
 import { messageOf, UsageError } from '../errors.js';
 import { isRequestError } from '../kube/index.js';
-import { printable } from '../model/text/index.js';
+import { printable } from '../model/text/printable.js';
 import type { Ui } from '../run/ui.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';

@@ -1,4 +1,4 @@
-import { shellCommand } from '../model/text/index.js';
+import { shellCommand } from '../model/text/shell.js';
 import type { Report } from '../report/index.js';
 import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
 

@@ -1,5 +1,6 @@
 import type { Hook } from '@oclif/core';
-import { didYouMean, printable } from '../model/text/index.js';
+import { printable } from '../model/text/printable.js';
+import { didYouMean } from '../model/text/spelling.js';
 import { EXIT } from './exit-codes.js';
 
 /** Suggests a command, in a script too. oclif's own plugin offers to run its guess, flags and all. */

@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.js';
 import type { Scope } from '../kube/index.js';
-import { KEEPER } from '../model/ownership/index.js';
+import { KEEPER } from '../model/ownership/entry.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
 import type { Fleet } from '../run/fleet.js';
 import type { Job } from '../run/load/subject.js';

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Terminal } from '../model/text/index.js';
+import type { Terminal } from '../model/text/printable.js';
 
 const BATCH_LENGTH = 64 * 1024;
 

@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import { printable } from '../model/text/index.js';
+import { printable } from '../model/text/printable.js';
 import type { Format } from '../report/formats/formats.js';
 import { renderOutcome, renderReport } from '../report/formats/render.js';
 import type { Report } from '../report/index.js';

@@ -1,4 +1,4 @@
-import { printable } from '../model/text/index.js';
+import { printable } from '../model/text/printable.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001b[K';

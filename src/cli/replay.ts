@@ -1,4 +1,4 @@
-import { qualifiedKind } from '../model/object/index.js';
+import { qualifiedKind } from '../model/object/object.js';
 import type { Report } from '../report/index.js';
 import type { FixResult } from '../run/migrate/fix.js';
 import { POLICY_FLAGS, retype, step } from './next-steps.js';

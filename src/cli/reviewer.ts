@@ -1,4 +1,4 @@
-import { printable } from '../model/text/index.js';
+import { printable } from '../model/text/printable.js';
 import { renderObject } from '../report/formats/render.js';
 import type { Choice } from '../run/migrate/field-choices.js';
 import type { Reply, Reviewer } from '../run/migrate/fix.js';

@@ -1,5 +1,5 @@
 import type { Cluster, Discovery } from '../kube/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Exemptions } from '../policy/index.js';
 
 export interface Site {

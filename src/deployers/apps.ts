@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Exemptions } from '../policy/index.js';
 import {
   appTitle,

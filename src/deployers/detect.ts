@@ -1,5 +1,5 @@
-import { groupOf, type KubeObject } from '../model/object/index.js';
-import { isApplyOf, isMainApply, type Identity } from '../model/ownership/index.js';
+import { groupOf, type KubeObject } from '../model/object/object.js';
+import { isApplyOf, isMainApply, type Identity } from '../model/ownership/entry.js';
 import type { Cast, Policy, Skip } from '../policy/index.js';
 import { deployerNamed, DEPLOYERS } from './list.js';
 

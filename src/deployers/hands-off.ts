@@ -1,4 +1,4 @@
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Skip } from '../policy/index.js';
 import type { Deployer } from './deployer.js';
 import { DEPLOYERS } from './list.js';

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Exemptions, IgnoreStep, Skip } from '../policy/index.js';
 
 /**

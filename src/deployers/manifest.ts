@@ -1,6 +1,8 @@
-import { EMPTY, fieldPath, has, type FieldSet } from '../model/fieldset/index.js';
-import { isBookkeeping, type KubeObject } from '../model/object/index.js';
-import { parseEntries } from '../model/ownership/index.js';
+import { fieldPath } from '../model/fieldset/path.js';
+import { EMPTY, has, type FieldSet } from '../model/fieldset/set.js';
+import { isBookkeeping } from '../model/object/bookkeeping.js';
+import type { KubeObject } from '../model/object/object.js';
+import { parseEntries } from '../model/ownership/entry.js';
 import { isStale, ownerOf, type Cast, type Policy } from '../policy/index.js';
 import { deployerNamed } from './list.js';
 

@@ -1,4 +1,4 @@
-import { groupOf, type KubeObject } from '../model/object/index.js';
+import { groupOf, type KubeObject } from '../model/object/object.js';
 
 /** The id under which a Flux inventory lists an object. Argo CD's lists are filed under it too. */
 export function inventoryId(group: string, kind: string, namespace: string, name: string): string {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { findType, hasCode, isRequestError, listObjects } from '../kube/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { AppGap, AppKind, Site } from './app.js';
 
 const PARALLEL_LISTS = 4;

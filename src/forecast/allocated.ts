@@ -1,14 +1,8 @@
-import {
-  field,
-  fieldName,
-  fieldPath,
-  resolve,
-  resolves,
-  withValue,
-  type Path,
-} from '../model/fieldset/index.js';
-import { getField, isObject, jsonEqual, type Json } from '../model/json/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import { withValue } from '../model/fieldset/edit.js';
+import { field, fieldName, fieldPath, type Path } from '../model/fieldset/path.js';
+import { resolve, resolves } from '../model/fieldset/resolve.js';
+import { getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
 
 /** Stands for a value that the server draws at random, so that a dry run cannot tell it. */
 export const ALLOCATED = '(allocated)';

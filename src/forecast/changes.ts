@@ -1,16 +1,11 @@
-import {
-  EMPTY,
-  field,
-  fieldPath,
-  formatPath,
-  itemNamer,
-  resolve,
-  type Element,
-  type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import { getField, isObject, jsonEqual, type Json } from '../model/json/index.js';
-import { contentOf, groupOf, isBookkeeping, type KubeObject } from '../model/object/index.js';
+import { field, fieldPath, formatPath, type Element, type Path } from '../model/fieldset/path.js';
+import { itemNamer, resolve } from '../model/fieldset/resolve.js';
+import { EMPTY, type FieldSet } from '../model/fieldset/set.js';
+import { getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
+import { isBookkeeping } from '../model/object/bookkeeping.js';
+import { contentOf } from '../model/object/content.js';
+import { groupOf, type KubeObject, type ObjectType } from '../model/object/object.js';
+import { isSensitive, REDACTED } from '../model/object/redact.js';
 
 /** Without `to` a deletion, without `from` an addition. */
 export interface Change {
@@ -88,4 +83,12 @@ export function changesBeyond(changes: readonly Change[], shown: readonly Change
 export function namePaths(paths: readonly Path[]): string {
   const named = paths.slice(0, 3).map(formatPath).join(', ');
   return paths.length > 3 ? `${named} and ${paths.length - 3} more` : named;
+}
+
+export function redactChanges(type: ObjectType, changes: Change[]): Change[] {
+  return changes.map((change) =>
+    isSensitive(type, change.path)
+      ? { ...change, ...('from' in change && { from: REDACTED }), ...('to' in change && { to: REDACTED }) }
+      : change,
+  );
 }

@@ -1,4 +1,4 @@
-import type { Path } from '../model/fieldset/index.js';
+import type { Path } from '../model/fieldset/path.js';
 
 /** Whether the server accepts the removal of exactly these paths. */
 export type Accepts = (removed: Path[]) => Promise<boolean>;

@@ -1,7 +1,10 @@
-import { fieldName, resolve, setOf, withoutPaths, type Path } from '../model/fieldset/index.js';
-import { jsonEqual } from '../model/json/index.js';
-import type { KubeObject } from '../model/object/index.js';
-import { aliasOf } from '../model/ownership/index.js';
+import { withoutPaths } from '../model/fieldset/edit.js';
+import { fieldName, type Path } from '../model/fieldset/path.js';
+import { resolve } from '../model/fieldset/resolve.js';
+import { setOf } from '../model/fieldset/set.js';
+import { jsonEqual } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
+import { aliasOf } from '../model/ownership/aliases.js';
 import { split } from './culprits.js';
 import type { DryRuns, Trial } from './dry-runs.js';
 

@@ -1,5 +1,5 @@
-import type { FieldSet } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import type { FieldSet } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
 
 /** The server's answer to a dry run. */
 export type Trial =

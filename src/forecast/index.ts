@@ -4,6 +4,7 @@ export {
   changesBeyond,
   namePaths,
   realChanges,
+  redactChanges,
   restartsPods,
   type Change,
   type Forecast,

@@ -1,15 +1,9 @@
-import {
-  field,
-  parseElement,
-  resolve,
-  subsetAt,
-  union,
-  withValue,
-  type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import { getField, isObject, type Json } from '../model/json/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import { withValue } from '../model/fieldset/edit.js';
+import { field, parseElement, type Path } from '../model/fieldset/path.js';
+import { resolve } from '../model/fieldset/resolve.js';
+import { subsetAt, union, type FieldSet } from '../model/fieldset/set.js';
+import { getField, isObject, type Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
 
 /** The list keys that a manifest leaves to their defaults, with items named by position. */
 export function omittedKeys(value: Json, known: FieldSet, path: Path = []): Path[] {

@@ -1,13 +1,7 @@
-import {
-  EMPTY,
-  field,
-  itemMatcher,
-  itemNamer,
-  subsetAt,
-  union,
-  type FieldSet,
-} from '../model/fieldset/index.js';
-import { getField, isObject, type Json } from '../model/json/index.js';
+import { field } from '../model/fieldset/path.js';
+import { itemMatcher, itemNamer } from '../model/fieldset/resolve.js';
+import { EMPTY, subsetAt, union, type FieldSet } from '../model/fieldset/set.js';
+import { getField, isObject, type Json } from '../model/json/value.js';
 
 /**
  * Lays a manifest over a live value, as server-side apply does. There is no schema here:

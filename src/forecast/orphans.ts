@@ -1,25 +1,21 @@
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { resolves } from '../model/fieldset/resolve.js';
 import {
   filter,
   has,
   hasWithin,
-  isItem,
   leavesOf,
   overlaps,
-  resolves,
   setOf,
   subsetAt,
   type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import { contentOf, type KubeObject } from '../model/object/index.js';
-import {
-  aliasOf,
-  carriesOver,
-  isDeclarable,
-  ownedFields,
-  resolvesEither,
-  type Entry,
-} from '../model/ownership/index.js';
+} from '../model/fieldset/set.js';
+import { contentOf } from '../model/object/content.js';
+import type { KubeObject } from '../model/object/object.js';
+import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
+import { ownedFields, type Entry } from '../model/ownership/entry.js';
+import { isDeclarable } from '../model/ownership/unowned.js';
+import { carriesOver } from '../model/ownership/versions.js';
 import { isAllocated } from './allocated.js';
 
 /** An entry that may own, under another path, what looks unowned at this version. */

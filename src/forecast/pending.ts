@@ -1,5 +1,6 @@
-import { covers, filter, setOf, union, type FieldSet } from '../model/fieldset/index.js';
-import { hasWrittenSince, isApplyOf, type Entry } from '../model/ownership/index.js';
+import { covers, filter, setOf, union, type FieldSet } from '../model/fieldset/set.js';
+import { isApplyOf, type Entry } from '../model/ownership/entry.js';
+import { hasWrittenSince } from '../model/ownership/undo.js';
 import type { Change } from './changes.js';
 
 export interface EarlierMigration {

@@ -1,25 +1,21 @@
+import { withoutPaths, withValue } from '../model/fieldset/edit.js';
+import { field, isItem, type Path } from '../model/fieldset/path.js';
+import { childAt, resolve, resolves } from '../model/fieldset/resolve.js';
 import {
-  childAt,
   difference,
   EMPTY,
-  field,
   has,
   isEmpty,
-  isItem,
   leavesOf,
-  resolve,
-  resolves,
   setOf,
   subsetAt,
   union,
-  withoutPaths,
-  withValue,
   type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import { isObject, jsonEqual, type Json } from '../model/json/index.js';
-import { isSecret, type KubeObject } from '../model/object/index.js';
-import { isApplyOf, mayBeSchemaless, ownedFields, type Entry } from '../model/ownership/index.js';
+} from '../model/fieldset/set.js';
+import { isObject, jsonEqual, type Json } from '../model/json/value.js';
+import { isSecret, type KubeObject } from '../model/object/object.js';
+import { isApplyOf, ownedFields, type Entry } from '../model/ownership/entry.js';
+import { mayBeSchemaless } from '../model/ownership/versions.js';
 import { mergeOver } from './merge.js';
 
 /** An object on the eve of the reconcile that follows a migration. */

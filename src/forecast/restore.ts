@@ -1,18 +1,10 @@
-import {
-  childAt,
-  has,
-  hasWithin,
-  isItem,
-  itemMatcher,
-  resolve,
-  setOf,
-  withoutPaths,
-  withValue,
-  type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import type { Json } from '../model/json/index.js';
-import { isSensitive, type KubeObject } from '../model/object/index.js';
+import { withoutPaths, withValue } from '../model/fieldset/edit.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { childAt, itemMatcher, resolve } from '../model/fieldset/resolve.js';
+import { has, hasWithin, setOf, type FieldSet } from '../model/fieldset/set.js';
+import type { Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
+import { isSensitive } from '../model/object/redact.js';
 import { fulfils } from './allocated.js';
 import type { Change } from './changes.js';
 

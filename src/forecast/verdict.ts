@@ -1,27 +1,26 @@
+import { field, type Path } from '../model/fieldset/path.js';
+import { resolves } from '../model/fieldset/resolve.js';
 import {
   covers,
   difference,
   EMPTY,
-  field,
   has,
   hasWithin,
   leavesOf,
   overlaps,
-  resolves,
   setOf,
-  type Path,
-} from '../model/fieldset/index.js';
-import { isBookkeeping, type KubeObject } from '../model/object/index.js';
+} from '../model/fieldset/set.js';
+import { isBookkeeping } from '../model/object/bookkeeping.js';
+import type { KubeObject } from '../model/object/object.js';
 import {
   entriesById,
   entryId,
-  hasWrittenSince,
   isApplyOf,
   ownedFields,
   parseEntries,
   type Entry,
-  type Rewrite,
-} from '../model/ownership/index.js';
+} from '../model/ownership/entry.js';
+import { hasWrittenSince, type Rewrite } from '../model/ownership/undo.js';
 import { namePaths, type Change } from './changes.js';
 import { progressOf } from './restore.js';
 

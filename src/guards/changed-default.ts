@@ -1,6 +1,9 @@
 import type { Change } from '../forecast/index.js';
-import { fieldPath, has, resolve, resolves, setOf, startsWith, type Path } from '../model/fieldset/index.js';
-import { groupOf, lastAppliedManifest, type KubeObject } from '../model/object/index.js';
+import { fieldPath, startsWith, type Path } from '../model/fieldset/path.js';
+import { resolve, resolves } from '../model/fieldset/resolve.js';
+import { has, setOf } from '../model/fieldset/set.js';
+import { lastAppliedManifest } from '../model/object/last-applied.js';
+import { groupOf, type KubeObject } from '../model/object/object.js';
 import type { Guard } from './guard.js';
 
 const EGRESS = fieldPath('spec', 'egress');

@@ -1,4 +1,4 @@
-import { qualifiedKind, type KubeObject } from '../model/object/index.js';
+import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { ofType, type Guard } from './guard.js';
 
 export const statusGuard = {

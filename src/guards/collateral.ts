@@ -1,16 +1,11 @@
 import { isAllocated, type Projection } from '../forecast/index.js';
-import {
-  field,
-  leavesOf,
-  resolve,
-  resolves,
-  subsetAt,
-  type FieldSet,
-  type Path,
-} from '../model/fieldset/index.js';
-import { isEmptyCollection } from '../model/json/index.js';
-import { isSecret, type KubeObject } from '../model/object/index.js';
-import { mayBeSchemaless, unownedParts } from '../model/ownership/index.js';
+import { field, type Path } from '../model/fieldset/path.js';
+import { resolve, resolves } from '../model/fieldset/resolve.js';
+import { leavesOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { isEmptyCollection } from '../model/json/value.js';
+import { isSecret, type KubeObject } from '../model/object/object.js';
+import { unownedParts } from '../model/ownership/unowned.js';
+import { mayBeSchemaless } from '../model/ownership/versions.js';
 import type { Guard } from './guard.js';
 
 export const collateralGuard = {

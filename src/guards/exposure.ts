@@ -1,5 +1,5 @@
 import { ALLOCATED } from '../forecast/index.js';
-import { has, setOf } from '../model/fieldset/index.js';
+import { has, setOf } from '../model/fieldset/set.js';
 import { inDomains, ofType, type Guard } from './guard.js';
 
 const EXPOSING_FIELDS = /^(type|loadBalancer.*|externalIPs|externalTrafficPolicy|healthCheckNodePort)$/;

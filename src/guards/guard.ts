@@ -1,6 +1,7 @@
 import type { Change, DryRuns, Projection } from '../forecast/index.js';
-import type { FieldSet, Path } from '../model/fieldset/index.js';
-import { qualifiedKind, type KubeObject } from '../model/object/index.js';
+import type { Path } from '../model/fieldset/path.js';
+import type { FieldSet } from '../model/fieldset/set.js';
+import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 
 /** One reason to hold back a deletion, with every test that finds it. */
 export interface Guard {

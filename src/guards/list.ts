@@ -1,5 +1,6 @@
-import { fieldName, memoized, type Path } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import { memoized } from '../model/fieldset/memo.js';
+import { fieldName, type Path } from '../model/fieldset/path.js';
+import type { KubeObject } from '../model/object/object.js';
 import { changedDefaultGuard } from './changed-default.js';
 import { injectedGuard, namespaceGuard, statusGuard, systemGuard } from './cluster.js';
 import { collateralGuard } from './collateral.js';

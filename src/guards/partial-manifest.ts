@@ -1,6 +1,7 @@
 import type { Change } from '../forecast/index.js';
-import { isItem, subsetAt, type FieldSet, type Path } from '../model/fieldset/index.js';
-import { isOutsideMetadata } from '../model/ownership/index.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import type { Guard } from './guard.js';
 
 const MINIMUM = 3;

@@ -1,6 +1,8 @@
 import { except, findCulprits } from '../forecast/index.js';
-import { has, isItem, subsetAt, type FieldSet, type Path } from '../model/fieldset/index.js';
-import { isBuiltIn, isOutsideMetadata } from '../model/ownership/index.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { has, subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { isOutsideMetadata } from '../model/ownership/unowned.js';
+import { isBuiltIn } from '../model/ownership/versions.js';
 import type { Guard } from './guard.js';
 
 /** Dry runs spent on finding the culprits of one refusal. */

@@ -1,4 +1,4 @@
-import { isSecret } from '../model/object/index.js';
+import { isSecret } from '../model/object/object.js';
 import { ofType, type Guard } from './guard.js';
 
 const DELETION_MARKS = [

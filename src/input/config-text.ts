@@ -1,5 +1,6 @@
 import { loadAll, YAMLException } from 'js-yaml';
-import { tryParseJson, type Json } from '../model/json/index.js';
+import { tryParseJson } from '../model/json/text.js';
+import type { Json } from '../model/json/value.js';
 import { Malformed } from './parse/malformed.js';
 import { KUBERNETES_SCHEMA } from './parse/yaml-schema.js';
 

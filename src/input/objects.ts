@@ -1,5 +1,5 @@
-import { getField, getIn, isObject, type Json, type JsonObject } from '../model/json/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import { getField, getIn, isObject, type Json, type JsonObject } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Piece } from './parse/excerpt.js';
 import { DUMP_AGAIN, Malformed } from './parse/malformed.js';
 import { isName, toKubeObject } from './shape.js';

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { UsageError } from '../errors.js';
-import type { KubeObject } from '../model/object/index.js';
+import type { KubeObject } from '../model/object/object.js';
 import { objectsIn } from './objects.js';
 import { decodeStream } from './parse/decode.js';
 import { LIMITS, Malformed } from './parse/malformed.js';

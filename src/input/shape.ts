@@ -1,6 +1,6 @@
-import { canonicalElement, FieldSetError } from '../model/fieldset/index.js';
-import { getField, isObject, setField, type Json, type JsonObject } from '../model/json/index.js';
-import type { KubeObject } from '../model/object/index.js';
+import { canonicalElement, FieldSetError } from '../model/fieldset/path.js';
+import { getField, isObject, setField, type Json, type JsonObject } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
 import { DUMP_AGAIN, Malformed } from './parse/malformed.js';
 
 const METADATA_STRINGS = ['namespace', 'uid', 'resourceVersion', 'deletionTimestamp'];

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { UsageError } from '../errors.js';
-import { getField, getIn, isObject, jsonEqual, type Json } from '../model/json/index.js';
-import { isSecret, objectKey, refOf, type KubeObject, type ObjectRef } from '../model/object/index.js';
+import { getField, getIn, isObject, jsonEqual, type Json } from '../model/json/value.js';
+import { isSecret, objectKey, refOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
 import { placeOf, readObjects, type FileObject } from './read.js';
 
 /** The rendered manifests that the controller will apply. */

@@ -1,5 +1,5 @@
 import { DEFAULT_SCHEMA, dump, Type } from 'js-yaml';
-import { stringifyJson } from '../model/json/index.js';
+import { stringifyJson } from '../model/json/text.js';
 
 // What a terminal acts on, and what YAML 1.1 reads as a line break or refuses.
 const UNPRINTABLE = /(?!\n)[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\ufffe\uffff]/gu;

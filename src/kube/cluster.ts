@@ -1,4 +1,4 @@
-import type { Json } from '../model/json/index.js';
+import type { Json } from '../model/json/value.js';
 
 export interface Request {
   method: 'GET' | 'PATCH';

@@ -1,17 +1,12 @@
 import { guardNamed, GUARDS, pathGuards, type Rule } from '../guards/index.js';
-import {
-  childAt,
-  covers,
-  EMPTY,
-  isItem,
-  overlaps,
-  parseFieldsV1,
-  resolves,
-  type Path,
-} from '../model/fieldset/index.js';
-import type { Json, JsonObject } from '../model/json/index.js';
-import type { KubeObject, ObjectMeta, ObjectType } from '../model/object/index.js';
-import { aliasNodeOf, buildTree, nodesOf, resolvesEither, type OwnerTree } from '../model/ownership/index.js';
+import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { childAt, resolves } from '../model/fieldset/resolve.js';
+import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
+import type { Json, JsonObject } from '../model/json/value.js';
+import type { KubeObject, ObjectMeta, ObjectType } from '../model/object/object.js';
+import { aliasNodeOf, resolvesEither } from '../model/ownership/aliases.js';
+import { buildTree, nodesOf, type OwnerTree } from '../model/ownership/tree.js';
 import {
   overrideAt,
   touchesIgnored,

@@ -1,4 +1,4 @@
-import { isItem } from '../model/fieldset/index.js';
+import { isItem } from '../model/fieldset/path.js';
 import type { Owner } from '../policy/index.js';
 import { isClaimant, isLive, isTarget, type Classifier, type OwnedNode } from './classifier.js';
 import { decideContainer } from './container.js';

@@ -1,5 +1,5 @@
 import type { Rule } from '../guards/index.js';
-import type { Path } from '../model/fieldset/index.js';
+import type { Path } from '../model/fieldset/path.js';
 import type { Owner, Skip } from '../policy/index.js';
 
 /** What becomes of one owner's claim on one path. */

@@ -1,7 +1,8 @@
 import { pathTestsOn } from '../guards/index.js';
-import { printFieldsV1 } from '../model/fieldset/index.js';
-import { bookkeepingMarks } from '../model/object/index.js';
-import { identityOf, isRemoved, parseEntries, printEntries } from '../model/ownership/index.js';
+import { printFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { bookkeepingMarks } from '../model/object/bookkeeping.js';
+import { identityOf, parseEntries, printEntries } from '../model/ownership/entry.js';
+import { isRemoved } from '../model/ownership/versions.js';
 import { isStale, ownerOf, type Skip } from '../policy/index.js';
 import { decidedOnce } from './cache.js';
 import type { PlannerInput } from './classifier.js';

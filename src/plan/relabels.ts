@@ -1,16 +1,6 @@
-import type { KubeObject } from '../model/object/index.js';
-import {
-  carriesOver,
-  entryId,
-  isApplyOf,
-  isOlder,
-  isRemoved,
-  parseEntries,
-  relabel,
-  type Entry,
-  type Identity,
-  type Versions,
-} from '../model/ownership/index.js';
+import type { KubeObject } from '../model/object/object.js';
+import { entryId, isApplyOf, parseEntries, type Entry, type Identity } from '../model/ownership/entry.js';
+import { carriesOver, isOlder, isRemoved, relabel, type Versions } from '../model/ownership/versions.js';
 import type { Policy } from '../policy/index.js';
 import type { Relabel } from './plan.js';
 import type { Subject } from './subject.js';

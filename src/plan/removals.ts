@@ -1,4 +1,5 @@
-import { covers, setOf, type Path } from '../model/fieldset/index.js';
+import type { Path } from '../model/fieldset/path.js';
+import { covers, setOf } from '../model/fieldset/set.js';
 import { moves, prunes, valuePaths, type Decision, type Plan } from './plan.js';
 
 /** The values that go because of the plan: its leftovers, and shared ones that a manifest has dropped. */

@@ -1,4 +1,4 @@
-import { difference, setOf } from '../model/fieldset/index.js';
+import { difference, setOf } from '../model/fieldset/set.js';
 import {
   entryId,
   isApplyOf,
@@ -6,7 +6,7 @@ import {
   normalize,
   type Entry,
   type Identity,
-} from '../model/ownership/index.js';
+} from '../model/ownership/entry.js';
 import { moves, type Decision, type Plan } from './plan.js';
 import { applyRelabels } from './relabels.js';
 

@@ -1,7 +1,7 @@
 import type { Rule } from '../guards/index.js';
-import type { FieldSet } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
-import type { Versions } from '../model/ownership/index.js';
+import type { FieldSet } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
+import type { Versions } from '../model/ownership/versions.js';
 import type { Cast, Exemptions, Policy, Skip } from '../policy/index.js';
 
 /** An object, and all that is known about it before the server is asked anything. */

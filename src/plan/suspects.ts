@@ -1,7 +1,11 @@
-import { field, fieldPath, isItem, resolve, resolves, type Path } from '../model/fieldset/index.js';
-import { isEmptyCollection, isObject, type Json } from '../model/json/index.js';
-import { isSecret, LAST_APPLIED, lastAppliedManifest, type KubeObject } from '../model/object/index.js';
-import { aliasNodeOf, isDeclarable, nodeAt, unownedParts } from '../model/ownership/index.js';
+import { field, fieldPath, isItem, type Path } from '../model/fieldset/path.js';
+import { resolve, resolves } from '../model/fieldset/resolve.js';
+import { isEmptyCollection, isObject, type Json } from '../model/json/value.js';
+import { lastAppliedManifest } from '../model/object/last-applied.js';
+import { isSecret, LAST_APPLIED, type KubeObject } from '../model/object/object.js';
+import { aliasNodeOf } from '../model/ownership/aliases.js';
+import { nodeAt } from '../model/ownership/tree.js';
+import { isDeclarable, unownedParts } from '../model/ownership/unowned.js';
 import type { OwnedNode } from './classifier.js';
 
 const ANNOTATIONS = fieldPath('metadata', 'annotations');

@@ -1,7 +1,7 @@
 import type { Rule } from '../guards/index.js';
-import { isItem, startsWith } from '../model/fieldset/index.js';
-import { isBookkeeping } from '../model/object/index.js';
-import { nodesOf } from '../model/ownership/index.js';
+import { isItem, startsWith } from '../model/fieldset/path.js';
+import { isBookkeeping } from '../model/object/bookkeeping.js';
+import { nodesOf } from '../model/ownership/tree.js';
 import type { Owner } from '../policy/index.js';
 import {
   isClaimant,

@@ -1,5 +1,6 @@
-import { fieldName, itemMatcher, parseElement, resolve, type Path } from '../model/fieldset/index.js';
-import { getField, jsonEqual, type Json, type JsonObject } from '../model/json/index.js';
+import { fieldName, parseElement, type Path } from '../model/fieldset/path.js';
+import { itemMatcher, resolve } from '../model/fieldset/resolve.js';
+import { getField, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
 
 /** One step of a path that a controller's settings name, as a JSON pointer or a jq expression. */
 export type IgnoreStep =

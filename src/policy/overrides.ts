@@ -1,6 +1,9 @@
-import { matchPattern, resolve, type Path } from '../model/fieldset/index.js';
-import type { JsonObject } from '../model/json/index.js';
-import { typeNamesOf, type ObjectType } from '../model/object/index.js';
+import type { Path } from '../model/fieldset/path.js';
+import { matchPattern } from '../model/fieldset/pattern.js';
+import { resolve } from '../model/fieldset/resolve.js';
+import type { JsonObject } from '../model/json/value.js';
+import type { ObjectType } from '../model/object/object.js';
+import { typeNamesOf } from '../model/object/type-names.js';
 import type { Policy } from './policy.js';
 
 export type Override = 'keep' | 'take';

@@ -1,4 +1,4 @@
-import { isMainApply, KEEPER, type Identity } from '../model/ownership/index.js';
+import { isMainApply, KEEPER, type Identity } from '../model/ownership/entry.js';
 import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS } from './managers.js';
 
 /** `deployer` and `edit` are the stale roles. A `live` entry is never touched. */

@@ -2,8 +2,9 @@ import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../errors.js';
 import { decodeText } from '../input/index.js';
-import { parseElement, parseFieldsV1 } from '../model/fieldset/index.js';
-import { getField, isObject, type Json, type JsonObject } from '../model/json/index.js';
+import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { parseElement } from '../model/fieldset/path.js';
+import { getField, isObject, type Json, type JsonObject } from '../model/json/value.js';
 
 // Checks for journals and saved plans. Both decide what is written to a cluster, so neither is taken on trust.
 

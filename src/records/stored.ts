@@ -1,5 +1,5 @@
 import type { Change, Forecast } from '../forecast/index.js';
-import { formatPath, type Path } from '../model/fieldset/index.js';
+import { formatPath, type Path } from '../model/fieldset/path.js';
 
 // What journals and saved plans have in common.
 

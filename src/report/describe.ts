@@ -1,8 +1,9 @@
 import { deployerNamed, takenOverBy, type AppReport } from '../deployers/index.js';
 import type { Forecast } from '../forecast/index.js';
-import { formatPath, memoized, type Path } from '../model/fieldset/index.js';
-import type { KubeObject } from '../model/object/index.js';
-import { shellWord } from '../model/text/index.js';
+import { memoized } from '../model/fieldset/memo.js';
+import { formatPath, type Path } from '../model/fieldset/path.js';
+import type { KubeObject } from '../model/object/object.js';
+import { shellWord } from '../model/text/shell.js';
 import { moves, type Decision, type Plan } from '../plan/index.js';
 import type { FieldReport, ForecastReport, ObjectReport } from './model.js';
 

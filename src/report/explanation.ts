@@ -1,5 +1,5 @@
 import type { Rule } from '../guards/index.js';
-import type { Path } from '../model/fieldset/index.js';
+import type { Path } from '../model/fieldset/path.js';
 import type { Decision } from '../plan/index.js';
 import type { Owner, Policy } from '../policy/index.js';
 import type { ObjectReport } from './model.js';

@@ -1,8 +1,8 @@
 import type { AppReport } from '../deployers/index.js';
 import type { Rule } from '../guards/index.js';
-import type { Path } from '../model/fieldset/index.js';
-import type { Json } from '../model/json/index.js';
-import type { ObjectRef } from '../model/object/index.js';
+import type { Path } from '../model/fieldset/path.js';
+import type { Json } from '../model/json/value.js';
+import type { ObjectRef } from '../model/object/object.js';
 
 export interface FieldReport {
   path: string;

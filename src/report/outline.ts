@@ -1,22 +1,23 @@
 import { UsageError } from '../errors.js';
 import {
-  EMPTY,
   field,
   fieldName,
   formatPath,
-  itemNamer,
   keyedItem,
-  matchPattern,
-  subsetAt,
   valueItem,
   type Element,
-  type FieldSet,
   type Path,
-} from '../model/fieldset/index.js';
-import { getField, isObject, type Json } from '../model/json/index.js';
-import { isSensitive, REDACTED, type KubeObject } from '../model/object/index.js';
-import { aliasNodeOf, isDeclarable, nodeAt, type OwnerTree } from '../model/ownership/index.js';
-import { didYouMean } from '../model/text/index.js';
+} from '../model/fieldset/path.js';
+import { matchPattern } from '../model/fieldset/pattern.js';
+import { itemNamer } from '../model/fieldset/resolve.js';
+import { EMPTY, subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { getField, isObject, type Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
+import { isSensitive, REDACTED } from '../model/object/redact.js';
+import { aliasNodeOf } from '../model/ownership/aliases.js';
+import { nodeAt, type OwnerTree } from '../model/ownership/tree.js';
+import { isDeclarable } from '../model/ownership/unowned.js';
+import { didYouMean } from '../model/text/spelling.js';
 import type { Owner } from '../policy/index.js';
 
 /** An object's content with its owners laid over it. It holds no Secret's values. */

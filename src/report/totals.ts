@@ -1,5 +1,5 @@
 import type { Rule } from '../guards/index.js';
-import { stringifyJson } from '../model/json/index.js';
+import { stringifyJson } from '../model/json/text.js';
 import type { ChangeReport, FieldReport, ObjectReport } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */

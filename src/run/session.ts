@@ -12,7 +12,7 @@ import {
   type Discovery,
   type ResourceType,
 } from '../kube/index.js';
-import { groupOf, type ObjectRef } from '../model/object/index.js';
+import { groupOf, type ObjectRef } from '../model/object/object.js';
 import { indexJournals, journalsOf, type ClusterStamp, type Intent } from '../records/index.js';
 
 export interface Connection extends ConnectOptions {

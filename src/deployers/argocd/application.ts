@@ -1,7 +1,8 @@
-import { getField, getIn, isObject, listAt, textAt, textsAt } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { identityOf, isApplyOf } from '../../model/ownership/index.js';
-import { shellWord } from '../../model/text/index.js';
+import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
+import { getField, getIn, isObject } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { identityOf, isApplyOf } from '../../model/ownership/entry.js';
+import { shellWord } from '../../model/text/shell.js';
 import { appName, appTitle, type App, type AppReport } from '../app.js';
 import { exemptionsFrom, skipping, type IgnoreRule } from '../ignore-rules.js';
 import { inventoryId } from '../membership.js';

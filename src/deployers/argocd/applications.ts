@@ -1,5 +1,5 @@
 import { clusterId, type Cluster } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { appName, type AppGap, type AppKind, type Loaded, type Site } from '../app.js';
 import { orUndefined, readApps } from '../read-apps.js';
 import { applicationApp, controlNamespace } from './application.js';

@@ -1,5 +1,6 @@
 import { hasCode, isRequestError, type Cluster } from '../../kube/index.js';
-import { getField, listAt, textAt, type Json } from '../../model/json/index.js';
+import { listAt, textAt } from '../../model/json/lenient.js';
+import { getField, type Json } from '../../model/json/value.js';
 import { orUndefined } from '../read-apps.js';
 import type { Settings } from './application.js';
 import type { Registry } from './destination.js';

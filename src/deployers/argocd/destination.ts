@@ -1,6 +1,6 @@
 import type { Cluster } from '../../kube/index.js';
-import { textAt } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import { textAt } from '../../model/json/lenient.js';
+import type { KubeObject } from '../../model/object/object.js';
 
 const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };
 

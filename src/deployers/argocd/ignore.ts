@@ -1,6 +1,7 @@
 import { tryParseConfig } from '../../input/index.js';
-import { getField, isObject, textAt, textsAt, type Json } from '../../model/json/index.js';
-import { groupOf } from '../../model/object/index.js';
+import { textAt, textsAt } from '../../model/json/lenient.js';
+import { getField, isObject, type Json } from '../../model/json/value.js';
+import { groupOf } from '../../model/object/object.js';
 import { pointerPath, type IgnoreRule } from '../ignore-rules.js';
 import { jqPaths } from './jq.js';
 

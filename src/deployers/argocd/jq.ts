@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../model/json/index.js';
+import type { Json, JsonObject } from '../../model/json/value.js';
 import type { IgnoreStep } from '../../policy/index.js';
 
 type Tokens = readonly string[];

@@ -1,6 +1,7 @@
-import { getIn, listAt, textAt, textsAt, type Json } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { shellCommand } from '../../model/text/index.js';
+import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
+import { getIn, type Json } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { shellCommand } from '../../model/text/shell.js';
 import { appName, appTitle, type App, type AppKind, type AppReport, type Loaded, type Site } from '../app.js';
 import { pointerPath, type IgnoreRule } from '../ignore-rules.js';
 import { readApps } from '../read-apps.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { listAt, textAt } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import { listAt, textAt } from '../../model/json/lenient.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { appName, appTitle, type App, type AppKind } from '../app.js';
 import type { Deployer } from '../deployer.js';
 import { exemptionsFrom, skipping } from '../ignore-rules.js';

@@ -1,5 +1,5 @@
-import { getIn } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import { getIn } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { appName, type App, type AppKind } from '../app.js';
 import type { Deployer } from '../deployer.js';
 import { exemptionsFrom } from '../ignore-rules.js';

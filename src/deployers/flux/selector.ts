@@ -1,5 +1,7 @@
-import { textAt, type Json } from '../../model/json/index.js';
-import { groupOf, parseLabelSelector, type KubeObject, type LabelTest } from '../../model/object/index.js';
+import { textAt } from '../../model/json/lenient.js';
+import type { Json } from '../../model/json/value.js';
+import { parseLabelSelector, type LabelTest } from '../../model/object/label-selector.js';
+import { groupOf, type KubeObject } from '../../model/object/object.js';
 
 /**
  * The `target` of a Flux ignore rule. Its `version` is not compared: Flux means the version in Git,

@@ -1,5 +1,6 @@
 import { messageOf } from '../../errors.js';
-import { parseJson, type Json } from '../../model/json/index.js';
+import { parseJson } from '../../model/json/text.js';
+import type { Json } from '../../model/json/value.js';
 import { countLineBreaks, Excerpt, type Piece } from './excerpt.js';
 import { DUMP_AGAIN, LIMITS, Malformed, tooDeep } from './malformed.js';
 

@@ -1,5 +1,6 @@
 import { load, YAMLException, type LoadOptions } from 'js-yaml';
-import { isObject, tryParseJson, type Json } from '../../model/json/index.js';
+import { tryParseJson } from '../../model/json/text.js';
+import { isObject, type Json } from '../../model/json/value.js';
 import type { Excerpt } from './excerpt.js';
 import { DUMP_AGAIN, LIMITS, Malformed, tooDeep } from './malformed.js';
 import { KUBERNETES_SCHEMA } from './yaml-schema.js';

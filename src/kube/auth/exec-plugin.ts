@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { isatty } from 'node:tty';
 import { decodeText, tryParseConfig } from '../../input/index.js';
-import { getIn, textAt, type Json } from '../../model/json/index.js';
+import { textAt } from '../../model/json/lenient.js';
+import { getIn, type Json } from '../../model/json/value.js';
 import type { ClusterEntry, ExecEntry } from '../config/kubeconfig.js';
 
 export interface PluginCredential {

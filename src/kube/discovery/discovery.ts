@@ -1,4 +1,4 @@
-import { isObject } from '../../model/json/index.js';
+import { isObject } from '../../model/json/value.js';
 import type { Cluster } from '../cluster.js';
 import { ConnectionError, hasCode, isRequestError } from '../errors.js';
 import { firstContactError } from './first-contact.js';

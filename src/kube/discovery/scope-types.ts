@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
-import { groupOf } from '../../model/object/index.js';
-import { didYouMean } from '../../model/text/index.js';
+import { groupOf } from '../../model/object/object.js';
+import { didYouMean } from '../../model/text/spelling.js';
 import { typeName, type Discovery, type Gap, type ResourceType } from './discovery.js';
 import { matchTypes, parseScopeArgs, splitTypeWord, versionNamed } from './scope-syntax.js';
 

@@ -1,6 +1,7 @@
-import { memoized } from '../../model/fieldset/index.js';
-import { getField, listAt, type Json } from '../../model/json/index.js';
-import { isBuiltIn, type Versions } from '../../model/ownership/index.js';
+import { memoized } from '../../model/fieldset/memo.js';
+import { listAt } from '../../model/json/lenient.js';
+import { getField, type Json } from '../../model/json/value.js';
+import { isBuiltIn, type Versions } from '../../model/ownership/versions.js';
 import type { Cluster } from '../cluster.js';
 import { hasCode } from '../errors.js';
 import { apiVersionOf, typeName, type ResourceType } from './discovery.js';

@@ -1,5 +1,7 @@
 import { STATUS_CODES } from 'node:http';
-import { textAt, tryParseJson, type Json } from '../../model/json/index.js';
+import { textAt } from '../../model/json/lenient.js';
+import { tryParseJson } from '../../model/json/text.js';
+import type { Json } from '../../model/json/value.js';
 import type { Request } from '../cluster.js';
 import { ApiError, ConnectionError, type Admission } from '../errors.js';
 

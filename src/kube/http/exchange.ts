@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
 import type { ConnectionOptions, SecureContext } from 'node:tls';
 import { createGunzip } from 'node:zlib';
-import { stringifyJson } from '../../model/json/index.js';
+import { stringifyJson } from '../../model/json/text.js';
 import type { Request } from '../cluster.js';
 import { ConnectionError, type ConnectionFault } from '../errors.js';
 import { isRealWrite, type HttpAnswer } from './answer.js';

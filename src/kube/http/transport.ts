@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { Json } from '../../model/json/index.js';
+import type { Json } from '../../model/json/value.js';
 import { Credentials } from '../auth/credentials.js';
 import type { Cluster, Request } from '../cluster.js';
 import type { Context } from '../config/context.js';

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
-import type { KubeObject } from '../../model/object/index.js';
+import type { KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiVersionOf, typeName, type Gap, type ResourceType } from '../discovery/discovery.js';
 import type { Read, ResolvedScope } from '../discovery/scope.js';

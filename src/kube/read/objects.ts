@@ -1,5 +1,5 @@
-import { textAt } from '../../model/json/index.js';
-import type { KubeObject, ObjectRef } from '../../model/object/index.js';
+import { textAt } from '../../model/json/lenient.js';
+import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiPath, apiVersionOf, type ResourceType } from '../discovery/discovery.js';
 import { hasCode } from '../errors.js';

@@ -1,5 +1,5 @@
-import { getField, getIn, isObject, type Json } from '../../model/json/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import { getField, getIn, isObject, type Json } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiVersionOf, type ResourceType } from '../discovery/discovery.js';
 import { ConnectionError, hasCode } from '../errors.js';

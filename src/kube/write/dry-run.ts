@@ -1,8 +1,10 @@
 import type { DryRuns, Trial } from '../../forecast/index.js';
-import { parseFieldsV1, type FieldSet } from '../../model/fieldset/index.js';
-import { jsonPatch, stringifyJson, type PatchOperation } from '../../model/json/index.js';
-import { refOf, type KubeObject, type ObjectRef } from '../../model/object/index.js';
-import { KEEPER } from '../../model/ownership/index.js';
+import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
+import type { FieldSet } from '../../model/fieldset/set.js';
+import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
+import { stringifyJson } from '../../model/json/text.js';
+import { refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { KEEPER } from '../../model/ownership/entry.js';
 import type { Cluster, Request } from '../cluster.js';
 import type { ResourceType } from '../discovery/discovery.js';
 import { ApiError } from '../errors.js';

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Path } from '../../model/fieldset/path.js';
 import {
   difference,
   EMPTY,
@@ -7,24 +8,20 @@ import {
   isEmpty,
   overlaps,
   setOf,
-  type Path,
-} from '../../model/fieldset/index.js';
-import { stringifyJson, type PatchOperation } from '../../model/json/index.js';
-import {
-  contentOf,
-  type KubeObject,
-  type ManagedFieldsEntry,
-  type ObjectRef,
-} from '../../model/object/index.js';
+} from '../../model/fieldset/set.js';
+import type { PatchOperation } from '../../model/json/patch.js';
+import { stringifyJson } from '../../model/json/text.js';
+import { contentOf } from '../../model/object/content.js';
+import type { KubeObject, ManagedFieldsEntry, ObjectRef } from '../../model/object/object.js';
 import {
   entriesById,
   entryId,
-  isBuiltIn,
   KEEPER,
   parseEntries,
   sameOwnership,
   type Entry,
-} from '../../model/ownership/index.js';
+} from '../../model/ownership/entry.js';
+import { isBuiltIn } from '../../model/ownership/versions.js';
 import { apiVersionOf, type ResourceType } from '../discovery/discovery.js';
 
 /** A change of one object's managedFields, and what must be true once it is made. */

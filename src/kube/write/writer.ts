@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../errors.js';
-import type { KubeObject, ManagedFieldsEntry } from '../../model/object/index.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.js';
 import type { Cluster, Request } from '../cluster.js';
 import { isRequestError } from '../errors.js';
 import { readObject } from '../read/objects.js';

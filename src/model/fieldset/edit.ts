@@ -1,4 +1,4 @@
-import { getField, isEmptyCollection, isObject, type Json, type JsonObject } from '../json/index.js';
+import { getField, isEmptyCollection, isObject, type Json, type JsonObject } from '../json/value.js';
 import { field, fieldName, type Path } from './path.js';
 import { itemMatcher } from './resolve.js';
 import { union, type FieldSet } from './set.js';

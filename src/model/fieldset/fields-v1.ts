@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject } from '../json/index.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { canonicalElement, FieldSetError, isItem, type Element } from './path.js';
 import { EMPTY, LEAF, union, type FieldSet } from './set.js';
 

@@ -1,4 +1,5 @@
-import { isObject, stringifyJson, tryParseJson, type Json, type JsonObject } from '../json/index.js';
+import { stringifyJson, tryParseJson } from '../json/text.js';
+import { isObject, type Json, type JsonObject } from '../json/value.js';
 import { memoized } from './memo.js';
 
 /**

@@ -1,4 +1,5 @@
-import { stringifyJson, type Json } from '../json/index.js';
+import { stringifyJson } from '../json/text.js';
+import type { Json } from '../json/value.js';
 import { fieldName, formatElement, parseElement, type Element, type Path } from './path.js';
 
 /**
@@ -26,14 +27,6 @@ export function matchPattern(pattern: Pattern, path: Path): Match | undefined {
     depth += 1;
   }
   return { depth, rest };
-}
-
-/** Whether the pattern names the end of the path, as `env[OLD]` does. */
-export function matchesTail(pattern: Pattern, path: Path): boolean {
-  return path.some((_, start) => {
-    const match = matchPattern(pattern, path.slice(start));
-    return match?.rest === '' && start + match.depth === path.length;
-  });
 }
 
 /** How much of the start of `text` spells `element`. */

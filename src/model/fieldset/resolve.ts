@@ -1,4 +1,4 @@
-import { getField, isObject, jsonEqual, type Json } from '../json/index.js';
+import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
 import { fieldName, isItem, keyedItem, parseElement, valueItem, type Element, type Path } from './path.js';
 
 /** The value at `path`. A null counts as absent, as it does to the server. */

@@ -1,4 +1,4 @@
-import { field, fieldName, type Path } from '../fieldset/index.js';
+import { field, fieldName, type Path } from '../fieldset/path.js';
 import { LAST_APPLIED, type ObjectMeta } from './object.js';
 
 const MANAGED_BY = 'app.kubernetes.io/managed-by';

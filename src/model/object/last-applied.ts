@@ -1,4 +1,5 @@
-import { isObject, tryParseJson, type JsonObject } from '../json/index.js';
+import { tryParseJson } from '../json/text.js';
+import { isObject, type JsonObject } from '../json/value.js';
 import { LAST_APPLIED, type KubeObject } from './object.js';
 
 /** The manifest of the last client-side apply. Anyone can edit the annotation, so it may be unreadable. */

@@ -1,5 +1,4 @@
-import type { Change } from '../../forecast/index.js';
-import { fieldPath, startsWith, type Path } from '../fieldset/index.js';
+import { fieldPath, startsWith, type Path } from '../fieldset/path.js';
 import { isSecret, type ObjectType } from './object.js';
 
 export const REDACTED = '(redacted)';
@@ -15,12 +14,4 @@ const OPEN_IN_A_SECRET = [
 /** A Secret's annotations count as its values: many tools copy the whole manifest into one. */
 export function isSensitive(type: ObjectType, path: Path): boolean {
   return isSecret(type) && !OPEN_IN_A_SECRET.some((open) => startsWith(path, open));
-}
-
-export function redactChanges(type: ObjectType, changes: Change[]): Change[] {
-  return changes.map((change) =>
-    isSensitive(type, change.path)
-      ? { ...change, ...('from' in change && { from: REDACTED }), ...('to' in change && { to: REDACTED }) }
-      : change,
-  );
 }

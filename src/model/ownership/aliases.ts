@@ -1,5 +1,6 @@
-import { field, resolves, type Path } from '../fieldset/index.js';
-import { isSecret, type KubeObject, type ObjectType } from '../object/index.js';
+import { field, type Path } from '../fieldset/path.js';
+import { resolves } from '../fieldset/resolve.js';
+import { isSecret, type KubeObject, type ObjectType } from '../object/object.js';
 import { nodeAt, type OwnerTree } from './tree.js';
 
 const SECRET_TWINS = twins('data', 'stringData');

@@ -1,5 +1,6 @@
-import { equal, isEmpty, parseFieldsV1, printFieldsV1, union, type FieldSet } from '../fieldset/index.js';
-import type { ManagedFieldsEntry } from '../object/index.js';
+import { parseFieldsV1, printFieldsV1 } from '../fieldset/fields-v1.js';
+import { equal, isEmpty, union, type FieldSet } from '../fieldset/set.js';
+import type { ManagedFieldsEntry } from '../object/object.js';
 
 /** Who an entry belongs to. */
 export interface Identity {

@@ -1,12 +1,7 @@
-import {
-  memoized,
-  sharedChild,
-  sharedRoot,
-  type Element,
-  type FieldSet,
-  type Path,
-  type SharedPath,
-} from '../fieldset/index.js';
+import { memoized } from '../fieldset/memo.js';
+import type { Element, Path } from '../fieldset/path.js';
+import type { FieldSet } from '../fieldset/set.js';
+import { sharedChild, sharedRoot, type SharedPath } from '../fieldset/shared-paths.js';
 
 /** Several owners' field sets laid over each other, to ask who owns a path. */
 export interface OwnerTree<Owner> {

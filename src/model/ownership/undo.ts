@@ -1,4 +1,5 @@
-import { difference, EMPTY, equal, filter, isEmpty, union, type Path } from '../fieldset/index.js';
+import type { Path } from '../fieldset/path.js';
+import { difference, EMPTY, equal, filter, isEmpty, union } from '../fieldset/set.js';
 import { entriesById, entryId, KEEPER, normalize, ownedFields, sameOwnership, type Entry } from './entry.js';
 
 export interface Rewrite {

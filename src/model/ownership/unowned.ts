@@ -1,5 +1,6 @@
-import { field, fieldName, itemMatcher, itemNamer, type Element, type Path } from '../fieldset/index.js';
-import { isEmptyCollection, isObject, type Json } from '../json/index.js';
+import { field, fieldName, type Element, type Path } from '../fieldset/path.js';
+import { itemMatcher, itemNamer } from '../fieldset/resolve.js';
+import { isEmptyCollection, isObject, type Json } from '../json/value.js';
 
 /** The shape that a field set and an owner tree have in common. */
 export interface Trie {

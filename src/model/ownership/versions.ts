@@ -1,5 +1,7 @@
-import { field, leavesOf, resolves, type Path } from '../fieldset/index.js';
-import { groupOf, type KubeObject } from '../object/index.js';
+import { field, type Path } from '../fieldset/path.js';
+import { resolves } from '../fieldset/resolve.js';
+import { leavesOf } from '../fieldset/set.js';
+import { groupOf, type KubeObject } from '../object/object.js';
 import { normalize, type Entry } from './entry.js';
 
 /** The API versions of one type, each written in full: `example.com/v1`. */

@@ -3,7 +3,7 @@ import { mkdir, open, readdir, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import { UsageError } from '../../errors.js';
-import { getField, type Json } from '../../model/json/index.js';
+import { getField, type Json } from '../../model/json/value.js';
 import { describeCluster, isSameCluster, type ClusterStamp } from '../stored.js';
 import type { Header } from './format.js';
 

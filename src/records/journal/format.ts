@@ -1,6 +1,6 @@
 import type { Outcome } from '../../kube/index.js';
-import type { Path } from '../../model/fieldset/index.js';
-import type { ManagedFieldsEntry, ObjectRef } from '../../model/object/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import type { ManagedFieldsEntry, ObjectRef } from '../../model/object/object.js';
 import type { ClusterStamp, StoredForecast } from '../stored.js';
 
 export const JOURNAL_FORMAT = 'fieldmend-journal';

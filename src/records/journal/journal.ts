@@ -2,7 +2,7 @@ import { access, mkdir, open, readFile, stat, type FileHandle } from 'node:fs/pr
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../errors.js';
 import type { Recorder } from '../../kube/index.js';
-import { stringifyJson } from '../../model/json/index.js';
+import { stringifyJson } from '../../model/json/text.js';
 import { describeCluster, isSameCluster, type ClusterStamp } from '../stored.js';
 import { journalFolder, newJournalPath, noteJournal } from './folder.js';
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type Header, type Intent, type Settlement } from './format.js';

@@ -1,21 +1,18 @@
 import * as z from 'zod';
 import { UsageError } from '../../errors.js';
 import { traceIn, type Outcome } from '../../kube/index.js';
-import { tryParseJson } from '../../model/json/index.js';
-import { objectKey } from '../../model/object/index.js';
-import { parseEntries, sameOwnership } from '../../model/ownership/index.js';
+import { tryParseJson } from '../../model/json/text.js';
+import { objectKey } from '../../model/object/object.js';
+import { parseEntries, sameOwnership } from '../../model/ownership/entry.js';
 import {
   clusterSchema,
   entriesSchema,
   forecastSchema,
-  JOURNAL_FORMAT,
-  JOURNAL_VERSION,
   objectShape,
   pathSchema,
   RecordFile,
-  type Header,
-  type Intent,
-} from '../index.js';
+} from '../schemas.js';
+import { JOURNAL_FORMAT, JOURNAL_VERSION, type Header, type Intent } from './format.js';
 
 /** A write that happened, or may have. */
 export interface PastWrite extends Intent {

@@ -1,5 +1,5 @@
 import { open, readFile } from 'node:fs/promises';
-import { parseJson } from '../../model/json/index.js';
+import { parseJson } from '../../model/json/text.js';
 import type { Intent } from './format.js';
 
 interface Place {

@@ -2,23 +2,17 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
-import { getIn, isObject, stringifyJson, tryParseJson } from '../../model/json/index.js';
+import { stringifyJson, tryParseJson } from '../../model/json/text.js';
+import { getIn, isObject } from '../../model/json/value.js';
 import {
   objectKey,
   type KubeObject,
   type ManagedFieldsEntry,
   type ObjectRef,
-} from '../../model/object/index.js';
+} from '../../model/object/object.js';
 import type { Policy } from '../../policy/index.js';
-import {
-  clusterSchema,
-  entriesSchema,
-  forecastSchema,
-  objectShape,
-  RecordFile,
-  type ClusterStamp,
-  type StoredForecast,
-} from '../index.js';
+import { clusterSchema, entriesSchema, forecastSchema, objectShape, RecordFile } from '../schemas.js';
+import type { ClusterStamp, StoredForecast } from '../stored.js';
 
 const FORMAT = 'fieldmend-plan';
 const VERSION = 1;

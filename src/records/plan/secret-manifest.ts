@@ -1,5 +1,6 @@
-import { getField, getIn, isObject, type Json, type JsonObject } from '../../model/json/index.js';
-import { isSecret, REDACTED, type KubeObject } from '../../model/object/index.js';
+import { getField, getIn, isObject, type Json, type JsonObject } from '../../model/json/value.js';
+import { isSecret, type KubeObject } from '../../model/object/object.js';
+import { REDACTED } from '../../model/object/redact.js';
 
 // A saved plan needs to know which keys a Secret's manifest declares, and must not know their values.
 

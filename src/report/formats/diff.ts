@@ -1,7 +1,8 @@
 import jsonDiff from 'json-diff';
-import { isEmptyCollection, isObject, stringifyJson, type Json } from '../../model/json/index.js';
-import { printable } from '../../model/text/index.js';
-import type { ChangeReport } from '../index.js';
+import { stringifyJson } from '../../model/json/text.js';
+import { isEmptyCollection, isObject, type Json } from '../../model/json/value.js';
+import { printable } from '../../model/text/printable.js';
+import type { ChangeReport } from '../model.js';
 
 export interface DiffLine {
   sign: '-' | '+' | ' ';

@@ -1,15 +1,6 @@
 import type { AppReport } from '../../deployers/index.js';
-import {
-  collect,
-  groupBy,
-  groupFields,
-  isWritten,
-  subtotals,
-  type FieldReport,
-  type ObjectReport,
-  type Report,
-  type Shared,
-} from '../index.js';
+import type { FieldReport, ObjectReport, Report } from '../model.js';
+import { collect, groupBy, groupFields, isWritten, subtotals, type Shared } from '../totals.js';
 import { describeRelabel, WHY_DEFERRED, whyLeft, type Names } from './words.js';
 
 // What a report has to say besides its objects, each thing once. Not escaped.

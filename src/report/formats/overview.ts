@@ -1,16 +1,6 @@
-import { stringifyJson } from '../../model/json/index.js';
-import {
-  forecastTotals,
-  groupChanges,
-  groupKept,
-  groupPruned,
-  occurrences,
-  type ChangeReport,
-  type FieldReport,
-  type ObjectReport,
-  type Report,
-  type Shared,
-} from '../index.js';
+import { stringifyJson } from '../../model/json/text.js';
+import type { ChangeReport, FieldReport, ObjectReport, Report } from '../model.js';
+import { forecastTotals, groupChanges, groupKept, groupPruned, occurrences, type Shared } from '../totals.js';
 import { apps, causes, deferrals, describeApp, leftAlone, relabels, warnings } from './findings.js';
 import { NO_FORECAST, PRUNE_NOTICE, UNCHECKED, whyKept, type Names } from './words.js';
 

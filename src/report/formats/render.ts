@@ -1,5 +1,5 @@
-import type { Terminal } from '../../model/text/index.js';
-import type { ObjectReport, Report } from '../index.js';
+import type { Terminal } from '../../model/text/printable.js';
+import type { ObjectReport, Report } from '../model.js';
 import type { Format } from './formats.js';
 import { outcome } from './table/outcome.js';
 import { Page } from './table/page.js';

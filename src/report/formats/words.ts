@@ -1,14 +1,7 @@
 import { guardNamed, type Rule } from '../../guards/index.js';
-import { groupOf, qualifiedKind } from '../../model/object/index.js';
-import {
-  isPruned,
-  type ErrorReport,
-  type FieldReport,
-  type ForecastTotals,
-  type ObjectReport,
-  type Report,
-  type Status,
-} from '../index.js';
+import { groupOf, qualifiedKind } from '../../model/object/object.js';
+import type { ErrorReport, FieldReport, ObjectReport, Report, Status } from '../model.js';
+import { isPruned, type ForecastTotals } from '../totals.js';
 
 // The wording that the formats share. Nothing here is escaped: each format does that for itself.
 

@@ -7,9 +7,10 @@ import {
   type DryRuns,
 } from '../../forecast/index.js';
 import { GUARDS, type Rule } from '../../guards/index.js';
-import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { isBuiltIn, KEEPER, ownedFields, parseEntries } from '../../model/ownership/index.js';
+import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { KEEPER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { isBuiltIn } from '../../model/ownership/versions.js';
 import { planObject, type Findings, type Plan, type Subject } from '../../plan/index.js';
 import type { Policy } from '../../policy/index.js';
 import { Assessor, type Assessment } from './assessor.js';

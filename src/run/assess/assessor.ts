@@ -3,6 +3,7 @@ import {
   comingBack,
   findDefaults,
   mayDependOnOthers,
+  redactChanges,
   restartsPods,
   type Change,
   type DryRuns,
@@ -10,19 +11,20 @@ import {
   type Trial,
 } from '../../forecast/index.js';
 import { GUARDS, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { resolves } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
   isEmpty,
   leavesOf,
-  resolves,
   setOf,
   union,
   type FieldSet,
-  type Path,
-} from '../../model/fieldset/index.js';
-import { redactChanges, type KubeObject } from '../../model/object/index.js';
-import { isApplyOf, isBuiltIn, ownedFields, parseEntries, type Entry } from '../../model/ownership/index.js';
+} from '../../model/fieldset/set.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { isApplyOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
+import { isBuiltIn } from '../../model/ownership/versions.js';
 import { prunes, removals, valuePaths, type Findings, type Plan, type Subject } from '../../plan/index.js';
 import { Drafter, type Draft } from './draft.js';
 

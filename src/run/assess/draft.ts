@@ -7,8 +7,8 @@ import {
   type Projection,
   type Trial,
 } from '../../forecast/index.js';
-import type { FieldSet } from '../../model/fieldset/index.js';
-import { parseEntries, printEntries, type Entry } from '../../model/ownership/index.js';
+import type { FieldSet } from '../../model/fieldset/set.js';
+import { parseEntries, printEntries, type Entry } from '../../model/ownership/entry.js';
 import { planObject, rewriteEntries, type Findings, type Plan, type Subject } from '../../plan/index.js';
 
 /** A plan, the entries that carry it out, and the reconcile that would follow. */

@@ -6,15 +6,12 @@ import {
   type ResourceType,
   type Write,
 } from '../../kube/index.js';
-import { pathsOf, resolves, type Path } from '../../model/fieldset/index.js';
-import { refOf, type KubeObject } from '../../model/object/index.js';
-import {
-  ownedFields,
-  parseEntries,
-  printEntries,
-  type Entry,
-  type Versions,
-} from '../../model/ownership/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { resolves } from '../../model/fieldset/resolve.js';
+import { pathsOf } from '../../model/fieldset/set.js';
+import { refOf, type KubeObject } from '../../model/object/object.js';
+import { ownedFields, parseEntries, printEntries, type Entry } from '../../model/ownership/entry.js';
+import type { Versions } from '../../model/ownership/versions.js';
 import { describeForecast, describePlan, type ObjectReport } from '../../report/index.js';
 import { failed, untilSettled } from '../attempts.js';
 import { load, readAt } from '../load/load.js';

@@ -1,9 +1,9 @@
 import { messageOf } from '../../errors.js';
 import { changesBetween, changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
 import { DivergedError, dryRunApply, rehearse, writeOwnership } from '../../kube/index.js';
-import { overlaps, setOf } from '../../model/fieldset/index.js';
-import type { KubeObject, ManagedFieldsEntry } from '../../model/object/index.js';
-import { ownedFields, parseEntries } from '../../model/ownership/index.js';
+import { overlaps, setOf } from '../../model/fieldset/set.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.js';
+import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { JournalError, storeForecast, type Journal } from '../../records/index.js';
 import type { ObjectReport } from '../../report/index.js';
 import { prepareOnce, type Migration, type Prepared } from '../assess/prepare.js';

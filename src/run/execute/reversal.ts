@@ -1,6 +1,7 @@
 import {
   changesBetween,
   maskAllocations,
+  redactChanges,
   restartsPods,
   restoreValues,
   type Change,
@@ -9,29 +10,14 @@ import {
   type Restoration,
 } from '../../forecast/index.js';
 import { fingerprintOf, readObject, ServerDryRuns, type ResourceType, type Write } from '../../kube/index.js';
-import {
-  covers,
-  EMPTY,
-  has,
-  leavesOf,
-  resolves,
-  setOf,
-  union,
-  type FieldSet,
-  type Path,
-} from '../../model/fieldset/index.js';
-import { jsonPatch } from '../../model/json/index.js';
-import { redactChanges, refOf, type KubeObject } from '../../model/object/index.js';
-import {
-  isRemoved,
-  ownedFields,
-  parseEntries,
-  relabel,
-  sameOwnership,
-  undoEntries,
-  type Entry,
-  type Versions,
-} from '../../model/ownership/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { resolves } from '../../model/fieldset/resolve.js';
+import { covers, EMPTY, has, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
+import { jsonPatch } from '../../model/json/patch.js';
+import { refOf, type KubeObject } from '../../model/object/object.js';
+import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/entry.js';
+import { undoEntries } from '../../model/ownership/undo.js';
+import { isRemoved, relabel, type Versions } from '../../model/ownership/versions.js';
 import { loadForecast, type Intent } from '../../records/index.js';
 import { writeFor } from '../assess/prepare.js';
 import { Obstacle } from '../attempts.js';

@@ -1,18 +1,11 @@
 import { realChanges, type Forecast } from '../../forecast/index.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
-import { formatPath, isItem, startsWith, type Path } from '../../model/fieldset/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import {
-  aliasNodeOf,
-  buildTree,
-  entryId,
-  isApplyOf,
-  isDeclarable,
-  nodeAt,
-  parseEntries,
-  type Identity,
-  type OwnerTree,
-} from '../../model/ownership/index.js';
+import { formatPath, isItem, startsWith, type Path } from '../../model/fieldset/path.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { aliasNodeOf } from '../../model/ownership/aliases.js';
+import { entryId, isApplyOf, parseEntries, type Identity } from '../../model/ownership/entry.js';
+import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
+import { isDeclarable } from '../../model/ownership/unowned.js';
 import { prunes, rewriteEntries, type Decision, type Plan } from '../../plan/index.js';
 import type { Owner, Policy } from '../../policy/index.js';
 import type { Answer, Outline } from '../../report/index.js';

@@ -1,9 +1,11 @@
 import { messageOf, UsageError } from '../../errors.js';
 import { findDefaults, type DryRuns } from '../../forecast/index.js';
 import type { Scope } from '../../kube/index.js';
-import { setOf, type Path } from '../../model/fieldset/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { buildTree, parseEntries } from '../../model/ownership/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { setOf } from '../../model/fieldset/set.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { parseEntries } from '../../model/ownership/entry.js';
+import { buildTree } from '../../model/ownership/tree.js';
 import { planObject } from '../../plan/index.js';
 import { ownerOf, type Policy } from '../../policy/index.js';
 import { describePlan, findField, outlineOf, type Explanation } from '../../report/index.js';

@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { readObjects, type FileObject } from '../../input/index.js';
-import { objectKey, refOf } from '../../model/object/index.js';
+import { objectKey, refOf } from '../../model/object/object.js';
 import type { Explanation } from '../../report/index.js';
 import { loadDumped, rankOf } from '../load/dump.js';
 import { fileScope } from '../load/file-scope.js';

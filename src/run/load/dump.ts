@@ -1,6 +1,6 @@
 import type { FileObject } from '../../input/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { identityOf, isApplyOf } from '../../model/ownership/index.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { identityOf, isApplyOf } from '../../model/ownership/entry.js';
 import { subjectOf, type Instructions, type LoadedSubject } from './subject.js';
 
 export const SHOW_MANAGED_FIELDS =

@@ -1,7 +1,9 @@
 import { UsageError } from '../../errors.js';
 import { matchTypes, parseScopeArgs, type Scope, type ScopeArg, type TypeNames } from '../../kube/index.js';
-import { parseLabelSelector, typeNamesOf, type KubeObject } from '../../model/object/index.js';
-import { didYouMean } from '../../model/text/index.js';
+import { parseLabelSelector } from '../../model/object/label-selector.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { typeNamesOf } from '../../model/object/type-names.js';
+import { didYouMean } from '../../model/text/spelling.js';
 
 export interface FileScope {
   namesObjects: boolean;

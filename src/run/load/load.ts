@@ -1,8 +1,9 @@
 import { pendingDeletions } from '../../forecast/index.js';
 import { readObject, type ResourceType } from '../../kube/index.js';
-import type { FieldSet } from '../../model/fieldset/index.js';
-import { refOf, type KubeObject, type ObjectRef } from '../../model/object/index.js';
-import { carriesOver, isApplyOf, parseEntries, type Versions } from '../../model/ownership/index.js';
+import type { FieldSet } from '../../model/fieldset/set.js';
+import { refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { isApplyOf, parseEntries } from '../../model/ownership/entry.js';
+import { carriesOver, type Versions } from '../../model/ownership/versions.js';
 import { goalVersion, workingVersion, type Subject } from '../../plan/index.js';
 import { loadForecast } from '../../records/index.js';
 import { ObjectGone } from '../attempts.js';

@@ -9,8 +9,8 @@ import {
 } from '../../deployers/index.js';
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/index.js';
-import { identityOf } from '../../model/ownership/index.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { identityOf } from '../../model/ownership/entry.js';
 import type { Delivery, Subject } from '../../plan/index.js';
 import type { Policy } from '../../policy/index.js';
 import type { Surroundings } from '../../report/index.js';

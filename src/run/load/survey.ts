@@ -1,8 +1,8 @@
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
 import { listScope, resolveScope, type ResourceType } from '../../kube/index.js';
-import { refOf, type KubeObject } from '../../model/object/index.js';
-import type { Versions } from '../../model/ownership/index.js';
+import { refOf, type KubeObject } from '../../model/object/object.js';
+import type { Versions } from '../../model/ownership/versions.js';
 import { planObject, type Plan } from '../../plan/index.js';
 import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';

@@ -1,5 +1,5 @@
 import { deployerNamed, DEPLOYERS } from '../../deployers/index.js';
-import type { KubeObject } from '../../model/object/index.js';
+import type { KubeObject } from '../../model/object/object.js';
 import type { Plan } from '../../plan/index.js';
 import { namesManager, reach, type Override, type Policy } from '../../policy/index.js';
 

@@ -2,14 +2,12 @@ import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
-import { field, filter, overlaps, resolves } from '../../model/fieldset/index.js';
-import {
-  isSensitive,
-  objectKey,
-  type KubeObject,
-  type ManagedFieldsEntry,
-} from '../../model/object/index.js';
-import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/index.js';
+import { field } from '../../model/fieldset/path.js';
+import { resolves } from '../../model/fieldset/resolve.js';
+import { filter, overlaps } from '../../model/fieldset/set.js';
+import { objectKey, type KubeObject, type ManagedFieldsEntry } from '../../model/object/object.js';
+import { isSensitive } from '../../model/object/redact.js';
+import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/entry.js';
 import type { Policy } from '../../policy/index.js';
 import { describeCluster, isSameCluster, Journal, loadForecast, storeForecast } from '../../records/index.js';
 import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';

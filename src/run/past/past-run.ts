@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { objectKey } from '../../model/object/index.js';
+import { objectKey } from '../../model/object/object.js';
 import { describeCluster, isSameCluster, latestJournal, type ClusterStamp } from '../../records/index.js';
 import { readJournal, type PastWrite } from '../../records/journal/read.js';
 import { ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';

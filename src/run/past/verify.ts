@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { judgeReconcile } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
-import { parseEntries } from '../../model/ownership/index.js';
+import { parseEntries } from '../../model/ownership/entry.js';
 import { loadForecast } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
 import { failed } from '../attempts.js';

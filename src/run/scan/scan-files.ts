@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { oneNamespaceCheck, readObjects } from '../../input/index.js';
-import { objectKey, refOf } from '../../model/object/index.js';
+import { objectKey, refOf } from '../../model/object/object.js';
 import { planObject } from '../../plan/index.js';
 import {
   describePlan,

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { withoutPaths, withValue } from '../../../src/model/fieldset/edit.js';
 import { formatPath } from '../../../src/model/fieldset/path.js';
-import { matchesTail, matchPattern } from '../../../src/model/fieldset/pattern.js';
+import { matchPattern } from '../../../src/model/fieldset/pattern.js';
 import { resolve } from '../../../src/model/fieldset/resolve.js';
 import { anyPath, path, SEEDED, set } from './notation.js';
 
@@ -33,10 +33,6 @@ describe('patterns', () => {
     ['data["a.b"]', path('data a.b'), { depth: 2, rest: '' }],
     ['tags[x]', path('tags', ['x']), { depth: 2, rest: '' }],
   ])('%s', (pattern, against, match) => expect(matchPattern(pattern, against)).toEqual(match));
-
-  test('a tail must reach the end of the path', () => {
-    expect([matchesTail('ports[53].name', PORT), matchesTail('ports[53]', PORT)]).toEqual([true, false]);
-  });
 });
 
 describe('resolve', () => {

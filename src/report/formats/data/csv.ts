@@ -1,8 +1,8 @@
 import { stringify } from 'csv-stringify/sync';
-import { memoized } from '../../../model/fieldset/index.js';
-import { stringifyJson } from '../../../model/json/index.js';
-import { printable } from '../../../model/text/index.js';
-import type { ChangeReport, FieldReport, ObjectReport, Report } from '../../index.js';
+import { memoized } from '../../../model/fieldset/memo.js';
+import { stringifyJson } from '../../../model/json/text.js';
+import { printable } from '../../../model/text/printable.js';
+import type { ChangeReport, FieldReport, ObjectReport, Report } from '../../model.js';
 import { describeRelabel, fateOf, UNCHECKED, WHY_DEFERRED } from '../words.js';
 
 const OBJECT_COLUMNS = [

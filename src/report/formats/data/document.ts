@@ -1,4 +1,4 @@
-import type { ObjectReport, Report } from '../../index.js';
+import type { ObjectReport, Report } from '../../model.js';
 
 // The document that `-o json` and `-o yaml` both print, in the parts in which they stream it.
 // schema/report.schema.json describes it.

@@ -1,7 +1,7 @@
-import { memoized } from '../../../model/fieldset/index.js';
-import { stringifyJson } from '../../../model/json/index.js';
-import { printable, printableLines } from '../../../model/text/index.js';
-import type { FieldReport, Report } from '../../index.js';
+import { memoized } from '../../../model/fieldset/memo.js';
+import { stringifyJson } from '../../../model/json/text.js';
+import { printable, printableLines } from '../../../model/text/printable.js';
+import type { FieldReport, Report } from '../../model.js';
 import { documentHead, documentTail, objectParts } from './document.js';
 
 /** Indented, except that a field takes one line. */

@@ -1,4 +1,4 @@
-import { fieldName, isItem, parseElement, type Path } from '../../../model/fieldset/index.js';
+import { fieldName, isItem, parseElement, type Path } from '../../../model/fieldset/path.js';
 import {
   getField,
   isObject,
@@ -6,9 +6,9 @@ import {
   setField,
   type Json,
   type JsonObject,
-} from '../../../model/json/index.js';
-import type { ObjectRef } from '../../../model/object/index.js';
-import type { ChangeReport } from '../../index.js';
+} from '../../../model/json/value.js';
+import type { ObjectRef } from '../../../model/object/object.js';
+import type { ChangeReport } from '../../model.js';
 
 /** A value that is deleted or reset. */
 export type Loss = ChangeReport & { from: Json };

@@ -1,6 +1,6 @@
-import { qualifiedKind } from '../../../model/object/index.js';
-import { printable } from '../../../model/text/index.js';
-import type { Report } from '../../index.js';
+import { qualifiedKind } from '../../../model/object/object.js';
+import { printable } from '../../../model/text/printable.js';
+import type { Report } from '../../model.js';
 
 /** As `kubectl get -o name` prints them, so without a namespace. */
 export function* renderNames({ objects }: Report): Iterable<string> {

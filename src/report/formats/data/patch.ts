@@ -1,9 +1,10 @@
 import { yamlText } from '../../../input/index.js';
-import { fieldName, isItem } from '../../../model/fieldset/index.js';
-import { stringifyJson } from '../../../model/json/index.js';
-import { isSecret } from '../../../model/object/index.js';
-import { printable } from '../../../model/text/index.js';
-import { changesOf, isWritten, type ObjectReport, type Report } from '../../index.js';
+import { fieldName, isItem } from '../../../model/fieldset/path.js';
+import { stringifyJson } from '../../../model/json/text.js';
+import { isSecret } from '../../../model/object/object.js';
+import { printable } from '../../../model/text/printable.js';
+import type { ObjectReport, Report } from '../../model.js';
+import { changesOf, isWritten } from '../../totals.js';
 import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
 

@@ -1,6 +1,6 @@
 import { yamlText } from '../../../input/index.js';
-import { memoized } from '../../../model/fieldset/index.js';
-import type { FieldReport, Report } from '../../index.js';
+import { memoized } from '../../../model/fieldset/memo.js';
+import type { FieldReport, Report } from '../../model.js';
 import { documentHead, documentTail, objectParts } from './document.js';
 
 export function* renderYaml(report: Report): Iterable<string> {

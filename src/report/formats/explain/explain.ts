@@ -1,8 +1,9 @@
-import { formatPath } from '../../../model/fieldset/index.js';
-import { stringifyJson } from '../../../model/json/index.js';
-import { printableLines, type Terminal } from '../../../model/text/index.js';
+import { formatPath } from '../../../model/fieldset/path.js';
+import { stringifyJson } from '../../../model/json/text.js';
+import { printableLines, type Terminal } from '../../../model/text/printable.js';
 import { isStale, type Owner, type Policy } from '../../../policy/index.js';
-import { nodesIn, type Answer, type Explanation } from '../../index.js';
+import type { Answer, Explanation } from '../../explanation.js';
+import { nodesIn } from '../../outline.js';
 import { Page, paragraphs } from '../table/page.js';
 import { consequencesOf, isRemovedByGit, leadIn, ROLE_WORDS, verdictOf } from './words.js';
 import { annotatedYaml } from './yaml.js';

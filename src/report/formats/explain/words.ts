@@ -1,8 +1,9 @@
 import { takenOverBy } from '../../../deployers/index.js';
 import { guardNamed } from '../../../guards/index.js';
-import { formatPath, startsWith } from '../../../model/fieldset/index.js';
+import { formatPath, startsWith } from '../../../model/fieldset/path.js';
 import type { Owner } from '../../../policy/index.js';
-import type { Answer, Fix, ObjectReport } from '../../index.js';
+import type { Answer, Fix } from '../../explanation.js';
+import type { ObjectReport } from '../../model.js';
 
 export const ROLE_WORDS: Record<Owner['role'], string> = {
   target: 'the GitOps controller',

@@ -1,10 +1,10 @@
 import stringWidth from 'string-width';
 import { yamlText } from '../../../input/index.js';
-import { fieldName } from '../../../model/fieldset/index.js';
-import { isDeclarable } from '../../../model/ownership/index.js';
-import { printable } from '../../../model/text/index.js';
+import { fieldName } from '../../../model/fieldset/path.js';
+import { isDeclarable } from '../../../model/ownership/unowned.js';
+import { printable } from '../../../model/text/printable.js';
 import { isStale, type Owner } from '../../../policy/index.js';
-import type { Outline } from '../../index.js';
+import type { Outline } from '../../outline.js';
 import type { Page, Style } from '../table/page.js';
 
 interface Line {

@@ -1,13 +1,7 @@
-import { memoized } from '../../../model/fieldset/index.js';
-import { printable } from '../../../model/text/index.js';
-import {
-  changesOf,
-  countFields,
-  isWritten,
-  type FieldReport,
-  type ObjectReport,
-  type Report,
-} from '../../index.js';
+import { memoized } from '../../../model/fieldset/memo.js';
+import { printable } from '../../../model/text/printable.js';
+import type { FieldReport, ObjectReport, Report } from '../../model.js';
+import { changesOf, countFields, isWritten } from '../../totals.js';
 import { diffLines } from '../diff.js';
 import {
   count,

@@ -1,4 +1,4 @@
-import { printable } from '../../../model/text/index.js';
+import { printable } from '../../../model/text/printable.js';
 
 /** HTML that is safe as it stands. */
 export class Markup {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Report } from '../../index.js';
+import type { Report } from '../../model.js';
 import { titleOf } from '../overview.js';
 import { namesIn } from '../words.js';
 import { client } from './client.js';

@@ -1,5 +1,6 @@
-import { clip } from '../../../model/text/index.js';
-import { changesOf, countFields, forecastTotals, type ObjectReport, type Report } from '../../index.js';
+import { clip } from '../../../model/text/printable.js';
+import type { ObjectReport, Report } from '../../model.js';
+import { changesOf, countFields, forecastTotals } from '../../totals.js';
 import { diffLines } from '../diff.js';
 import { breakdowns } from '../findings.js';
 import { errorSection, figures, noticeOf, overview, titleOf, type Cell, type Section } from '../overview.js';

@@ -1,4 +1,4 @@
-import { printable } from '../../../model/text/index.js';
+import { printable } from '../../../model/text/printable.js';
 
 // A word that no Markdown dialect or code host makes anything of: no markup, link, mention, reference or emoji.
 const INERT_WORD = /^(?!-|\d+[.)]$|.*www\.)[\p{L}\p{N}.,;'"()/-]+:?$/iu;

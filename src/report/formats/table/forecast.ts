@@ -1,4 +1,5 @@
-import { changesOf, groupKept, type ObjectReport } from '../../index.js';
+import type { ObjectReport } from '../../model.js';
+import { changesOf, groupKept } from '../../totals.js';
 import { diffLines, type DiffLine } from '../diff.js';
 import { count, describeHandover, describeRelabel, UNCHECKED, whyKept } from '../words.js';
 import { fieldRows } from './objects.js';

@@ -1,5 +1,5 @@
-import { printable } from '../../../model/text/index.js';
-import type { ObjectReport } from '../../index.js';
+import { printable } from '../../../model/text/printable.js';
+import type { ObjectReport } from '../../model.js';
 import type { Page, Style } from './page.js';
 import { widthOf } from './width.js';
 

@@ -1,12 +1,6 @@
-import { memoized } from '../../../model/fieldset/index.js';
-import {
-  countFields,
-  groupBy,
-  isPruned,
-  type FieldCounts,
-  type FieldReport,
-  type ObjectReport,
-} from '../../index.js';
+import { memoized } from '../../../model/fieldset/memo.js';
+import type { FieldReport, ObjectReport } from '../../model.js';
+import { countFields, groupBy, isPruned, type FieldCounts } from '../../totals.js';
 import { fateOf } from '../words.js';
 import { grid, identityColumns, type Column } from './grid.js';
 import { STATUS_STYLES, type Page } from './page.js';

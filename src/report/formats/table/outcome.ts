@@ -1,4 +1,5 @@
-import { isWritten, type Report } from '../../index.js';
+import type { Report } from '../../model.js';
+import { isWritten } from '../../totals.js';
 import { deferrals } from '../findings.js';
 import { number, summarySentence } from '../words.js';
 import { paragraphs, type Page } from './page.js';

@@ -1,5 +1,5 @@
-import { printable, type Terminal } from '../../../model/text/index.js';
-import type { Report, Status } from '../../index.js';
+import { printable, type Terminal } from '../../../model/text/printable.js';
+import type { Report, Status } from '../../model.js';
 import { namesIn, type Names } from '../words.js';
 import { wrap } from './width.js';
 

@@ -1,4 +1,5 @@
-import { changesOf, groupChanges, isWritten, type ObjectReport, type Report } from '../../index.js';
+import type { ObjectReport, Report } from '../../model.js';
+import { changesOf, groupChanges, isWritten } from '../../totals.js';
 import { count, number } from '../words.js';
 import { forecastBlock } from './forecast.js';
 import { objectRows } from './objects.js';

@@ -1,4 +1,5 @@
-import { isPruned, type Report } from '../../index.js';
+import type { Report } from '../../model.js';
+import { isPruned } from '../../totals.js';
 import { NO_FORECAST, summarySentence } from '../words.js';
 import { objectRows } from './objects.js';
 import { paragraphs, type Page } from './page.js';

@@ -1,11 +1,5 @@
-import {
-  groupKept,
-  occurrences,
-  type FieldReport,
-  type ObjectReport,
-  type Report,
-  type Shared,
-} from '../../index.js';
+import type { FieldReport, ObjectReport, Report } from '../../model.js';
+import { groupKept, occurrences, type Shared } from '../../totals.js';
 import {
   apps,
   breakdowns,

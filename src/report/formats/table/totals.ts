@@ -1,4 +1,5 @@
-import { forecastTotals, groupKept, occurrences, type Report } from '../../index.js';
+import type { Report } from '../../model.js';
+import { forecastTotals, groupKept, occurrences } from '../../totals.js';
 import { count, describeValues, number, PRUNE_NOTICE, summarySentence } from '../words.js';
 import type { Page } from './page.js';
 import { errorLines } from './sections.js';

@@ -1,7 +1,7 @@
 /* eslint-disable @typescript-eslint/no-require-imports -- the bundler turns `require` into a lazy, synchronous load */
 import type stringWidth from 'string-width';
 import type wrapAnsi from 'wrap-ansi';
-import { isPlainAscii } from '../../../model/text/index.js';
+import { isPlainAscii } from '../../../model/text/printable.js';
 
 // These two take longer to load than most reports take to print, and plain text that fits needs neither.
 let measure: typeof stringWidth | undefined;

@@ -1,19 +1,11 @@
-// Writes docs/commands.md from the built commands. With --check, fails instead if that would change it.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
-import { format, resolveConfig } from 'prettier';
+// Writes docs/commands.md from the built commands.
+import { readFileSync } from 'node:fs';
+import { table, writePage } from './page.js';
 
 const ORDER = ['scan', 'explain', 'migrate', 'fix', 'verify', 'undo'];
-const page = fileURLToPath(new URL('../docs/commands.md', import.meta.url));
-const manifest = JSON.parse(readFileSync(new URL('../oclif.manifest.json', import.meta.url), 'utf8'));
+const manifest = JSON.parse(readFileSync(new URL('../../oclif.manifest.json', import.meta.url), 'utf8'));
 const rank = ({ id }) => (ORDER.includes(id) ? ORDER.indexOf(id) : ORDER.length);
 const commands = Object.values(manifest.commands).sort((a, b) => rank(a) - rank(b));
-
-const cell = (text) => text.replaceAll('|', '\\|');
-const table = (head, rows) =>
-  rows.length === 0
-    ? ''
-    : [head, head.map(() => '---'), ...rows].map((row) => `| ${row.map(cell).join(' | ')} |`).join('\n');
 
 function flagRow({ name, char, type, helpValue, options, multiple, default: preset, summary, description }) {
   const value = type === 'option' ? ` ${helpValue ?? options?.join('|') ?? 'VALUE'}` : '';
@@ -71,11 +63,4 @@ const blocks = [
     table(['flag', 'meaning'], [...flags.values()].map(flagRow)),
   ]),
 ];
-const text = await format(blocks.join('\n\n'), { ...(await resolveConfig(page)), filepath: page });
-
-if (!process.argv.includes('--check')) {
-  writeFileSync(page, text);
-} else if (readFileSync(page, 'utf8') !== text) {
-  console.error('docs/commands.md is out of date. Run `npm run docs`.');
-  process.exitCode = 1;
-}
+await writePage('commands.md', () => blocks.join('\n\n'));

@@ -1,0 +1,2 @@
+import './commands.js';
+import './guards.js';
