@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { valueAt, withoutPaths } from './case-paths.js';
+import { valueAt, withoutPaths } from './cases/paths.js';
 import { changesBetween } from './changes.js';
 
 const object = (spec, metadata = {}, fields = {}) => ({
