@@ -32,6 +32,11 @@ export function comparableChanges(changes, kind) {
   return changes.map(comparable).sort(byPath);
 }
 
+/** Whether the workload's controller replaces its pods for this change. */
+export function replacesPods(before, { apiVersion, spec }) {
+  return apiVersion === 'apps/v1' && !isDeepStrictEqual(before.spec.template, spec.template);
+}
+
 const byPath = (a, b) => (a.path < b.path ? -1 : 1);
 
 /** `tries` are the fieldsV1 nodes at this path. They tell how a list's items are identified. */

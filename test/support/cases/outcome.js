@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { LAST_APPLIED } from '../api.js';
-import { changesBetween, comparableChanges, contentOf } from '../changes.js';
+import { changesBetween, comparableChanges, contentOf, replacesPods } from '../changes.js';
 import { valueAt, withoutPaths } from './paths.js';
 import { manifestsOf } from './stage.js';
 
@@ -31,11 +31,6 @@ export function expectAsForecast(expect, forecast, before, after) {
   const comparable = (changes) => comparableChanges(changes, before.kind);
   expect(comparable(forecast.changes)).toEqual(comparable(changesBetween(before, after)));
   expect(forecast).toMatchObject({ checked: 'server', rollout: replacesPods(before, after) });
-}
-
-function replacesPods(before, { kind, spec }) {
-  const isWorkload = ['Deployment', 'StatefulSet', 'DaemonSet'].includes(kind);
-  return isWorkload && !isDeepStrictEqual(before.spec.template, spec.template);
 }
 
 /** Neither in what the runs printed nor in the files that they left in `home`. */

@@ -1,17 +1,23 @@
 // What must hold for every played history. Shares no code with src/.
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { changesBetween, comparableChanges, contentOf } from '../changes.js';
-import { LIVE_CONTROLLER, TARGET } from './generate.js';
+import { changesBetween, contentOf } from '../../changes.js';
+import { LIVE_CONTROLLER } from '../author.js';
+import {
+  assertAsForecast,
+  entriesOf,
+  isRefused,
+  leavesOf,
+  realChanges,
+  restorable,
+  valueAt,
+} from '../inspect.js';
+import { TARGET } from './generate.js';
 
 const OLD_DEPLOYERS =
   /^(kubectl(-client-side-apply|-create|-last-applied)?|helm|argocd-.*|before-first-apply)$/;
 
-const isRefused = (answer) => answer instanceof Error;
-const entriesOf = (object, test) =>
-  (object.metadata.managedFields ?? []).filter(({ manager }) => test(manager));
 const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
-const realChanges = (before, after) => changesBetween(before, after).filter((change) => !change.bookkeeping);
 
 const CHECKS = {
   'the migration changes no content and no live entry'({ before, migrated }) {
@@ -36,12 +42,7 @@ const CHECKS = {
   },
 
   'the forecast is exact'({ before, reconciled, reports }) {
-    const { changes, rollout, checked } = reports.migrate.forecast;
-    const comparable = (all) => comparableChanges(all, before.kind).map(withoutAllocations);
-    assert.deepEqual(comparable(changes), comparable(changesBetween(before, reconciled)));
-    const isRetemplated = !isDeepStrictEqual(before.spec?.template, reconciled.spec?.template);
-    assert.equal(rollout, before.apiVersion === 'apps/v1' && isRetemplated, 'rollout');
-    assert.equal(checked, 'server');
+    assertAsForecast(reports.migrate.forecast, before, reconciled);
   },
 
   "no live manager's value changes"({ history, before, unmigrated, reconciled, git }) {
@@ -88,40 +89,24 @@ const CHECKS = {
   },
 };
 
-/** A Secret's annotations can hold its values, so no journal has them. */
-function restorable(object) {
-  if (object.kind !== 'Secret') return object;
-  return { ...object, metadata: { ...object.metadata, annotations: undefined } };
-}
-
 /** Whether the reconcile would have changed nothing but for the migration. */
 function isSettled({ before, unmigrated }) {
   return !isRefused(unmigrated) && isDeepStrictEqual(contentOf(unmigrated), contentOf(before));
 }
 
-/** The first check that the record fails, as `{ check, message }`. */
-export function judge(record) {
+export function checksFor(record) {
   const { before, migrated, unmigrated, reports } = record;
   const { status, reason } = reports.migrate ?? {};
-  const checks =
-    status === 'migrated'
-      ? CHECKS
-      : {
-          'an object is left alone, and fails only if its reconcile is refused anyway'() {
-            assert.deepEqual(contentOf(migrated), contentOf(before));
-            assert.deepEqual(migrated.metadata.managedFields, before.metadata.managedFields);
-            assert.ok(status !== 'failed' || isRefused(unmigrated), reason);
-            if (status !== 'failed' && status !== 'skipped') CHECKS['no old deployer is left'](record);
-          },
-        };
-  for (const [check, run] of Object.entries(checks)) {
-    try {
-      run(record);
-    } catch (error) {
-      return { check, message: error.message };
-    }
-  }
-  return undefined;
+  return status === 'migrated'
+    ? CHECKS
+    : {
+        'an object is left alone, and fails only if its reconcile is refused anyway'() {
+          assert.deepEqual(contentOf(migrated), contentOf(before));
+          assert.deepEqual(migrated.metadata.managedFields, before.metadata.managedFields);
+          assert.ok(status !== 'failed' || isRefused(unmigrated), reason);
+          if (status !== 'failed' && status !== 'skipped') CHECKS['no old deployer is left'](record);
+        },
+      };
 }
 
 /** Decisions that the histories with this flag would not come to without it. */
@@ -132,28 +117,20 @@ const DECIDED_BY = {
 };
 const isLeftoverReplicas = (field) => field.class === 'leftover' && field.path === '.spec.replicas';
 
-/** Counts what the histories have exercised. */
-export function summarize(records) {
-  const counts = {};
-  const count = (what, amount = 1) => (counts[what] = (counts[what] ?? 0) + Number(amount));
-  for (const record of records) {
-    const { status = 'clean', forecast, fields = [] } = record.reports.migrate ?? {};
-    count('histories');
-    count('histories that fail a check', judge(record) !== undefined);
-    count(`kind ${record.before.kind}`);
-    count(`status ${status}`);
-    if (status !== 'migrated') continue;
-    count('changes forecast', forecast.changes.filter((change) => !change.bookkeeping).length);
-    count('rollouts forecast', forecast.rollout);
-    count('undo must be exact', isSettled(record));
-    count('undo refused', record.reports.undo.status === 'failed');
-    for (const { action, rule } of fields) if (action === 'keep') count(`fields kept as ${rule ?? 'asked'}`);
-    for (const [flag, isItsDoing] of Object.entries(DECIDED_BY)) {
-      if (record.history.flags.some((given) => given.startsWith(`${flag}=`)))
-        count(`fields decided by ${flag}`, fields.filter(isItsDoing).length);
-    }
+/** Counts what the history has exercised. */
+export function tally(record, count) {
+  const { status = 'clean', forecast, fields = [] } = record.reports.migrate ?? {};
+  count(`status ${status}`);
+  if (status !== 'migrated') return;
+  count('changes forecast', forecast.changes.filter((change) => !change.bookkeeping).length);
+  count('rollouts forecast', forecast.rollout);
+  count('undo must be exact', isSettled(record));
+  count('undo refused', record.reports.undo.status === 'failed');
+  for (const { action, rule } of fields) if (action === 'keep') count(`fields kept as ${rule ?? 'asked'}`);
+  for (const [flag, isItsDoing] of Object.entries(DECIDED_BY)) {
+    if (record.history.flags.some((given) => given.startsWith(`${flag}=`)))
+      count(`fields decided by ${flag}`, fields.filter(isItsDoing).length);
   }
-  return Object.fromEntries(Object.entries(counts).sort());
 }
 
 /** What the target alone applied goes when Git drops it, with or without a migration. The forecast shows it. */
@@ -166,29 +143,9 @@ function isInsideWhatGitDropped(before, reconciled, path) {
   });
 }
 
-/** The server draws a new node port at random, in a dry run as in the real one. */
-function withoutAllocations(change) {
-  const text = JSON.stringify(change.to)?.replace(/"nodePort":[^,}]+/g, '"nodePort":0');
-  return { ...change, to: text && (change.path.endsWith('.nodePort') ? 0 : JSON.parse(text)) };
-}
-
-function leavesOf(trie, path = []) {
-  const steps = Object.keys(trie).filter((step) => step !== '.');
-  return steps.length === 0 ? [path] : steps.flatMap((step) => leavesOf(trie[step], [...path, step]));
-}
-
 /** Those outside lists. */
 function scalarPaths(value, path = []) {
   if (Array.isArray(value) || value === null) return [];
   if (typeof value !== 'object') return [path];
   return Object.entries(value).flatMap(([name, part]) => scalarPaths(part, [...path, `f:${name}`]));
-}
-
-function valueAt(object, path) {
-  return path.reduce((value, step) => {
-    if (step.startsWith('f:')) return value?.[step.slice(2)];
-    const wanted = JSON.parse(step.slice(2));
-    const hasKeys = (item) => Object.entries(wanted).every(([name, key]) => item[name] === key);
-    return value?.find((item) => (step.startsWith('v:') ? item === wanted : hasKeys(item)));
-  }, object);
 }

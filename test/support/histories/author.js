@@ -1,0 +1,61 @@
+// What histories are written with: one kind's manifests, their revisions, and others' writes, all from a seed.
+import { createHash } from 'node:crypto';
+import { KINDS } from './kinds.js';
+import { overlay } from './overlay.js';
+
+export const LIVE_CONTROLLER = 'mesh-operator';
+export const FIRST_DEPLOYS = [
+  ['kubectl-client-side-apply', 'clientSideApply'],
+  ['kubectl-client-side-apply', 'clientSideApply'],
+  ['helm', 'create'],
+  ['kubectl-create', 'create'],
+  ['kubectl', 'apply'],
+];
+const EDITORS = ['kubectl-edit', 'kubectl-patch', 'k9s'];
+
+export const step = ([as, verb], body) => ({ as, verb, body });
+
+/** A recipe is a list of [trait, variant]. The object's name is the `prefix` and the seed. */
+export function authorOf(seed, prefix) {
+  const { chance, pick, shuffle } = randomSource(seed);
+  const { apiVersion, kind, base, traits, injections } = pick(KINDS);
+  const ref = { apiVersion, kind, metadata: { name: `${prefix}-${seed}` } };
+
+  const someTraits = (share) =>
+    shuffle(Object.entries(traits)).flatMap(([name, variants]) =>
+      chance(share) ? [[name, pick(variants)]] : [],
+    );
+  const revise = (recipe) => [...new Map([...recipe.filter(() => chance(0.65)), ...someTraits(0.15)])];
+  const manifestOf = (recipe) => recipe.map(([, variant]) => variant).reduce(overlay, overlay(ref, base));
+
+  const handEdit = (variants) =>
+    step([pick(EDITORS), 'update'], pick(variants ?? pick(Object.values(traits))));
+  const injection = () =>
+    step(
+      [LIVE_CONTROLLER, pick(['update', 'apply'])],
+      [pick(injections), pick(injections)].reduce(overlay, ref),
+    );
+  const meddling = () => [handEdit, handEdit, injection].filter(() => chance(0.4)).map((make) => make());
+
+  /** Writes that may overwrite what the recipe declares. */
+  const overrides = (recipe) => [
+    ...recipe.filter(() => chance(0.2)).map(([name]) => handEdit(traits[name])),
+    ...(traits.replicas && chance(0.3) ? [step(['kubectl', 'scale'], { spec: { replicas: 5 } })] : []),
+  ];
+  return { chance, pick, ref, someTraits, revise, manifestOf, meddling, overrides };
+}
+
+/** Deterministic choices: the nth is read from a hash of the seed and n. */
+function randomSource(seed) {
+  let drawn = 0;
+  const next = () => createHash('sha256').update(`${seed}/${drawn++}`).digest().readUInt32BE() / 2 ** 32;
+  return {
+    chance: (share) => next() < share,
+    pick: (items) => items[Math.floor(next() * items.length)],
+    shuffle: (items) =>
+      items
+        .map((item) => [next(), item])
+        .sort(([a], [b]) => a - b)
+        .map(([, item]) => item),
+  };
+}

@@ -1,0 +1,91 @@
+// One object on a real server, and the writes that a history's steps stand for.
+import { ApiError, LAST_APPLIED, unlessMissing } from '../api.js';
+import { exchange } from '../http.js';
+import { decode, encode } from './codec.js';
+import { DEPLOYERS } from './deployers.js';
+import { overlay } from './overlay.js';
+
+const MINUTE = 60_000;
+
+export class RemoteObject {
+  /** Helm's record of each revision, oldest first. */
+  revisions = [];
+
+  constructor(cluster, namespace, { apiVersion, kind, metadata }) {
+    this.cluster = cluster;
+    this.ref = { apiVersion, kind, namespace, name: metadata.name };
+  }
+
+  /** Performs the steps, and notes in each the server's `answer`. A step that it refuses did not happen. */
+  async play(steps) {
+    for (const step of steps) step.answer = await this[step.verb](step.as, step.body).catch(refusal);
+  }
+
+  /** Undefined if it does not exist. */
+  read() {
+    return this.#send('GET').catch(unlessMissing);
+  }
+
+  create(fieldManager, body, query) {
+    return this.#send('POST', body, { fieldManager, ...query });
+  }
+
+  replace(fieldManager, body, query) {
+    return this.#send('PUT', body, { fieldManager, ...query });
+  }
+
+  apply(fieldManager, body, query) {
+    return this.#send('PATCH', body, { fieldManager, force: true, ...query });
+  }
+
+  clientSideApply(as, body) {
+    return this.create(as, overlay(body, { metadata: { annotations: { [LAST_APPLIED]: encode(body) } } }));
+  }
+
+  async update(as, fragment) {
+    return this.replace(as, overlay(await this.#send('GET'), fragment));
+  }
+
+  scale(as, patch) {
+    return this.cluster.api.patch(as, this.ref, patch, { subresource: 'scale' });
+  }
+
+  forget(manager) {
+    return this.cluster.api.forget(manager, this.ref);
+  }
+
+  deploy(deployer, manifest) {
+    return DEPLOYERS[deployer].deploy(this, manifest);
+  }
+
+  /** Lets a minute pass, by moving every entry back: their times count whole seconds. */
+  async wait() {
+    const { managedFields = [] } = (await this.#send('GET')).metadata;
+    const earlier = (time) => new Date(Date.parse(time) - MINUTE).toISOString();
+    const value = managedFields.map((entry) => ({ ...entry, time: entry.time && earlier(entry.time) }));
+    await this.cluster.api.jsonPatch('clock', this.ref, [
+      { op: 'add', path: '/metadata/managedFields', value },
+    ]);
+  }
+
+  async #send(method, body, query) {
+    const { server, api, agent } = this.cluster;
+    const path = await api.path(method === 'POST' ? { ...this.ref, name: undefined } : this.ref);
+    const type = method === 'PATCH' ? 'application/apply-patch+yaml' : 'application/json';
+    const answer = await exchange(`${server.url}${path}?${new URLSearchParams(query)}`, {
+      method,
+      agent,
+      headers: { authorization: `Bearer ${server.token}`, 'content-type': type },
+      body: body && encode(body),
+    });
+    const parsed = decode(answer.body.toString());
+    if (answer.status >= 300) throw new ApiError(method, path, answer.status, parsed);
+    return parsed;
+  }
+}
+
+/** For `.catch()`: the server's refusal becomes the result. */
+export function refusal(error) {
+  if ([404, 409, 422, 500].includes(error.status)) return error;
+  throw error;
+}

@@ -1,0 +1,83 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { api, server } from '../shared-server.js';
+import { Batch } from './batch.js';
+import { isRefused } from './inspect.js';
+import { MACHINE_CRD } from './kinds/machine.js';
+
+const BATCH_SIZE = 100;
+
+/** Such as `17` or `1-1000`. */
+const chosenSeeds = process.env.FIELDMEND_TEST_SEEDS;
+const range = (first, last = first) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+
+/**
+ * Declares the tests of generated histories, by default those of seeds 1 to `seeds`.
+ * - `generate(seed)` gives `{ seed, flags, ref, steps }`, and `play(batch, records)` fills in a record of each.
+ * - `checksFor(record)` gives functions that throw, by name; `tally(record, count)` says what it exercised.
+ * - `reaches` names the counts that must not be zero, lest every check pass on nothing.
+ */
+export function describeHistories({ script, seeds, generate, play, checksFor, tally, reaches }) {
+  const histories = range(...(chosenSeeds ?? `1-${seeds}`).split('-').map(Number)).map(generate);
+  const counts = {};
+  const count = (what, amount = 1) => (counts[what] = (counts[what] ?? 0) + Number(amount));
+
+  beforeAll(() => api.installCrd(MACHINE_CRD));
+  afterAll(() => chosenSeeds && console.table(Object.fromEntries(Object.entries(counts).sort())));
+
+  // Too many new Services at once time out on the server's address allocator.
+  describe('generated histories', { concurrent: !chosenSeeds }, () => {
+    for (const some of batchesOf(histories)) {
+      const [{ seed, flags }] = some;
+      test(`${some.length} from seed ${seed}, with ${flags.join(' ') || 'no flags'}`, async () => {
+        const records = await Batch.use({ server, api }, async (batch) => {
+          const all = batch.recordsOf(some);
+          await play(batch, all);
+          return all;
+        });
+        const failures = records.flatMap(
+          (record) => describeFailure(record, checksFor(record), script) ?? [],
+        );
+        count('histories', records.length);
+        count('histories that fail a check', failures.length);
+        for (const record of records) {
+          count(`kind ${record.history.ref.kind}`);
+          tally(record, count);
+        }
+        if (failures.length > 0) throw new Error(failures.join('\n\n'));
+      });
+    }
+  });
+
+  test.runIf(histories.length >= seeds).each(reaches)('they include %s', (what) => {
+    expect(counts[what]).toBeGreaterThan(0);
+  });
+}
+
+/** Those that share their flags can share the runs of fieldmend. */
+function batchesOf(histories) {
+  return [...new Set(histories.map(({ flags }) => flags))].flatMap((flags) => {
+    const all = histories.filter((history) => history.flags === flags);
+    const starts = range(0, Math.ceil(all.length / BATCH_SIZE) - 1).map((index) => index * BATCH_SIZE);
+    return starts.map((start) => all.slice(start, start + BATCH_SIZE));
+  });
+}
+
+/** The first check that the record fails, with the history behind it. */
+function describeFailure(record, checks, script) {
+  const { seed, steps } = record.history;
+  for (const [check, run] of Object.entries(checks)) {
+    try {
+      run(record);
+    } catch (error) {
+      return [
+        `Seed ${seed} fails "${check}": ${error.message}`,
+        ...steps.map(({ as, verb, body, answer }) =>
+          ['  -', as, verb, isRefused(answer) && '(refused)', JSON.stringify(body)].filter(Boolean).join(' '),
+        ),
+        `  Git holds ${JSON.stringify(record.git)}`,
+        `  To repeat: FIELDMEND_TEST_SEEDS=${seed} npm run ${script}`,
+      ].join('\n');
+    }
+  }
+  return undefined;
+}
