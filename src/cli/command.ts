@@ -40,18 +40,10 @@ export abstract class BaseCommand extends Command {
   protected override catch(error: Error): Promise<void> {
     this.progress.clear();
     if (error instanceof Errors.ExitError) throw error;
-    if (error instanceof UsageError) {
-      this.fail(EXIT.usage, printable(error.message), printable(error.suggestion));
-    } else if (error instanceof Errors.CLIError) {
-      this.fail(
-        EXIT.usage,
-        printable(parserComplaint(error.message)),
-        `See \`fieldmend ${this.id ?? ''} --help\`.`,
-      );
-    } else {
-      const code = this.mustFinishWrites ? EXIT.incomplete : EXIT.usage;
-      this.fail(code, printable(messageOf(error)), adviceOn(error));
-    }
+    const isUsage = error instanceof UsageError || error instanceof Errors.CLIError;
+    const message = error instanceof Errors.CLIError ? parserComplaint(error.message) : messageOf(error);
+    process.stderr.write(`Error: ${printable(message)}\n${adviceOn(error, this.id)}\n`);
+    process.exitCode = this.mustFinishWrites && !isUsage ? EXIT.incomplete : EXIT.usage;
     return Promise.resolve();
   }
 
@@ -59,11 +51,6 @@ export abstract class BaseCommand extends Command {
     this.progress.clear();
     if (this.interruption.signal.aborted) process.exitCode = EXIT.interrupted;
     await super.finally(error);
-  }
-
-  private fail(code: number, message: string, suggestion: string): void {
-    process.stderr.write(`Error: ${message}\n${suggestion}\n`);
-    process.exitCode = code;
   }
 
   private interrupt(): void {
@@ -75,7 +62,9 @@ export abstract class BaseCommand extends Command {
   }
 }
 
-function adviceOn(error: Error): string {
+function adviceOn(error: Error, command = ''): string {
+  if (error instanceof UsageError) return printable(error.suggestion);
+  if (error instanceof Errors.CLIError) return `See \`fieldmend ${command} --help\`.`;
   if (error instanceof OutputError)
     return 'Free some space, or send the output elsewhere. Any writes are in the journal.';
   if (isRequestError(error)) return 'Check that the cluster is healthy, and run the command again.';

@@ -3,6 +3,12 @@ import { UsageError } from '../errors.js';
 import { FORMATS, type Format } from '../report/formats/formats.js';
 
 const repeated = { multiple: true, multipleNonGreedy: true } as const;
+const textFlag = (helpValue: string, summary: string) => Flags.string({ helpValue, summary });
+const listFlag = (helpValue: string, summary: string, char?: 'n') =>
+  Flags.string({ ...repeated, helpValue, summary, char });
+const switchFlag = (summary: string) => Flags.boolean({ summary });
+// Without ignoreStdin, oclif would fill a missing argument from standard input.
+const optionalArg = (description: string) => Args.string({ description, ignoreStdin: true });
 
 const MILLISECONDS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -24,87 +30,46 @@ function inGroup<F extends Record<string, { helpGroup?: string }>>(helpGroup: st
   return flags;
 }
 
-// Without ignoreStdin, oclif would fill a missing argument from standard input.
 export const scopeArg = {
-  scope: Args.string({
-    description: 'TYPE[,TYPE]... or TYPE/NAME...; by default every type',
-    ignoreStdin: true,
-  }),
+  scope: optionalArg('TYPE[,TYPE]... or TYPE/NAME...; by default every type'),
 };
 
 export const journalArg = {
-  journal: Args.string({
-    description: "the migration's journal; by default the cluster's latest",
-    ignoreStdin: true,
-  }),
+  journal: optionalArg("the migration's journal; by default the cluster's latest"),
 };
 
 export const namespaceFlag = {
-  namespace: Flags.string({
-    ...repeated,
-    char: 'n',
-    helpValue: 'NAME',
-    summary: "Namespace; by default the context's.",
-  }),
+  namespace: listFlag('NAME', "Namespace; by default the context's.", 'n'),
 };
 
 export const scopeFlags = inGroup('scope', {
   ...namespaceFlag,
   'all-namespaces': Flags.boolean({ char: 'A', summary: 'Every namespace, and cluster-scoped objects.' }),
   selector: Flags.string({ char: 'l', helpValue: 'SELECTOR', summary: 'Label selector, as in kubectl.' }),
-  'exclude-namespace': Flags.string({ ...repeated, helpValue: 'NAME', summary: 'Leave out this namespace.' }),
-  'exclude-type': Flags.string({
-    ...repeated,
-    helpValue: 'TYPE',
-    summary: 'Leave out this type, such as secrets.',
-  }),
-  app: Flags.string({
-    helpValue: 'KIND/NAMESPACE/NAME',
-    summary:
-      'Only the objects of this Kustomization, HelmRelease or Application; in every namespace unless -n is given.',
-  }),
+  'exclude-namespace': listFlag('NAME', 'Leave out this namespace.'),
+  'exclude-type': listFlag('TYPE', 'Leave out this type, such as secrets.'),
+  app: textFlag(
+    'KIND/NAMESPACE/NAME',
+    'Only the objects of this Kustomization, HelmRelease or Application; in every namespace unless -n is given.',
+  ),
 });
 
 export const policyFlags = inGroup('policy', {
-  to: Flags.string({
-    helpValue: 'MANAGER',
-    summary: 'Who should own the objects; by default the controller that applies them.',
-  }),
-  from: Flags.string({
-    ...repeated,
-    helpValue: 'NAME_OR_GLOB',
-    summary: 'Treat this manager as an old deployer too.',
-  }),
-  'take-edits': Flags.boolean({
-    summary: 'Also take hand edits that Git does not have, so that they are pruned.',
-  }),
-  orphans: Flags.boolean({ summary: 'Also take fields that nobody owns.' }),
-  'relabel-versions': Flags.boolean({
-    summary: 'Also move entries off old API versions that are still served.',
-  }),
-  unprotect: Flags.string({
-    ...repeated,
-    helpValue: 'RULE',
-    summary: 'Turn off one guard, such as replicas.',
-  }),
-  keep: Flags.string({
-    ...repeated,
-    helpValue: '[KIND:]PATH',
-    summary: 'Keep this field, which would be pruned.',
-  }),
-  take: Flags.string({
-    ...repeated,
-    helpValue: '[KIND:]PATH',
-    summary: 'Take this field, which would be kept or left.',
-  }),
+  to: textFlag('MANAGER', 'Who should own the objects; by default the controller that applies them.'),
+  from: listFlag('NAME_OR_GLOB', 'Treat this manager as an old deployer too.'),
+  'take-edits': switchFlag('Also take hand edits that Git does not have, so that they are pruned.'),
+  orphans: switchFlag('Also take fields that nobody owns.'),
+  'relabel-versions': switchFlag('Also move entries off old API versions that are still served.'),
+  unprotect: listFlag('RULE', 'Turn off one guard, such as replicas.'),
+  keep: listFlag('[KIND:]PATH', 'Keep this field, which would be pruned.'),
+  take: listFlag('[KIND:]PATH', 'Take this field, which would be kept or left.'),
 });
 
 export const sourceFlag = inGroup('policy', {
-  source: Flags.string({
-    ...repeated,
-    helpValue: 'PATH',
-    summary: 'Rendered manifests that the controller will apply: a file, a folder, or - for standard input.',
-  }),
+  source: listFlag(
+    'PATH',
+    'Rendered manifests that the controller will apply: a file, a folder, or - for standard input.',
+  ),
 });
 
 export const fileFlag = {
@@ -118,17 +83,11 @@ export const fileFlag = {
 };
 
 export const connectionFlags = inGroup('connection', {
-  kubeconfig: Flags.string({
-    helpValue: 'FILE',
-    summary: 'The kubeconfig; by default $KUBECONFIG, then ~/.kube/config.',
-  }),
-  context: Flags.string({ helpValue: 'NAME', summary: 'The context; by default the current one.' }),
-  'controller-context': Flags.string({
-    helpValue: 'NAME',
-    summary: 'The context where Argo CD runs, if that is another cluster.',
-  }),
-  as: Flags.string({ helpValue: 'USER', summary: 'Impersonate this user.' }),
-  'as-group': Flags.string({ ...repeated, helpValue: 'GROUP', summary: 'Impersonate this group.' }),
+  kubeconfig: textFlag('FILE', 'The kubeconfig; by default $KUBECONFIG, then ~/.kube/config.'),
+  context: textFlag('NAME', 'The context; by default the current one.'),
+  'controller-context': textFlag('NAME', 'The context where Argo CD runs, if that is another cluster.'),
+  as: textFlag('USER', 'Impersonate this user.'),
+  'as-group': listFlag('GROUP', 'Impersonate this group.'),
   'request-timeout': Flags.string({
     helpValue: 'DURATION',
     default: '60s',
@@ -150,11 +109,7 @@ export const connectionFlags = inGroup('connection', {
 
 export const fleetFlags = inGroup('connection', {
   ...connectionFlags,
-  context: Flags.string({
-    ...repeated,
-    helpValue: 'NAME',
-    summary: 'The context; by default the current one. Repeat it for several clusters.',
-  }),
+  context: listFlag('NAME', 'The context; by default the current one. Repeat it for several clusters.'),
   'all-contexts': Flags.boolean({ exclusive: ['context'], summary: 'Every context in the kubeconfig.' }),
 });
 
@@ -165,25 +120,22 @@ export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) 
 }
 
 export const allFlag = {
-  all: Flags.boolean({ summary: 'List every object, also those with nothing to report.' }),
+  all: switchFlag('List every object, also those with nothing to report.'),
 };
 
 export const confirmationFlags = {
-  'dry-run': Flags.boolean({ summary: 'Show what would be done, checked by the server, and write nothing.' }),
+  'dry-run': switchFlag('Show what would be done, checked by the server, and write nothing.'),
   yes: Flags.boolean({ char: 'y', summary: 'Do not ask. Needed where there is no terminal.' }),
 };
 
 export const journalFlag = {
-  journal: Flags.string({
-    helpValue: 'FILE',
-    summary: 'Where to record the writes; by default a new file in your data folder.',
-  }),
+  journal: textFlag('FILE', 'Where to record the writes; by default a new file in your data folder.'),
 };
 
 export const uncheckedFlag = {
-  'allow-unchecked': Flags.boolean({
-    summary: 'Migrate an object with deletions even where the server cannot dry-run them.',
-  }),
+  'allow-unchecked': switchFlag(
+    'Migrate an object with deletions even where the server cannot dry-run them.',
+  ),
 };
 
 export type ScopeFlags = Partial<Interfaces.InferredFlags<typeof scopeFlags>>;

@@ -1,6 +1,6 @@
 import type { Hook } from '@oclif/core';
 import { printable } from '../model/text/printable.js';
-import { didYouMean } from '../model/text/spelling.js';
+import { didYouMean } from '../spelling.js';
 import { EXIT } from './exit-codes.js';
 
 /** Suggests a command, in a script too. oclif's own plugin offers to run its guess, flags and all. */

@@ -6,6 +6,8 @@ const BATCH_LENGTH = 64 * 1024;
 /** The codes with which a write fails once its reader has gone. */
 const READER_GONE = ['EPIPE', 'ECONNRESET', 'ERR_STREAM_DESTROYED'];
 
+const ignore = () => undefined;
+
 export class OutputError extends Error {
   override readonly name = 'OutputError';
 }
@@ -45,8 +47,4 @@ function write(stream: Writable, text: string): Promise<boolean> {
       else reject(new OutputError(`The output could not be written: ${error.message}`, { cause: error }));
     });
   });
-}
-
-function ignore(): void {
-  // The write's own callback deals with it.
 }

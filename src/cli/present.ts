@@ -58,13 +58,8 @@ export class Presenter {
 
 /** What a person must see although the result goes to a program or a file. */
 function asides({ errors, warnings, journals, preview, objects }: Report, format: Format): string[] {
-  const places = new Set(
-    format === 'name'
-      ? objects
-          .filter((each) => each.namespace)
-          .map((each) => `${each.context ?? ''} ${each.namespace ?? ''}`)
-      : [],
-  );
+  const named = format === 'name' ? objects.filter((each) => each.namespace) : [];
+  const places = new Set(named.map((each) => `${each.context ?? ''} ${each.namespace ?? ''}`));
   const lines = [
     ...errors.map(
       ({ context, resource, message }) => `Error: ${[context, resource, message].filter(Boolean).join(': ')}`,

@@ -17,8 +17,8 @@ import { isSensitive, REDACTED } from '../model/object/redact.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { nodeAt, type OwnerTree } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
-import { didYouMean } from '../model/text/spelling.js';
 import type { Owner } from '../policy/index.js';
+import { didYouMean } from '../spelling.js';
 
 /** An object's content with its owners laid over it. It holds no Secret's values. */
 export interface Outline {

@@ -1,4 +1,3 @@
-import type { Rule } from '../guards/index.js';
 import { stringifyJson } from '../model/json/text.js';
 import type { ChangeReport, FieldReport, ObjectReport } from './model.js';
 
@@ -13,15 +12,11 @@ export type FieldCounts = Record<FieldReport['action'] | 'prune', number>;
 
 export function countFields(fields: readonly FieldReport[]): FieldCounts {
   const counts = { take: 0, prune: 0, keep: 0, leave: 0 };
-  for (const field of fields) addField(counts, field);
+  for (const field of fields) {
+    counts[field.action]++;
+    if (isPruned(field)) counts.prune++;
+  }
   return counts;
-}
-
-function addField(counts: FieldCounts, field: FieldReport): void {
-  if (field.action === 'take') counts.take++;
-  else if (field.action === 'keep') counts.keep++;
-  else counts.leave++;
-  if (isPruned(field)) counts.prune++;
 }
 
 /** Whether the run writes the object, or would if it were not a preview. */
@@ -89,37 +84,30 @@ export function groupPruned(objects: readonly ObjectReport[]): Shared<FieldRepor
   );
 }
 
-/** The fields that have this action, by their cause and then by path. */
-export function groupFields<Cause>(
+/** Fields that have one cause, by path. */
+export interface FieldGroup {
+  why: string;
+  paths: Shared<FieldReport>[];
+}
+
+export function groupFields(
   objects: readonly ObjectReport[],
   action: FieldReport['action'],
-  causeOf: (field: FieldReport) => Cause,
-): { cause: Cause; paths: Shared<FieldReport>[] }[] {
+  whyOf: (field: FieldReport) => string,
+): FieldGroup[] {
   const paths = collect(
     objects,
     ({ fields }) => fields.filter((field) => field.action === action),
-    (field) => `${String(causeOf(field))} ${field.path}`,
+    (field) => `${whyOf(field)} ${field.path}`,
   );
-  return [...groupBy(paths, ({ item }) => causeOf(item))].map(([cause, paths]) => ({ cause, paths }));
+  return [...groupBy(paths, ({ item }) => whyOf(item))].map(([why, paths]) => ({ why, paths }));
 }
 
-export function groupKept(objects: readonly ObjectReport[]): { rule?: Rule; paths: Shared<FieldReport>[] }[] {
-  return groupFields(objects, 'keep', ({ rule }) => rule).map(({ cause, paths }) => ({ rule: cause, paths }));
-}
+export const fieldsIn = (groups: FieldGroup[]) => occurrences(groups.flatMap(({ paths }) => paths));
 
-export interface ForecastTotals {
-  written: ObjectReport[];
-  /** Those of `written` whose content changes. */
-  changing: ObjectReport[];
-  rolling: ObjectReport[];
-  /** Those of `written` whose forecast no server has checked. */
-  unchecked: ObjectReport[];
-  deleted: number;
-  changed: number;
-  added: number;
-}
+export type ForecastTotals = ReturnType<typeof forecastTotals>;
 
-export function forecastTotals(objects: readonly ObjectReport[]): ForecastTotals {
+export function forecastTotals(objects: readonly ObjectReport[]) {
   const written = objects.filter(isWritten);
   const changes = written.flatMap(changesOf);
   const deleted = changes.filter(({ to }) => to === undefined).length;
@@ -133,24 +121,4 @@ export function forecastTotals(objects: readonly ObjectReport[]): ForecastTotals
     changed: changes.length - deleted - added,
     added,
   };
-}
-
-export interface Subtotal extends FieldCounts {
-  name: string;
-  objects: number;
-}
-
-/** Objects and their fields under each name that `namesOf` gives, the largest first. */
-export function subtotals(
-  objects: readonly ObjectReport[],
-  namesOf: (object: ObjectReport) => readonly string[],
-  belongs: (field: FieldReport, name: string) => boolean = () => true,
-): Subtotal[] {
-  return collect(objects, namesOf).map(({ item: name, objects }) => {
-    const subtotal = { name, objects: objects.length, ...countFields([]) };
-    for (const { fields } of objects) {
-      for (const field of fields) if (belongs(field, name)) addField(subtotal, field);
-    }
-    return subtotal;
-  });
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { didYouMean } from '../../model/text/spelling.js';
+import { didYouMean } from '../../spelling.js';
 import type { UserSource } from './kubeconfig-file.js';
 import type { ClusterEntry, Kubeconfig, UserEntry } from './kubeconfig.js';
 

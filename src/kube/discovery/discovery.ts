@@ -163,18 +163,15 @@ function mergeVersions(served: GroupVersion[]): ResourceType[] {
       const isSubresource = plural.includes('/') || !kind;
       if (isSubresource) continue;
       const name = typeName({ plural, group });
-      const type = types.get(name) ?? {
-        group,
-        version,
-        versions: [],
+      const { shortNames = [], categories = [], verbs = [] } = resource;
+      const names = {
         kind,
         plural,
         singular: resource.singularName || kind.toLowerCase(),
-        shortNames: resource.shortNames ?? [],
-        categories: resource.categories ?? [],
-        namespaced,
-        verbs: resource.verbs ?? [],
+        shortNames,
+        categories,
       };
+      const type = types.get(name) ?? { group, version, versions: [], ...names, namespaced, verbs };
       type.versions.push(version);
       types.set(name, type);
     }

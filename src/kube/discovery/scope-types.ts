@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { groupOf } from '../../model/object/object.js';
-import { didYouMean } from '../../model/text/spelling.js';
+import { didYouMean } from '../../spelling.js';
 import { typeName, type Discovery, type Gap, type ResourceType } from './discovery.js';
 import { matchTypes, parseScopeArgs, splitTypeWord, versionNamed } from './scope-syntax.js';
 
@@ -10,17 +10,10 @@ export interface TypeSelection {
   names?: string[];
 }
 
-interface TypeScope {
-  args: string[];
-  allNamespaces: boolean;
-  excludeTypes: string[];
-}
+type TypeScope = Record<'args' | 'excludeTypes', string[]> & { allNamespaces: boolean };
 
 /** The types in a scope, each once, and the broken API groups that could hold more. */
-export function selectTypes(
-  discovery: Discovery,
-  scope: TypeScope,
-): { selections: TypeSelection[]; gaps: Gap[] } {
+export function selectTypes(discovery: Discovery, scope: TypeScope) {
   const args = parseScopeArgs(scope.args);
   const selections = new Map<string, TypeSelection>();
   const gaps = new Set<Gap>(args.length === 0 ? discovery.gaps : []);

@@ -1,18 +1,20 @@
 import type { AppReport } from '../../deployers/index.js';
-import type { FieldReport, ObjectReport, Report } from '../model.js';
-import { collect, groupBy, groupFields, isWritten, subtotals, type Shared } from '../totals.js';
-import { describeRelabel, WHY_DEFERRED, whyLeft, type Names } from './words.js';
+import type { ObjectReport, Report } from '../model.js';
+import {
+  collect,
+  countFields,
+  groupBy,
+  groupFields,
+  isWritten,
+  type FieldCounts,
+  type Shared,
+} from '../totals.js';
+import { describeRelabel, WHY_DEFERRED, whyKept, whyLeft, type Names } from './words.js';
 
 // What a report has to say besides its objects, each thing once. Not escaped.
 
 /** Objects that share a reason, split by their next step. */
-export interface Cause {
-  reason: string;
-  objects: ObjectReport[];
-  hints: Map<string | undefined, ObjectReport[]>;
-}
-
-export function causes(objects: readonly ObjectReport[], status: ObjectReport['status']): Cause[] {
+export function causes(objects: readonly ObjectReport[], status: ObjectReport['status']) {
   return collect(objects, (object) => (object.status === status ? [object.reason ?? status] : [])).map(
     ({ item: reason, objects }) => ({ reason, objects, hints: groupBy(objects, ({ hint }) => hint) }),
   );
@@ -22,10 +24,10 @@ export function deferrals(objects: readonly ObjectReport[]): Shared<string>[] {
   return collect(objects, ({ deferred }) => (deferred ? [WHY_DEFERRED[deferred]] : []));
 }
 
-/** Fields that stay with their owner, by why, then by path. */
-export function leftAlone(objects: readonly ObjectReport[]): { why: string; paths: Shared<FieldReport>[] }[] {
-  return groupFields(objects, 'leave', whyLeft).map(({ cause, paths }) => ({ why: cause, paths }));
-}
+export const keptFields = (objects: readonly ObjectReport[]) =>
+  groupFields(objects, 'keep', ({ rule }) => whyKept(rule));
+
+export const leftAlone = (objects: readonly ObjectReport[]) => groupFields(objects, 'leave', whyLeft);
 
 export function relabels(objects: readonly ObjectReport[]): Shared<string>[] {
   return collect(objects.filter(isWritten), (object) => object.relabels?.map(describeRelabel) ?? []);
@@ -47,10 +49,7 @@ export function describeApp({ item: app, objects: [first] }: Shared<AppReport>, 
 
 /** The run's warnings, then its objects', less those that an earlier report has shown. */
 export function warnings(report: Report, names: Names, shown?: Report): string[] {
-  const old = new Set([
-    ...(shown?.warnings ?? []),
-    ...(shown?.objects.flatMap((object) => object.warnings ?? []) ?? []),
-  ]);
+  const old = new Set(shown && [shown, ...shown.objects].flatMap((each) => each.warnings ?? []));
   const general = new Set(report.warnings.filter((warning) => !old.has(warning)));
   const particular = collect(report.objects, (object) => object.warnings ?? [])
     .filter(({ item }) => !old.has(item) && !general.has(item))
@@ -58,20 +57,23 @@ export function warnings(report: Report, names: Names, shown?: Report): string[]
   return [...general, ...particular];
 }
 
+export type Subtotal = FieldCounts & { name: string; objects: number };
+
 /** Totals of the listed objects by namespace, kind and stale manager, and by context if there are several. */
 export function breakdowns(objects: readonly ObjectReport[], names: Names) {
-  const byContext = () => subtotals(objects, ({ context }) => [context ?? '']);
+  const by = (title: string, namesOf: (object: ObjectReport) => string[], isManager = false) => {
+    const rows = collect(objects, namesOf).map(({ item: name, objects }): Subtotal => {
+      const fields = objects.flatMap(({ fields }) =>
+        fields.filter(({ manager }) => !isManager || manager === name),
+      );
+      return { name, objects: objects.length, ...countFields(fields) };
+    });
+    return { title, rows };
+  };
   return [
-    ...(names.severalContexts ? [{ title: 'Context', rows: byContext() }] : []),
-    { title: 'Namespace', rows: subtotals(objects, ({ namespace }) => [namespace ?? '(cluster)']) },
-    { title: 'Kind', rows: subtotals(objects, (object) => [names.kind(object)]) },
-    {
-      title: 'Stale manager',
-      rows: subtotals(
-        objects,
-        ({ staleManagers }) => staleManagers,
-        ({ manager }, name) => manager === name,
-      ),
-    },
+    ...(names.severalContexts ? [by('Context', ({ context }) => [context ?? ''])] : []),
+    by('Namespace', ({ namespace }) => [namespace ?? '(cluster)']),
+    by('Kind', (object) => [names.kind(object)]),
+    by('Stale manager', ({ staleManagers }) => staleManagers, true),
   ];
 }

@@ -1,8 +1,25 @@
 import { stringifyJson } from '../../model/json/text.js';
 import type { ChangeReport, FieldReport, ObjectReport, Report } from '../model.js';
-import { forecastTotals, groupChanges, groupKept, groupPruned, occurrences, type Shared } from '../totals.js';
-import { apps, causes, deferrals, describeApp, leftAlone, relabels, warnings } from './findings.js';
-import { NO_FORECAST, PRUNE_NOTICE, UNCHECKED, whyKept, type Names } from './words.js';
+import {
+  fieldsIn,
+  forecastTotals,
+  groupChanges,
+  groupPruned,
+  occurrences,
+  type FieldGroup,
+  type Shared,
+} from '../totals.js';
+import {
+  apps,
+  causes,
+  deferrals,
+  describeApp,
+  keptFields,
+  leftAlone,
+  relabels,
+  warnings,
+} from './findings.js';
+import { NO_FORECAST, PRUNE_NOTICE, UNCHECKED, type Names } from './words.js';
 
 // What the Markdown and HTML reports say above their objects. Not escaped.
 
@@ -17,25 +34,23 @@ export interface Section {
   minor?: boolean;
 }
 
+function section(title: string, columns: string[], rows: Cell[][], note?: string): Section {
+  return { title, columns, rows, note };
+}
+
 export function titleOf({ command, preview }: Report): string {
   if (command === 'scan') return 'Ownership audit';
   if (command === 'verify') return 'Verification';
   return `${command === 'undo' ? 'Undo' : 'Migration'}${preview ? ' preview' : ''}`;
 }
 
-export interface Figure {
-  value: number;
-  label: string;
-}
-
-export function figures({ command, preview, objects }: Report): Figure[] {
+export function figures({ command, preview, objects }: Report) {
   const figure = (value: number, noun: string, rest: string) => ({
     value,
     label: `${noun}${value === 1 ? '' : 's'} ${rest}`,
   });
   const { written, deleted, changed, added, rolling } = forecastTotals(objects);
-  const kept = (among: ObjectReport[]) =>
-    figure(occurrences(groupKept(among).flatMap(({ paths }) => paths)), 'field', 'kept');
+  const kept = (among: ObjectReport[]) => figure(fieldsIn(keptFields(among)), 'field', 'kept');
   switch (command) {
     case 'scan':
       return [
@@ -78,18 +93,15 @@ export function overview(report: Report, names: Names): Section[] {
   const { objects, command } = report;
   const { rolling, unchecked } = forecastTotals(objects);
   const where = (listed: ObjectReport[]): Cell[] => [listed.length, names.some(listed)];
-  const grouped = (title: string, columns: string[], rows: Cell[][], note?: string): Section => ({
-    title,
-    note,
-    columns: [...columns, 'Objects', 'Which'],
-    rows,
-  });
-  const each = (title: string, listed: ObjectReport[], note?: string): Section => ({
-    title,
-    note,
-    columns: ['Object'],
-    rows: listed.map((object) => [names.object(object)]),
-  });
+  const grouped = (title: string, columns: string[], rows: Cell[][], note?: string) =>
+    section(title, [...columns, 'Objects', 'Which'], rows, note);
+  const each = (title: string, listed: ObjectReport[], note?: string) =>
+    section(
+      title,
+      ['Object'],
+      listed.map((object) => [names.object(object)]),
+      note,
+    );
   const paths = (groups: Shared<FieldReport>[], ...why: string[]) =>
     groups.map(({ item, objects }) => [{ code: item.path }, ...why, ...where(objects)]);
   const phrases = (groups: Shared<string>[]) => groups.map(({ item, objects }) => [item, ...where(objects)]);
@@ -106,9 +118,7 @@ export function overview(report: Report, names: Names): Section[] {
     { code: describeChange(item) },
     ...where(objects),
   ]);
-  const kept = groupKept(objects.filter(({ deferred }) => !deferred)).flatMap((group) =>
-    paths(group.paths, whyKept(group.rule)),
-  );
+  const reasons = (groups: FieldGroup[]) => groups.flatMap((group) => paths(group.paths, group.why));
 
   const major: Section[] = [
     stopped('Failed', 'failed'),
@@ -122,33 +132,24 @@ export function overview(report: Report, names: Names): Section[] {
         ),
     each('What will restart', rolling),
     each('Unchecked forecasts', unchecked, `Each is a ${UNCHECKED}.`),
-    grouped('Kept', ['Field', 'Why'], kept),
+    grouped('Kept', ['Field', 'Why'], reasons(keptFields(objects.filter(({ deferred }) => !deferred)))),
     { title: 'Warnings', columns: ['Warning'], rows: warnings(report, names).map((warning) => [warning]) },
   ];
+  const prunes = (command === 'undo' ? [] : apps(objects)).map((app) => [
+    describeApp(app, names),
+    app.objects.length,
+    { code: app.item.reconcile },
+  ]);
+  const journals = report.journals.map((code) => [{ code }]);
+  const steps = report.next.map(({ purpose, command: code }) => [purpose, { code }]);
   const minor: Section[] = [
-    grouped(
-      'Left alone',
-      ['Field', 'Why'],
-      leftAlone(objects).flatMap((group) => paths(group.paths, group.why)),
-    ),
+    grouped('Left alone', ['Field', 'Why'], reasons(leftAlone(objects))),
     grouped('API versions to relabel', ['Change'], phrases(relabels(objects))),
     grouped('Left for later', ['Why'], phrases(deferrals(objects))),
     stopped('Skipped', 'skipped'),
-    {
-      title: 'When the prune comes',
-      columns: ['App', 'Objects', 'To do it now'],
-      rows: (command === 'undo' ? [] : apps(objects)).map((app) => [
-        describeApp(app, names),
-        app.objects.length,
-        { code: app.item.reconcile },
-      ]),
-    },
-    { title: 'Journals', columns: ['File'], rows: report.journals.map((code) => [{ code }]) },
-    {
-      title: 'Next',
-      columns: ['Step', 'Command'],
-      rows: report.next.map(({ purpose, command: code }) => [purpose, { code }]),
-    },
+    section('When the prune comes', ['App', 'Objects', 'To do it now'], prunes),
+    section('Journals', ['File'], journals),
+    section('Next', ['Step', 'Command'], steps),
   ];
   return [...major, ...minor.map((section) => ({ ...section, minor: true }))].filter(
     ({ rows }) => rows.length > 0,

@@ -4,34 +4,26 @@ import type { Format } from './formats.js';
 import { outcome } from './table/outcome.js';
 import { Page } from './table/page.js';
 
-/** The report in chunks. A format's module, and any library it needs, is loaded only when asked for. */
-export async function renderReport(
-  report: Report,
-  format: Format,
-  terminal: Terminal,
-): Promise<Iterable<string>> {
-  switch (format) {
-    case 'table':
-    case 'wide': {
-      const page = new Page(report, terminal, format === 'wide');
-      if (report.command === 'scan') return (await import('./table/scan.js')).scanTable(page, report);
-      return (await import('./table/run.js')).runTable(page, report);
-    }
-    case 'json':
-      return (await import('./data/json.js')).renderJson(report);
-    case 'name':
-      return (await import('./data/name.js')).renderNames(report);
-    case 'yaml':
-      return (await import('./data/yaml.js')).renderYaml(report);
-    case 'csv':
-      return (await import('./data/csv.js')).renderCsv(report);
-    case 'markdown':
-      return (await import('./markdown/markdown.js')).renderMarkdown(report);
-    case 'html':
-      return (await import('./html/page.js')).renderHtml(report);
-    case 'patch':
-      return (await import('./data/patch.js')).renderPatches(report);
-  }
+type Renderer = (report: Report) => Iterable<string>;
+
+/** A format's module, and any library it needs, is loaded only when asked for. */
+const RENDERERS: Record<Exclude<Format, 'table' | 'wide'>, () => Promise<Renderer>> = {
+  json: async () => (await import('./data/json.js')).renderJson,
+  name: async () => (await import('./data/name.js')).renderNames,
+  yaml: async () => (await import('./data/yaml.js')).renderYaml,
+  csv: async () => (await import('./data/csv.js')).renderCsv,
+  markdown: async () => (await import('./markdown/markdown.js')).renderMarkdown,
+  html: async () => (await import('./html/page.js')).renderHtml,
+  patch: async () => (await import('./data/patch.js')).renderPatches,
+};
+
+export async function renderReport(report: Report, format: Format, terminal: Terminal) {
+  if (format !== 'table' && format !== 'wide') return (await RENDERERS[format]())(report);
+  const { scanTable, runTable } = await import('./table/run.js');
+  return (report.command === 'scan' ? scanTable : runTable)(
+    new Page(report, terminal, format === 'wide'),
+    report,
+  );
 }
 
 /** What follows a run whose preview was shown as a table. Warnings that were in `preview` are not repeated. */

@@ -14,17 +14,9 @@ export function count(value: number, singular: string, plural = `${singular}s`):
   return `${number(value)} ${value === 1 ? singular : plural}`;
 }
 
-export interface Names {
-  severalContexts: boolean;
-  /** With its group only where the report has two kinds of that name. */
-  kind: (object: ObjectReport) => string;
-  /** `Deployment shop/web`, and its context if there are several. */
-  object: (object: ObjectReport) => string;
-  /** The first few, and how many more there are. */
-  some: (objects: readonly ObjectReport[], limit?: number) => string;
-}
+export type Names = ReturnType<typeof namesIn>;
 
-export function namesIn({ objects, contexts }: Pick<Report, 'objects' | 'contexts'>): Names {
+export function namesIn({ objects, contexts }: Pick<Report, 'objects' | 'contexts'>) {
   const groups = new Map<string, string>();
   const ambiguous = new Set<string>();
   for (const { kind, apiVersion } of objects) {
@@ -33,6 +25,7 @@ export function namesIn({ objects, contexts }: Pick<Report, 'objects' | 'context
     groups.set(kind, group);
   }
   const severalContexts = contexts.length > 1;
+  // With its group only where the report has two kinds of that name.
   const kind = (object: ObjectReport) => (ambiguous.has(object.kind) ? qualifiedKind(object) : object.kind);
   const name = (object: ObjectReport) =>
     `${kind(object)} ${object.namespace ? `${object.namespace}/` : ''}${object.name}` +

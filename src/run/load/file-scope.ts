@@ -3,7 +3,7 @@ import { matchTypes, parseScopeArgs, type Scope, type ScopeArg, type TypeNames }
 import { parseLabelSelector } from '../../model/object/label-selector.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { typeNamesOf } from '../../model/object/type-names.js';
-import { didYouMean } from '../../model/text/spelling.js';
+import { didYouMean } from '../../spelling.js';
 
 export interface FileScope {
   namesObjects: boolean;

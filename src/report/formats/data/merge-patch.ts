@@ -1,12 +1,6 @@
 import { fieldName, isItem, parseElement, type Path } from '../../../model/fieldset/path.js';
-import {
-  getField,
-  isObject,
-  jsonEqual,
-  setField,
-  type Json,
-  type JsonObject,
-} from '../../../model/json/value.js';
+import { itemMatcher } from '../../../model/fieldset/resolve.js';
+import { getField, isObject, setField, type Json } from '../../../model/json/value.js';
 import type { ObjectRef } from '../../../model/object/object.js';
 import type { ChangeReport } from '../../model.js';
 
@@ -22,22 +16,17 @@ const POD_LISTS =
  * Kustomize merges a list only where its built-in schema says how. Any other, a custom resource's among them,
  * it replaces whole, so that a patch with one item would delete the rest.
  */
-const MERGED_LISTS = new Map([
-  ['apps/v1 Deployment', POD_LISTS],
-  ['apps/v1 StatefulSet', POD_LISTS],
-  ['apps/v1 DaemonSet', POD_LISTS],
-  ['batch/v1 Job', POD_LISTS],
-  ['batch/v1 CronJob', POD_LISTS],
-  ['v1 Service', ['ports']],
-  ['v1 ServiceAccount', ['secrets']],
-  ['admissionregistration.k8s.io/v1 MutatingWebhookConfiguration', ['webhooks']],
-  ['admissionregistration.k8s.io/v1 ValidatingWebhookConfiguration', ['webhooks']],
-]);
+const MERGED_LISTS: [RegExp, string[]][] = [
+  [/^(apps\/v1 (Deployment|StatefulSet|DaemonSet)|batch\/v1 (Cron)?Job)$/, POD_LISTS],
+  [/^v1 Service$/, ['ports']],
+  [/^v1 ServiceAccount$/, ['secrets']],
+  [/^admissionregistration\.k8s\.io\/v1 (Mutating|Validating)WebhookConfiguration$/, ['webhooks']],
+];
 
 /** Whether Kustomize would put exactly this value back from a strategic-merge patch. */
 export function canMerge({ apiVersion, kind }: ObjectRef, { elements, from }: Loss): boolean {
   if (hasDirective(from)) return false;
-  const merged = MERGED_LISTS.get(`${apiVersion} ${kind}`) ?? [];
+  const merged = MERGED_LISTS.find(([types]) => types.test(`${apiVersion} ${kind}`))?.[1] ?? [];
   return elements.every((element, index) => {
     if (!isItem(element)) return !fieldName(element)?.startsWith('$');
     const list = fieldName(elements[index - 1]) ?? '';
@@ -69,10 +58,6 @@ function put(parent: Json | undefined, [element, ...rest]: Path, value: Json): J
   }
   const list = Array.isArray(parent) ? parent : [];
   if (step.type !== 'keys') return [...list, value];
-  const index = list.findIndex((item) => hasKeys(item, step.keys));
+  const index = list.findIndex(itemMatcher(element));
   return index < 0 ? [...list, put(step.keys, rest, value)] : list.with(index, put(list[index], rest, value));
-}
-
-function hasKeys(item: Json, keys: JsonObject): boolean {
-  return Object.entries(keys).every(([name, key]) => jsonEqual(getField(item, name), key));
 }

@@ -5,7 +5,7 @@ import { isStale, type Owner, type Policy } from '../../../policy/index.js';
 import type { Answer, Explanation } from '../../explanation.js';
 import { nodesIn } from '../../outline.js';
 import { Page, paragraphs } from '../table/page.js';
-import { consequencesOf, isRemovedByGit, leadIn, ROLE_WORDS, verdictOf } from './words.js';
+import { consequencesOf, isRemovedByGit, leadIn, ROLES, verdictOf } from './words.js';
 import { annotatedYaml } from './yaml.js';
 
 /** The `migrate` command for this object under a policy. */
@@ -47,12 +47,8 @@ function* answerBlocks(
     ];
   }
   yield [page.prose(verdictOf(answer, report))];
-  yield [
-    ...page.section(
-      answer.class === 'skipped' ? 'Owners' : 'In the way',
-      answer.blockers.map((owner) => page.line(describeOwner(owner), { indent: 2 })),
-    ),
-  ];
+  const blockers = answer.blockers.map((owner) => page.line(describeOwner(owner), { indent: 2 }));
+  yield [...page.section(answer.class === 'skipped' ? 'Owners' : 'In the way', blockers)];
   const { fix } = answer;
   if (!fix) return;
   const takenFrom = answer.blockers.filter(
@@ -66,7 +62,7 @@ function* answerBlocks(
 }
 
 function describeOwner({ manager, operation, subresource, role }: Owner): string {
-  return `${manager} (${operation}${subresource ? ` of ${subresource}` : ''}), ${subresource ? 'never stale' : ROLE_WORDS[role]}`;
+  return `${manager} (${operation}${subresource ? ` of ${subresource}` : ''}), ${subresource ? 'never stale' : ROLES[role].words}`;
 }
 
 export function renderExplanationJson(

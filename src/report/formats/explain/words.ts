@@ -4,14 +4,15 @@ import { formatPath, startsWith } from '../../../model/fieldset/path.js';
 import type { Owner } from '../../../policy/index.js';
 import type { Answer, Fix } from '../../explanation.js';
 import type { ObjectReport } from '../../model.js';
+import type { Style } from '../table/page.js';
 
-export const ROLE_WORDS: Record<Owner['role'], string> = {
-  target: 'the GitOps controller',
-  deployer: 'stale: an old deployer',
-  edit: 'stale: a hand edit',
-  kept: 'holds what an earlier migration kept',
-  live: 'not known to be stale',
-  nobody: 'nobody',
+export const ROLES: Record<Owner['role'], { words: string; style: Style }> = {
+  target: { words: 'the GitOps controller', style: 'green' },
+  deployer: { words: 'stale: an old deployer', style: 'red' },
+  edit: { words: 'stale: a hand edit', style: 'red' },
+  kept: { words: 'holds what an earlier migration kept', style: 'yellow' },
+  live: { words: 'not known to be stale', style: 'dim' },
+  nobody: { words: 'nobody', style: 'dim' },
 };
 
 /** Whether deleting the field from Git removes it. Undefined where no controller's apply decides that. */

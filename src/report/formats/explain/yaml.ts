@@ -5,7 +5,8 @@ import { isDeclarable } from '../../../model/ownership/unowned.js';
 import { printable } from '../../../model/text/printable.js';
 import { isStale, type Owner } from '../../../policy/index.js';
 import type { Outline } from '../../outline.js';
-import type { Page, Style } from '../table/page.js';
+import type { Page } from '../table/page.js';
+import { ROLES } from './words.js';
 
 interface Line {
   text: string;
@@ -15,15 +16,6 @@ interface Line {
 
 /** Comments line up in one column, unless that would push them all right for a few long lines. */
 const MAX_COLUMN = 64;
-
-const ROLE_STYLES: Record<Owner['role'], Style> = {
-  target: 'green',
-  deployer: 'red',
-  edit: 'red',
-  kept: 'yellow',
-  live: 'dim',
-  nobody: 'dim',
-};
 
 export function ownerLabel({ manager, role, subresource }: Owner): string {
   const note = isStale(role) ? 'stale' : subresource;
@@ -37,7 +29,7 @@ export function annotatedYaml(page: Page, outline: Outline, indent = 0): string 
     .map(({ text, owners }) => (owners ? stringWidth(text) : 0))
     .reduce((widest, width) => (width > MAX_COLUMN ? widest : Math.max(widest, width)), 0);
   const comment = (owners: Owner[]) =>
-    owners.map((owner) => page.paint(printable(ownerLabel(owner)), ROLE_STYLES[owner.role])).join(', ') ||
+    owners.map((owner) => page.paint(printable(ownerLabel(owner)), ROLES[owner.role].style)).join(', ') ||
     page.paint('no owner', 'dim');
   return lines
     .map(({ text, owners }) => {

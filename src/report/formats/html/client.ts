@@ -36,17 +36,12 @@ export function client(document: Document): void {
   let matches: ObjectData[] = [];
   let shown = 0;
 
-  function element(tag: string, className: string, ...children: (Element | string)[]): Element {
+  function element(tag: string, className: string, ...children: (Element | string | Element[])[]): Element {
     const made = document.createElement(tag);
     made.className = className;
-    made.append(...children);
+    // One by one: a list may be longer than arguments can be.
+    for (const child of children.flat()) made.append(child);
     return made;
-  }
-
-  /** For lists of any length, which spreading into arguments cannot take. */
-  function filled(parent: Element, children: Element[]): Element {
-    for (const child of children) parent.append(child);
-    return parent;
   }
 
   function folded(className: string, summary: Element, build: () => Element): Element {
@@ -58,32 +53,16 @@ export function client(document: Document): void {
   function fieldTable({ fields }: ObjectData): Element {
     const row = (tag: string, cells: string[]) =>
       element('tr', '', ...cells.map((cell) => element(tag, '', cell)));
-    const table = element('table', 'fields', row('th', ['Field', 'Manager', 'Class', 'Action', 'Outcome']));
-    return element(
-      'div',
-      'scroll',
-      filled(
-        table,
-        fields.map((index) => row('td', data.fields[index] ?? [])),
-      ),
-    );
+    const rows = fields.map((index) => row('td', data.fields[index] ?? []));
+    const head = row('th', ['Field', 'Manager', 'Class', 'Action', 'Outcome']);
+    return element('div', 'scroll', element('table', 'fields', head, rows));
   }
 
   function body(object: ObjectData): Element {
     const lineClass = (line: string) => (line[0] === '-' ? 'removed' : line[0] === '+' ? 'added' : '');
-    const made = element('div', 'body');
-    if (object.diff.length > 0) {
-      made.append(
-        filled(
-          element('pre', 'diff'),
-          object.diff.map((line) => element('span', lineClass(line), line)),
-        ),
-      );
-    }
-    filled(
-      made,
-      object.notes.map((note) => element('p', '', note)),
-    );
+    const diff = object.diff.map((line) => element('span', lineClass(line), line));
+    const notes = object.notes.map((note) => element('p', '', note));
+    const made = element('div', 'body', diff.length > 0 ? element('pre', 'diff', diff) : [], notes);
     if (object.fields.length > 0) {
       made.append(
         folded('', element('summary', '', `Fields (${object.fields.length})`), () => fieldTable(object)),
@@ -125,7 +104,7 @@ export function client(document: Document): void {
       option.value = String(index - 1);
       return option;
     });
-    const select = filled(element('select', ''), options);
+    const select = element('select', '', options);
     select.setAttribute('aria-label', facet);
     select.addEventListener('change', search);
     if (values.length > 0) byId('filters').append(select);

@@ -15,26 +15,11 @@ import {
 } from '../words.js';
 
 /** What the page's script is given. Every string is ready to show. */
-export interface PageData {
-  objects: ObjectData[];
-  /** The cells of each distinct field row. Objects repeat the same few, so they refer to them by index. */
-  fields: string[][];
-}
+export type PageData = ReturnType<typeof pageData>;
+export type ObjectData = PageData['objects'][number];
 
-export interface ObjectData {
-  title: string;
-  status: string;
-  handover: string;
-  /** By the name of the filter that matches them. */
-  facets: Record<string, string[]>;
-  badges: string[];
-  notes: string[];
-  /** Each line starts with its sign. */
-  diff: string[];
-  fields: number[];
-}
-
-export function pageData({ objects, command }: Report, names: Names): PageData {
+export function pageData({ objects, command }: Report, names: Names) {
+  // Objects repeat the same few field rows, so they refer to them by index.
   const rows = new Map<string, number>();
   const rowOf = memoized((field: FieldReport) =>
     [field.path, field.manager ?? '', field.class, field.action, fateOf(field)].map(printable).join('\n'),
@@ -44,9 +29,9 @@ export function pageData({ objects, command }: Report, names: Names): PageData {
     if (!rows.has(row)) rows.set(row, rows.size);
     return rows.get(row) ?? 0;
   };
-  const describe = (object: ObjectReport): ObjectData => {
+  const describe = (object: ObjectReport) => {
     const effects = effectsOf(object, command);
-    const facets = {
+    const facets: Record<string, string[]> = {
       status: [object.status],
       effect: effects.map(([effect]) => effect),
       context: names.severalContexts ? [printable(object.context ?? '')] : [],
@@ -96,16 +81,8 @@ function effectsOf(object: ObjectReport, command: Report['command']): [string, s
   return effects;
 }
 
-function notesOn({
-  reason,
-  hint,
-  deferred,
-  forecast,
-  fields,
-  relabels,
-  warnings,
-  app,
-}: ObjectReport): string[] {
+function notesOn(object: ObjectReport): string[] {
+  const { reason, hint, deferred, forecast, fields, relabels, warnings, app } = object;
   return [
     reason,
     hint,

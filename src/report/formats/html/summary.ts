@@ -1,7 +1,6 @@
 import { clip } from '../../../model/text/printable.js';
 import type { Report } from '../../model.js';
-import type { Subtotal } from '../../totals.js';
-import { breakdowns } from '../findings.js';
+import { breakdowns, type Subtotal } from '../findings.js';
 import { errorSection, figures, noticeOf, overview, type Cell, type Section } from '../overview.js';
 import { incompleteSentence, number, statusCounts, summarySentence, type Names } from '../words.js';
 import { markup, type Markup } from './markup.js';

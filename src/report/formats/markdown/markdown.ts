@@ -2,7 +2,7 @@ import { clip } from '../../../model/text/printable.js';
 import type { ObjectReport, Report } from '../../model.js';
 import { changesOf, countFields, forecastTotals } from '../../totals.js';
 import { diffLines } from '../diff.js';
-import { breakdowns } from '../findings.js';
+import { breakdowns, type Subtotal } from '../findings.js';
 import { errorSection, figures, noticeOf, overview, titleOf, type Cell, type Section } from '../overview.js';
 import {
   count,
@@ -25,8 +25,7 @@ interface Part {
   title: string;
   opening: string;
   closing: string;
-  size: number;
-  item: (index: number) => string;
+  items: (() => string)[];
 }
 
 /** A pull-request comment. */
@@ -36,23 +35,16 @@ export function* renderMarkdown(report: Report): Iterable<string> {
     ...[errorSection(report, names), ...overview(report, names)].map((section) => tablePart(section)),
     diffPart(forecastTotals(report.objects).changing, names),
     ...breakdowns(report.objects, names).map(({ title, rows }) =>
-      tablePart(
-        {
-          title: `By ${title.toLowerCase()}`,
-          columns: [title, 'Objects', 'Fields taken', 'Fields kept'],
-          rows: rows.map(({ name, objects, take, keep }) => [{ code: name }, objects, take, keep]),
-        },
-        true,
-      ),
+      tablePart(subtotalSection(title, rows), true),
     ),
     tablePart(objectSection(report.objects, names), true),
-  ].filter(({ size }) => size > 0);
+  ].filter(({ items }) => items.length > 0);
 
   yield headline(report);
   const omitted: string[] = [];
   for (const { part, items } of share(parts)) {
-    const missing = part.size - items.length;
-    if (missing > 0) omitted.push(`${number(missing)} of ${number(part.size)} under "${part.title}"`);
+    const missing = part.items.length - items.length;
+    if (missing > 0) omitted.push(`${number(missing)} of ${number(part.items.length)} under "${part.title}"`);
     yield `\n${part.opening}${items.join('')}${missing > 0 ? `\n_${number(missing)} more left out._\n` : ''}${part.closing}`;
   }
   if (omitted.length > 0) {
@@ -81,7 +73,7 @@ function share(parts: Part[]): { part: Part; items: string[] }[] {
   let room = BUDGET;
   while (open.size > 0) {
     const next = [...open].reduce((least, other) => (other.bytes < least.bytes ? other : least));
-    const item = next.part.item(next.items.length);
+    const item = next.part.items[next.items.length]?.() ?? '';
     const bytes = Buffer.byteLength(item);
     const fits = bytes <= room;
     if (fits) {
@@ -89,7 +81,7 @@ function share(parts: Part[]): { part: Part; items: string[] }[] {
       next.bytes += bytes;
       room -= bytes;
     }
-    if (!fits || next.items.length === next.part.size) open.delete(next);
+    if (!fits || next.items.length === next.part.items.length) open.delete(next);
   }
   return shares;
 }
@@ -102,8 +94,7 @@ function tablePart({ title, note, columns, rows }: Section, folded = false): Par
     title,
     opening: `${heading}${note ? `${note}\n\n` : ''}${row(columns)}${row(alignment)}`,
     closing: folded ? UNFOLD : '',
-    size: rows.length,
-    item: (index) => row(rows[index]?.map(cellText) ?? []),
+    items: rows.map((cells) => () => row(cells.map(cellText))),
   };
 }
 
@@ -125,12 +116,7 @@ function diffPart(objects: ObjectReport[], names: Names): Part {
     const restart = object.forecast?.rollout ? ' (its pods restart)' : '';
     return `${cellText({ code: names.object(object) })}${restart}\n\n${fenced('diff', shown)}\n`;
   };
-  const item = (index: number) =>
-    objects
-      .slice(index, index + 1)
-      .map(diff)
-      .join('');
-  return { title, opening: fold(title), closing: UNFOLD, size: objects.length, item };
+  return { title, opening: fold(title), closing: UNFOLD, items: objects.map((object) => () => diff(object)) };
 }
 
 function objectSection(objects: ObjectReport[], names: Names): Section {
@@ -140,4 +126,13 @@ function objectSection(objects: ObjectReport[], names: Names): Section {
     return [{ code: names.object(object) }, status, { code: describeHandover(object) }, take, keep];
   });
   return { title: 'Objects', columns: ['Object', 'Status', 'Managers', 'Fields taken', 'Fields kept'], rows };
+}
+
+function subtotalSection(title: string, subtotals: Subtotal[]): Section {
+  const rows = subtotals.map(({ name, objects, take, keep }) => [{ code: name }, objects, take, keep]);
+  return {
+    title: `By ${title.toLowerCase()}`,
+    columns: [title, 'Objects', 'Fields taken', 'Fields kept'],
+    rows,
+  };
 }

@@ -1,10 +1,11 @@
 import type { ObjectReport } from '../../model.js';
-import { changesOf, groupKept } from '../../totals.js';
+import { changesOf } from '../../totals.js';
 import { diffLines, type DiffLine } from '../diff.js';
-import { count, describeHandover, describeRelabel, UNCHECKED, whyKept } from '../words.js';
+import { keptFields, leftAlone } from '../findings.js';
+import { count, describeHandover, describeRelabel, UNCHECKED } from '../words.js';
 import { fieldRows } from './objects.js';
 import type { Page } from './page.js';
-import { leftAloneSection } from './sections.js';
+import { pathSection } from './sections.js';
 
 const SIGN_STYLES = { '-': 'red', '+': 'green', ' ': undefined } as const;
 
@@ -23,13 +24,9 @@ export function* forecastBlock(
     for (const line of diffLines(change)) yield diffRow(page, line);
   }
   if (object.forecast?.rollout) yield page.prose('! its pods restart', { indent: 2, style: 'yellow' });
-  if (object.forecast?.checked === 'local') {
-    yield page.prose(`! ${UNCHECKED}`, { indent: 2, hang: 2, style: 'yellow' });
-  }
-  for (const { rule, paths } of groupKept([object])) {
-    for (const { item } of paths) {
-      yield page.prose(`= ${item.path} is kept (${whyKept(rule)})`, { indent: 2, hang: 2, style: 'cyan' });
-    }
+  if (object.forecast?.checked === 'local') yield page.item(`! ${UNCHECKED}`, 'yellow');
+  for (const { why, paths } of keptFields([object])) {
+    for (const { item } of paths) yield page.item(`= ${item.path} is kept (${why})`, 'cyan');
   }
   if (page.wide) yield* fieldRows(page, 4)(object);
 }
@@ -37,12 +34,12 @@ export function* forecastBlock(
 /** All there is to know before deciding on one object. */
 export function* objectDetail(page: Page, object: ObjectReport): Iterable<string> {
   yield* forecastBlock(page, object);
-  const note = (text: string) => page.prose(text, { indent: 2, hang: 2 });
-  if (object.status === 'fixable' && changesOf(object).length === 0) yield note('Only the owner changes.');
-  for (const relabel of object.relabels ?? []) yield note(`Relabel: ${describeRelabel(relabel)}.`);
-  if (object.app) yield note(`${object.app.kind} ${object.app.name} prunes ${object.app.prune}.`);
-  for (const warning of object.warnings ?? []) yield note(`Warning: ${warning}`);
-  yield* leftAloneSection(page, [object]);
+  if (object.status === 'fixable' && changesOf(object).length === 0)
+    yield page.item('Only the owner changes.');
+  for (const relabel of object.relabels ?? []) yield page.item(`Relabel: ${describeRelabel(relabel)}.`);
+  if (object.app) yield page.item(`${object.app.kind} ${object.app.name} prunes ${object.app.prune}.`);
+  for (const warning of object.warnings ?? []) yield page.item(`Warning: ${warning}`);
+  yield* pathSection(page, 'Left alone', leftAlone([object]));
 }
 
 function diffRow(page: Page, { sign, text }: DiffLine): string {

@@ -3,7 +3,7 @@ import type { FieldReport, ObjectReport } from '../../model.js';
 import { countFields, groupBy, isPruned, type FieldCounts } from '../../totals.js';
 import { fateOf } from '../words.js';
 import { grid, identityColumns, type Column } from './grid.js';
-import { STATUS_STYLES, type Page } from './page.js';
+import { statusStyle, type Page } from './page.js';
 
 interface Options {
   status?: boolean;
@@ -23,7 +23,7 @@ export function objectRows(page: Page, objects: readonly ObjectReport[], options
 
   const columns: Column<ObjectReport>[] = identityColumns(page, objects);
   if (status) {
-    columns.push({ title: 'STATUS', cell: (row) => row.status, style: (row) => STATUS_STYLES[row.status] });
+    columns.push({ title: 'STATUS', cell: (row) => row.status, style: (row) => statusStyle(row.status) });
   }
   if (managers) {
     columns.push({ title: 'STALE MANAGERS', cell: ({ staleManagers }) => staleManagers.join(',') });

@@ -7,19 +7,11 @@ const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 };
 
 export type Style = keyof typeof STYLES;
 
-export const STATUS_STYLES: Record<Status, Style> = {
-  clean: 'green',
-  fixable: 'yellow',
-  review: 'cyan',
-  migrated: 'green',
-  skipped: 'dim',
-  failed: 'red',
-  restorable: 'yellow',
-  restored: 'green',
-  verified: 'green',
-  pending: 'yellow',
-  different: 'red',
-};
+export function statusStyle(status: Status): Style {
+  if (status === 'failed' || status === 'different') return 'red';
+  if (status === 'fixable' || status === 'restorable' || status === 'pending') return 'yellow';
+  return status === 'review' ? 'cyan' : status === 'skipped' ? 'dim' : 'green';
+}
 
 interface LineOptions {
   indent?: number;
@@ -58,29 +50,51 @@ export class Page {
       .join('');
   }
 
+  /** A line under a heading. */
+  item(text: string, style?: Style): string {
+    return this.prose(text, { indent: 2, hang: 2, style });
+  }
+
+  items(texts: Iterable<string>): string[] {
+    return Array.from(texts, (text) => this.item(text));
+  }
+
   heading(text: string, style: Style = 'bold'): string {
     return this.prose(text, { style });
   }
 
   /** The body under a heading, or nothing if the body is empty. */
-  *section(heading: string, body: Iterable<string>, style?: Style): Iterable<string> {
-    let started = false;
-    for (const chunk of body) {
-      yield started ? chunk : this.heading(heading, style) + chunk;
-      started = true;
-    }
+  section(heading: string, body: Iterable<string>, style?: Style): Iterable<string> {
+    return after(this.heading(heading, style), body);
+  }
+
+  /** The first `limit` items, or in a wide report all, and what `more` says of the rest. */
+  abridged<Item>(
+    items: Item[],
+    limit: number,
+    more: (rest: number) => string,
+    indent = 0,
+  ): [Item[], string[]] {
+    if (this.wide || items.length <= limit) return [items, []];
+    return [
+      items.slice(0, limit),
+      [this.prose(`and ${more(items.length - limit)}`, { indent, style: 'dim' })],
+    ];
   }
 }
 
 /** The blocks that are not empty, with a blank line between them. */
 export function* paragraphs(blocks: Iterable<Iterable<string>>): Iterable<string> {
   let gap = '';
-  for (const block of blocks) {
-    let started = false;
-    for (const chunk of block) {
-      yield started ? chunk : gap + chunk;
-      started = true;
-    }
-    if (started) gap = '\n';
+  for (const block of blocks) if (yield* after(gap, block)) gap = '\n';
+}
+
+/** The body with a prefix, unless it is empty. Returns whether there was any. */
+function* after(prefix: string, body: Iterable<string>): Generator<string, boolean> {
+  let started = false;
+  for (const chunk of body) {
+    yield started ? chunk : prefix + chunk;
+    started = true;
   }
+  return started;
 }

@@ -1,6 +1,7 @@
 import type { ObjectReport, Report } from '../../model.js';
-import { changesOf, groupChanges, isWritten } from '../../totals.js';
-import { count, number } from '../words.js';
+import { changesOf, groupChanges, isPruned, isWritten } from '../../totals.js';
+import { keptFields, leftAlone } from '../findings.js';
+import { count, NO_FORECAST, number, summarySentence } from '../words.js';
 import { forecastBlock } from './forecast.js';
 import { objectRows } from './objects.js';
 import { paragraphs, type Page } from './page.js';
@@ -27,6 +28,7 @@ export function runTable(page: Page, report: Report): Iterable<string> {
   ]);
 }
 
+const isAssessed = ({ status }: ObjectReport) => status !== 'skipped' && status !== 'failed';
 const changes = (object: ObjectReport) => changesOf(object).length > 0;
 
 function* migration(page: Page, objects: ObjectReport[]): Iterable<Iterable<string>> {
@@ -47,22 +49,20 @@ function* migration(page: Page, objects: ObjectReport[]): Iterable<Iterable<stri
   );
   yield page.section('The same change in several objects', repeats(page, changing));
   // A diff has its object's kept fields beside it.
-  yield sections.keptSection(page, [...ownerOnly, ...untouched]);
-  yield sections.leftAloneSection(page, [...written, ...untouched]);
+  yield sections.pathSection(page, 'Kept', keptFields([...ownerOnly, ...untouched]));
+  yield sections.pathSection(page, 'Left alone', leftAlone([...written, ...untouched]));
   yield sections.relabelSection(page, written);
   yield* sections.breakdownSections(page, objects);
 }
 
 function* repeats(page: Page, changing: ObjectReport[]): Iterable<string> {
   const repeated = groupChanges(changing).filter(({ objects }) => objects.length > 1);
-  const shown = page.wide ? repeated : repeated.slice(0, REPEATS_SHOWN);
+  const [shown, rest] = page.abridged(repeated, REPEATS_SHOWN, (more) => `${number(more)} more`, 2);
   for (const { item, objects } of shown) {
     const verb = item.to === undefined ? 'deleted from' : 'set in';
     yield page.prose(`${item.path} ${verb} ${count(objects.length, 'object')}`, { indent: 2, hang: 2 });
   }
-  if (shown.length < repeated.length) {
-    yield page.prose(`and ${number(repeated.length - shown.length)} more`, { indent: 2, style: 'dim' });
-  }
+  yield* rest;
 }
 
 function* undoing(page: Page, objects: ObjectReport[]): Iterable<Iterable<string>> {
@@ -74,7 +74,7 @@ function* undoing(page: Page, objects: ObjectReport[]): Iterable<Iterable<string
 }
 
 function* verification(page: Page, objects: ObjectReport[]): Iterable<Iterable<string>> {
-  const rows = objects.filter(({ status }) => status !== 'skipped' && status !== 'failed');
+  const rows = objects.filter(isAssessed);
   yield objectRows(page, rows, { status: true });
   for (const object of rows) {
     if (object.status !== 'different' && !(object.status === 'pending' && page.wide)) continue;
@@ -83,4 +83,28 @@ function* verification(page: Page, objects: ObjectReport[]): Iterable<Iterable<s
   }
   const hints = rows.flatMap(({ status, hint }) => (hint ? [`If ${status}: ${hint}`] : []));
   yield [...new Set(hints)].map((hint) => page.prose(hint, { hang: 2 }));
+}
+
+export function scanTable(page: Page, report: Report): Iterable<string> {
+  const { objects } = report;
+  const rows = objects.filter(isAssessed);
+  const legend = `TAKE: fields that go to the controller. PRUNE: those it does not declare, each then deleted or reset to its default. ${NO_FORECAST}`;
+  return paragraphs([
+    objectRows(page, rows, { status: true, counts: ['take', 'prune'] }),
+    rows.some(({ fields }) => fields.some(isPruned)) ? [page.prose(legend, { style: 'dim' })] : [],
+    sections.pathSection(page, 'Kept', keptFields(rows)),
+    sections.pathSection(page, 'Left alone', leftAlone(rows)),
+    sections.relabelSection(page, rows),
+    ...sections.causeSections(page, objects, 'skipped'),
+    ...sections.causeSections(page, objects, 'failed'),
+    ...sections.breakdownSections(page, objects),
+    sections.appSection(page, rows),
+    sections.warningSection(page, report),
+    [
+      page.heading(summarySentence(report)),
+      ...sections.unlistedNote(page, report),
+      ...sections.errorLines(page, report),
+    ],
+    sections.nextSection(page, report),
+  ]);
 }

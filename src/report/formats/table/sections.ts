@@ -1,16 +1,7 @@
-import type { FieldReport, ObjectReport, Report } from '../../model.js';
-import { groupKept, occurrences, type Shared } from '../../totals.js';
-import {
-  apps,
-  breakdowns,
-  causes,
-  deferrals,
-  describeApp,
-  leftAlone,
-  relabels,
-  warnings,
-} from '../findings.js';
-import { count, describeError, incompleteSentence, number, whyKept } from '../words.js';
+import type { ObjectReport, Report } from '../../model.js';
+import { fieldsIn, type FieldGroup } from '../../totals.js';
+import { apps, breakdowns, causes, deferrals, describeApp, relabels, warnings } from '../findings.js';
+import { count, describeError, incompleteSentence, number } from '../words.js';
 import { grid } from './grid.js';
 import { objectRows } from './objects.js';
 import type { Page } from './page.js';
@@ -19,6 +10,7 @@ import type { Page } from './page.js';
 
 const PATHS_SHOWN = 5;
 const SUBTOTALS_SHOWN = 5;
+const morePaths = (rest: number) => `${count(rest, 'more path')}, which -o wide lists`;
 
 type Objects = readonly ObjectReport[];
 
@@ -47,43 +39,29 @@ export function deferredSections(page: Page, objects: Objects): Iterable<string>
   );
 }
 
-export function keptSection(page: Page, objects: Objects): Iterable<string> {
-  const groups = groupKept(objects).map(({ rule, paths }) => ({ why: whyKept(rule), paths }));
-  return pathSection(page, 'Kept', groups);
-}
-
-export function leftAloneSection(page: Page, objects: Objects): Iterable<string> {
-  return pathSection(page, 'Left alone', leftAlone(objects));
-}
-
-function* pathSection(page: Page, title: string, groups: { why: string; paths: Shared<FieldReport>[] }[]) {
+export function* pathSection(page: Page, title: string, groups: FieldGroup[]) {
   if (groups.length === 0) return;
-  yield page.heading(`${title} (${count(occurrences(groups.flatMap(({ paths }) => paths)), 'field')})`);
+  yield page.heading(`${title} (${count(fieldsIn(groups), 'field')})`);
   for (const { why, paths } of groups) {
     yield page.prose(why, { indent: 2, style: 'cyan' });
-    const shown = page.wide ? paths : paths.slice(0, PATHS_SHOWN);
+    const [shown, rest] = page.abridged(paths, PATHS_SHOWN, morePaths, 4);
     for (const { item, objects } of shown) {
       yield page.prose(`${item.path} on ${page.names.some(objects)}`, { indent: 4, hang: 2 });
     }
-    if (shown.length < paths.length) {
-      const rest = count(paths.length - shown.length, 'more path');
-      yield page.prose(`and ${rest}, which -o wide lists`, { indent: 4, style: 'dim' });
-    }
+    yield* rest;
   }
 }
 
 export function relabelSection(page: Page, objects: Objects): Iterable<string> {
   const lines = relabels(objects).map(({ item, objects }) => `${page.names.some(objects)}: ${item}`);
-  return page.section('API versions to relabel', items(page, lines));
+  return page.section('API versions to relabel', page.items(lines));
 }
 
 export function appSection(page: Page, objects: Objects): Iterable<string> {
-  const lines = apps(objects).map(
-    (app) =>
-      page.prose(`${describeApp(app, page.names)} (${count(app.objects.length, 'object')}). To do it now:`, {
-        indent: 2,
-      }) + page.line(app.item.reconcile, { indent: 4, style: 'cyan' }),
-  );
+  const lines = apps(objects).map((app) => {
+    const when = `${describeApp(app, page.names)} (${count(app.objects.length, 'object')})`;
+    return step(page, `${when}. To do it now`, app.item.reconcile);
+  });
   return page.section('When the prune comes', lines);
 }
 
@@ -91,7 +69,7 @@ export function appSection(page: Page, objects: Objects): Iterable<string> {
 export function* breakdownSections(page: Page, objects: Objects): Iterable<Iterable<string>> {
   if (objects.length <= 20 && !page.wide) return;
   for (const { title, rows } of breakdowns(objects, page.names)) {
-    const shown = page.wide ? rows : rows.slice(0, SUBTOTALS_SHOWN);
+    const [shown, rest] = page.abridged(rows, SUBTOTALS_SHOWN, (more) => `${number(more)} more`);
     const lines = grid(page, shown, {
       columns: [
         { title: `BY ${title.toUpperCase()}`, cell: ({ name }) => name },
@@ -104,18 +82,17 @@ export function* breakdownSections(page: Page, objects: Objects): Iterable<Itera
         `${count(row.objects, 'object')}: take ${row.take}, keep ${row.keep}`,
       ],
     });
-    const rest = rows.length - shown.length;
-    yield [...lines, ...(rest > 0 ? [page.prose(`and ${number(rest)} more`, { style: 'dim' })] : [])];
+    yield [...lines, ...rest];
   }
 }
 
 export function warningSection(page: Page, report: Report, shown?: Report): Iterable<string> {
-  return page.section('Warnings', items(page, warnings(report, page.names, shown)), 'yellow');
+  return page.section('Warnings', page.items(warnings(report, page.names, shown)), 'yellow');
 }
 
 export function errorLines(page: Page, report: Report): Iterable<string> {
   const lines = report.errors.map((error) => describeError(error, page.names));
-  return page.section(incompleteSentence(report), items(page, lines), 'red');
+  return page.section(incompleteSentence(report), page.items(lines), 'red');
 }
 
 /** The summary counts objects that the table does not list, which would look like a mistake. */
@@ -129,14 +106,10 @@ export function journalLines(page: Page, { journals }: Report): string[] {
   return journals.map((journal) => page.line(`Journal: ${journal}`));
 }
 
-export function nextSection(page: Page, { next }: Report): Iterable<string> {
-  const lines = next.map(
-    ({ purpose, command }) =>
-      page.prose(`${purpose}:`, { indent: 2 }) + page.line(command, { indent: 4, style: 'cyan' }),
-  );
+export function nextSection(page: Page, { next }: Report): Iterable<string, void> {
+  const lines = next.map(({ purpose, command }) => step(page, purpose, command));
   return page.section('Next', lines);
 }
 
-function items(page: Page, lines: string[]): string[] {
-  return lines.map((line) => page.prose(line, { indent: 2, hang: 2 }));
-}
+const step = (page: Page, purpose: string, command: string) =>
+  page.prose(`${purpose}:`, { indent: 2 }) + page.line(command, { indent: 4, style: 'cyan' });

@@ -1,5 +1,5 @@
 import type { Report } from '../../model.js';
-import { forecastTotals, groupKept, occurrences } from '../../totals.js';
+import { fieldsIn, forecastTotals, groupFields, occurrences } from '../../totals.js';
 import { count, describeValues, number, PRUNE_NOTICE, summarySentence } from '../words.js';
 import type { Page } from './page.js';
 import { errorLines } from './sections.js';
@@ -7,8 +7,7 @@ import { errorLines } from './sections.js';
 /** What a `migrate`, `undo` or `verify` comes to. */
 export function* totalsBlock(page: Page, report: Report): Iterable<string> {
   yield page.heading(summarySentence(report));
-  const lines = report.command === 'undo' ? undoTotals(report) : migrationTotals(page, report);
-  for (const line of lines) yield page.prose(line, { indent: 2, hang: 2 });
+  yield* page.items(report.command === 'undo' ? undoTotals(report) : migrationTotals(page, report));
   if (report.command === 'migrate' && forecastTotals(report.objects).changing.length > 0) {
     yield page.prose(PRUNE_NOTICE, { style: 'yellow' });
   }
@@ -24,10 +23,10 @@ function* migrationTotals({ names }: Page, { objects, preview }: Report): Iterab
     yield `${describeValues(totals)} at the next reconcile`;
     yield `${count(rolling.length, 'workload')} will roll${rolling.length > 0 ? `: ${names.some(rolling, 5)}` : ''}`;
   }
-  const kept = groupKept(written);
+  const kept = groupFields(written, 'keep', ({ rule }) => rule ?? 'by request');
   if (kept.length > 0) {
-    const rules = kept.map(({ rule, paths }) => `${number(occurrences(paths))} ${rule ?? 'by request'}`);
-    yield `${count(occurrences(kept.flatMap(({ paths }) => paths)), 'field')} kept: ${rules.join(', ')}`;
+    const rules = kept.map(({ why, paths }) => `${number(occurrences(paths))} ${why}`);
+    yield `${count(fieldsIn(kept), 'field')} kept: ${rules.join(', ')}`;
   }
   if (unchecked.length > 0) {
     yield `${count(unchecked.length, 'forecast')} local, not checked by the server: ${names.some(unchecked)}`;
