@@ -7,7 +7,7 @@ import { totalsBlock } from './totals.js';
 import * as sections from './sections.js';
 
 /** What happened, for someone who has just read the preview. */
-export function* outcome(page: Page, report: Report, shown?: Report): Iterable<string, void> {
+export function* outcome(page: Page, report: Report, shown?: Report): Iterable<string> {
   if (shown) yield '\n';
   const promised = new Set(shown?.objects.filter(isWritten).map(page.names.object));
   // A preview of the whole run has just ended on the same totals, unless something went otherwise.
@@ -15,7 +15,10 @@ export function* outcome(page: Page, report: Report, shown?: Report): Iterable<s
     shown &&
     report.contexts.length === 1 &&
     promised.size === report.summary.migrated + (report.summary.restored ?? 0);
-  if (wentAsShown && promised.size === 0) return yield* sections.nextSection(page, report);
+  if (wentAsShown && promised.size === 0) {
+    yield* sections.nextSection(page, report);
+    return;
+  }
   const expected = report.objects.filter((object) => promised.has(page.names.object(object)));
   const later = deferrals(report.objects).map(({ item: why, objects }) =>
     page.prose(`Left for later (${number(objects.length)}): ${why}: ${page.names.some(objects)}`, {

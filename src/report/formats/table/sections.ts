@@ -106,7 +106,7 @@ export function journalLines(page: Page, { journals }: Report): string[] {
   return journals.map((journal) => page.line(`Journal: ${journal}`));
 }
 
-export function nextSection(page: Page, { next }: Report): Iterable<string, void> {
+export function nextSection(page: Page, { next }: Report): Iterable<string> {
   const lines = next.map(({ purpose, command }) => step(page, purpose, command));
   return page.section('Next', lines);
 }
