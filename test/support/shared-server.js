@@ -1,4 +1,4 @@
-import { afterAll, inject } from 'vitest';
+import { inject } from 'vitest';
 import { connect } from './api.js';
 import { runCommand } from './in-process.js';
 
@@ -8,5 +8,3 @@ export const api = connect(server);
 
 /** `runCommand` against the shared server. */
 export const fieldmend = (args, options) => runCommand(args, { kubeconfig: server.kubeconfig, ...options });
-
-afterAll(() => api.close());

@@ -1,5 +1,7 @@
 import { beforeAll, describe, test } from 'vitest';
+import { checkBlocked } from './blocked.js';
 import { checkForecast, checkMigrated, checkUndo, checkUnmigrated, rehearse } from './handover.js';
+import { checkNow } from './now.js';
 import { isForecastable, loadCases, servedCases } from './stage.js';
 
 /** Declares the tests that play `cases`. The cluster's `{ server, api }` are not needed until they run. */
@@ -31,10 +33,13 @@ export function describeCases(cluster, cases = loadCases()) {
   }
   const onRehearsal = (check) => async (_, story, expect) => check(await rehearsalOf(story), expect);
 
-  const handovers = cases;
+  const [blocked, now] = ['blocked', 'now'].map((name) => cases.filter(({ file }) => file === name));
+  const handovers = cases.filter((story) => !blocked.includes(story) && !now.includes(story));
   const pruning = handovers.filter(({ gone, becomes }) => gone || becomes);
   testEach('fails without a migration', pruning, checkUnmigrated);
   testEach('comes out right after a migration', handovers, checkMigrated);
   testEach('is put back by undo', handovers, onRehearsal(checkUndo));
   testEach('is forecast exactly', handovers.filter(isForecastable), onRehearsal(checkForecast));
+  testEach('is diagnosed by check, and cured by its remedy', blocked, checkBlocked);
+  testEach('comes out right at once with --now', now, checkNow);
 }

@@ -54,7 +54,7 @@ export const DEPLOYERS = {
   'argo-client-side': deployer('argocd-controller', argoMarks, {
     isClientSide: true,
     async write(object, marked) {
-      const live = await object.read();
+      const live = object.latest;
       if (!live) return object.clientSideApply('argocd-controller', marked);
       const last = decode(live.metadata.annotations?.[LAST_APPLIED] ?? '{}');
       const next = overlay(marked, { metadata: { annotations: { [LAST_APPLIED]: encode(marked) } } });
@@ -65,7 +65,7 @@ export const DEPLOYERS = {
   'helm-3': deployer('helm', helmMarks, {
     isClientSide: true,
     async write(object, marked, rendered) {
-      const [live, last = {}] = [await object.read(), object.revisions.at(-1)?.rendered];
+      const [live, last = {}] = [object.latest, object.revisions.at(-1)?.rendered];
       const answer = await (live
         ? object.replace('helm', threeWayMerge(live, last, marked))
         : object.create('helm', marked));

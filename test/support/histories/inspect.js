@@ -34,7 +34,8 @@ export function leavesOf(trie, path = []) {
 
 export function valueAt(object, path) {
   return path.reduce((value, step) => {
-    if (step.startsWith('f:')) return value?.[step.slice(2)];
+    if (step.startsWith('f:'))
+      return Object.hasOwn(value ?? {}, step.slice(2)) ? value[step.slice(2)] : undefined;
     const wanted = JSON.parse(step.slice(2));
     const hasKeys = (item) => Object.entries(wanted).every(([name, key]) => item[name] === key);
     return value?.find((item) => (step.startsWith('v:') ? item === wanted : hasKeys(item)));

@@ -1,15 +1,16 @@
 // One object on a real server, and the writes that a history's steps stand for.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, LAST_APPLIED, unlessMissing } from '../api.js';
 import { exchange } from '../http.js';
 import { decode, encode } from './codec.js';
 import { DEPLOYERS } from './deployers.js';
 import { overlay } from './overlay.js';
 
-const MINUTE = 60_000;
-
 export class RemoteObject {
   /** Helm's record of each revision, oldest first. */
   revisions = [];
+  /** As the last step left it, which saves the next one a read. */
+  latest;
 
   constructor(cluster, namespace, { apiVersion, kind, metadata }) {
     this.cluster = cluster;
@@ -18,7 +19,10 @@ export class RemoteObject {
 
   /** Performs the steps, and notes in each the server's `answer`. A step that it refuses did not happen. */
   async play(steps) {
-    for (const step of steps) step.answer = await this[step.verb](step.as, step.body).catch(refusal);
+    for (const step of steps) {
+      step.answer = await this[step.verb](step.as, step.body).catch(refusal);
+      if (step.answer?.metadata) this.latest = step.answer;
+    }
   }
 
   /** Undefined if it does not exist. */
@@ -43,29 +47,26 @@ export class RemoteObject {
   }
 
   async update(as, fragment) {
-    return this.replace(as, overlay(await this.#send('GET'), fragment));
+    return this.replace(as, overlay(this.latest ?? (await this.#send('GET')), fragment));
   }
 
-  scale(as, patch) {
-    return this.cluster.api.patch(as, this.ref, patch, { subresource: 'scale' });
+  async scale(as, patch) {
+    await this.cluster.api.patch(as, this.ref, patch, { subresource: 'scale' });
+    return this.read();
   }
 
-  forget(manager) {
-    return this.cluster.api.forget(manager, this.ref);
+  async forget(manager) {
+    await this.cluster.api.forget(manager, this.ref);
+    return this.read();
   }
 
   deploy(deployer, manifest) {
     return DEPLOYERS[deployer].deploy(this, manifest);
   }
 
-  /** Lets a minute pass, by moving every entry back: their times count whole seconds. */
-  async wait() {
-    const { managedFields = [] } = (await this.#send('GET')).metadata;
-    const earlier = (time) => new Date(Date.parse(time) - MINUTE).toISOString();
-    const value = managedFields.map((entry) => ({ ...entry, time: entry.time && earlier(entry.time) }));
-    await this.cluster.api.jsonPatch('clock', this.ref, [
-      { op: 'add', path: '/metadata/managedFields', value },
-    ]);
+  /** Until the next second begins, so that the next entry has a later time. */
+  wait() {
+    return sleep(1010 - (Date.now() % 1000));
   }
 
   async #send(method, body, query) {

@@ -1,0 +1,123 @@
+// What must hold of `check` and its remedies. Shares no code with src/.
+import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
+import { contentOf } from '../../changes.js';
+import { LIVE_CONTROLLER } from '../author.js';
+import { DEPLOYERS } from '../deployers.js';
+import { assertAsForecast, entriesOf, isRefused, leavesOf, valueAt } from '../inspect.js';
+
+const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
+
+const OF_THE_CHECK = {
+  'check writes nothing'({ before, checked }) {
+    assert.deepEqual(checked, before);
+  },
+
+  'the verdict is what the apply does'(record) {
+    const { apply, status, reason } = record.reports.check;
+    const [verdict, evidence] = outcomeOf(record, record.unremedied);
+    const said = apply ? JSON.stringify(apply) : `${status} (${reason})`;
+    assert.ok(apply?.verdict === verdict, `${verdict} ${evidence}, but check says ${said}`);
+    if (verdict !== 'passes') assert.notEqual(status, 'clean');
+  },
+
+  'every conflict is a blocker'({ unremedied, reports }) {
+    if (!isConflict(unremedied)) return;
+    const blockers = reports.check.apply.blockers.map(({ path }) => path);
+    for (const { field } of unremedied.body.details.causes)
+      assert.ok(blockers.includes(field), `${field} is not among ${blockers}`);
+  },
+
+  'there is a remedy, or a reason for none and a hint'(record) {
+    const { apply, remedy, hint } = record.reports.check;
+    if (apply.verdict === 'passes' || fightsController(record)) assert.equal(remedy, undefined);
+    if (apply.verdict === 'passes' || remedy) return;
+    assert.ok(hint, 'no hint');
+    assert.ok(reasonForNoRemedy(record), `${JSON.stringify(apply)}: ${hint}`);
+  },
+};
+
+const OF_THE_REMEDY = {
+  'the remedy is carried out, and changes no content'({ before, remedied, reports }) {
+    const { status, reason } = reports.remedy ?? {};
+    assert.ok(status === 'migrated', `${reports.check.remedy.command}: ${status}, ${reason}`);
+    assert.deepEqual(contentOf(remedied), contentOf(before));
+  },
+
+  "a live manager's entry stays unless the remedy names it"({ before, remedied, reports }) {
+    if (!reports.check.remedy.args.some((arg) => arg.includes(LIVE_CONTROLLER)))
+      assert.deepEqual(liveEntries(remedied), liveEntries(before));
+  },
+
+  'the apply then passes, as check says'(record) {
+    const [verdict, evidence] = outcomeOf(record, record.applied);
+    assert.ok(verdict === 'passes', `${verdict} ${evidence} after ${record.reports.check.remedy.command}`);
+    const { apply } = record.reports.recheck;
+    assert.ok(apply?.verdict === 'passes', JSON.stringify(apply));
+  },
+
+  "the remedy's forecast is exact"({ before, applied, reports }) {
+    assertAsForecast(reports.remedy.forecast, before, applied);
+  },
+};
+
+export function checksFor({ last, reports }) {
+  if (!last) return {};
+  return reports.check?.remedy ? { ...OF_THE_CHECK, ...OF_THE_REMEDY } : OF_THE_CHECK;
+}
+
+export function tally(record, count) {
+  if (!record.last) return count('never deployed, and so not judged');
+  const { apply, remedy, basis } = record.reports.check ?? {};
+  count(`verdict ${apply?.verdict}`);
+  count(`deployer ${record.history.deployer}`);
+  count(`basis ${basis}`);
+  if (remedy) count(`remedy for ${apply.verdict}`);
+  else if (apply?.verdict !== 'passes') count(`no remedy: ${reasonForNoRemedy(record)}`);
+}
+
+const isConflict = (answer) => isRefused(answer) && answer.status === 409;
+const fightsController = ({ unremedied }) =>
+  isConflict(unremedied) && unremedied.message.includes(`"${LIVE_CONTROLLER}"`);
+
+function reasonForNoRemedy(record) {
+  const { history, replaced } = record;
+  if (fightsController(record)) return 'a live manager';
+  if (isRefused(replaced)) return 'the manifest is at fault';
+  if (history.ref.kind === 'Secret' && history.deployer.startsWith('helm'))
+    return "a Secret's data under Helm";
+  return undefined;
+}
+
+/** `[verdict, evidence]`, from the server's answer to the apply. */
+function outcomeOf(record, answer) {
+  if (isRefused(answer)) return [isConflict(answer) ? 'conflict' : 'refused', answer.body.message];
+  const stuck = stuckPaths(record, answer);
+  return stuck.length > 0 ? ['stuck', stuck.map((path) => path.join(' ')).join(', ')] : ['passes', ''];
+}
+
+/** What the last manifest declared and the next one drops, and that is still there after the apply. */
+function stuckPaths({ history, last, before, afresh }, result) {
+  const isApplier = (manager, { operation }) =>
+    manager === DEPLOYERS[history.deployer].manager && operation === 'Apply';
+  const fieldsOf = (entries) => entries.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1)).map(stored);
+  const declaredIn = (object) => fieldsOf(entriesOf(object, isApplier));
+
+  // Without a record, all that is known of the last manifest is what the applier still owns.
+  const declared = declaredIn(history.deployer === 'helm-4' ? last.answer : before);
+  const excused = [...declaredIn(result), ...fieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
+  return declared.filter((path) => {
+    const value = valueAt(result, path);
+    if (value === undefined || isHollow(valueAt(last.answer, path), valueAt(last.body, path))) return false;
+    if (excused.some((other) => path.every((key, index) => key === other[index]))) return false;
+    return isRefused(afresh) || !isDeepStrictEqual(value, valueAt(afresh, path));
+  });
+}
+
+/** An empty map or list declares no value. */
+const isHollow = (...values) =>
+  values.some((value) => value === null || (typeof value === 'object' && Object.keys(value).length === 0));
+
+/** A field that has two names, under the one that the server stores. */
+const STORED_AS = { 'f:stringData': 'f:data', 'f:serviceAccount': 'f:serviceAccountName' };
+const stored = (path) => path.map((key) => STORED_AS[key] ?? key);

@@ -1,0 +1,123 @@
+// What must hold of `migrate --now`. Shares no code with src/.
+import assert from 'node:assert/strict';
+import { isDeepStrictEqual } from 'node:util';
+import { contentOf } from '../../changes.js';
+import { LIVE_CONTROLLER } from '../author.js';
+import { DEPLOYERS, partsOf } from '../deployers.js';
+import {
+  entriesOf,
+  isRefused,
+  leavesOf,
+  realChanges,
+  restorable,
+  valueAt,
+  withoutAllocations,
+} from '../inspect.js';
+import { ATOMIC } from '../overlay.js';
+import { TWIN } from './play.js';
+
+const OF_ANY = {
+  'a second run writes nothing'({ deleted, rerun }) {
+    assert.deepEqual(rerun, deleted);
+  },
+};
+
+const OF_THE_UNWRITTEN = {
+  'it is left alone, and fails only if its reconcile is refused anyway'({
+    before,
+    deleted,
+    unmigrated,
+    reports,
+  }) {
+    assert.deepEqual(deleted, before);
+    assert.ok(reports.now.status !== 'failed' || isRefused(unmigrated), reports.now.reason);
+  },
+};
+
+const OF_THE_WRITTEN = {
+  'nothing that Git declares is removed'({ history, object, last, git, before, deleted }) {
+    for (const manifest of [last, git]) {
+      const declared = DEPLOYERS[history.deployer].mark(object, manifest);
+      assert.deepEqual(losses(withStoredNames(declared), before, deleted), []);
+    }
+  },
+
+  "no live manager's value changes"({ before, deleted }) {
+    const entries = entriesOf(before, (manager) => manager === LIVE_CONTROLLER);
+    for (const path of entries.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1))) {
+      const was = valueAt(before, path);
+      if (typeof was !== 'object') assert.equal(valueAt(deleted, path), was, path.join(' '));
+    }
+  },
+
+  'it ends where a handover and a reconcile end'(record) {
+    if (!isComparable(record)) return;
+    const { before, reconciled, twin } = record;
+    assert.ok(!isRefused(reconciled), reconciled.message);
+    assert.deepEqual(comparable(before, reconciled), comparable(twin.before, twin.reconciled));
+  },
+
+  'the deployer finds nothing left to delete'({ before, unmigrated, deleted, reconciled }) {
+    if (isRefused(unmigrated) || realChanges(before, unmigrated).length > 0) return;
+    assert.ok(!isRefused(reconciled), reconciled.message);
+    assert.deepEqual(realChanges(deleted, reconciled), []);
+  },
+
+  'undo restores every value'({ before, undone, reports }) {
+    assert.ok(reports.undo.status === 'restored', `${reports.undo.status}, ${reports.undo.reason}`);
+    assert.deepEqual(contentOf(restorable(undone)), contentOf(restorable(before)));
+  },
+};
+
+export function checksFor({ last, reports }) {
+  if (!last) return {};
+  return { ...(reports.now?.status === 'migrated' ? OF_THE_WRITTEN : OF_THE_UNWRITTEN), ...OF_ANY };
+}
+
+export function tally(record, count) {
+  const { history, last, before, deleted, reports } = record;
+  if (!last) return count('never deployed, and so not judged');
+  const { status, deferred, reason } = reports.now ?? {};
+  const outcome = deferred
+    ? `deferred as ${deferred}`
+    : status === 'skipped'
+      ? `skipped as ${reason}`
+      : status;
+  count(`outcome: ${outcome}`);
+  if (history.former) count(`moved between deployers: ${outcome}`);
+  if (status !== 'migrated') return;
+  count(`values deleted under ${history.deployer}`, realChanges(before, deleted).length);
+  count('compared with a twin', isComparable(record));
+}
+
+/** What a client-side deployer's next commit drops is for its own sync, which the twin's apply is not. */
+function isComparable({ history, last, git, twin }) {
+  if (DEPLOYERS[history.deployer].isClientSide && last !== git) return false;
+  return !isRefused(twin.reconciled) && twin.reports.handover.status !== 'failed';
+}
+
+function comparable(before, after) {
+  const changes = realChanges(before, after).map(({ path, from, to }) => ({
+    path,
+    from: withoutAllocations({ path, to: from }).to,
+    to: withoutAllocations({ path, to }).to,
+  }));
+  return JSON.parse(JSON.stringify(changes).replaceAll(TWIN, ''));
+}
+
+/** The paths that `declared` has, and whose value is not `after` what it was `before`. */
+function losses(declared, before, after, path = '', isAtomic = false) {
+  if (declared === null || before === undefined || isDeepStrictEqual(before, after)) return [];
+  if (typeof declared !== 'object' || isAtomic) return isEmpty(declared) ? [] : [path];
+  if (after === undefined && isEmpty(declared) && isEmpty(before)) return [path];
+  const [was, is] = [partsOf(before), partsOf(after)];
+  return [...partsOf(declared)].flatMap(([key, part]) =>
+    losses(part, was.get(key), is.get(key), `${path}.${key}`, ATOMIC.includes(key)),
+  );
+}
+
+const isEmpty = (value) => typeof value === 'object' && value !== null && Object.keys(value).length === 0;
+
+function withStoredNames({ stringData, ...manifest }) {
+  return stringData ? { ...manifest, data: { ...manifest.data, ...stringData } } : manifest;
+}
