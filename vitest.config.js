@@ -1,3 +1,4 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const MINUTE = 60_000;
@@ -18,14 +19,15 @@ const project = (name, timeout, settings) => ({
 
 export default defineConfig({
   test: {
-    // Tests mostly wait for other processes, so even two cores keep two workers busy.
-    maxWorkers: '100%',
+    // Tests often wait, for a server or a timeout, so two cores have work for three.
+    maxWorkers: availableParallelism() + 1,
     projects: [
       project('unit', MINUTE, {
         include: ['test/**/*.test.{ts,js}'],
         exclude: suites.map((name) => `test/${name}/**`),
       }),
-      project('e2e', 3 * MINUTE, { globalSetup: [build, sharedServer] }),
+      // Files that share a worker share its loaded source, which is what makes a command in process quick.
+      project('e2e', 3 * MINUTE, { globalSetup: [build, sharedServer], isolate: false }),
       project('packaging', 15 * MINUTE, { globalSetup: [sharedServer] }),
       project('browser', 3 * MINUTE, { globalSetup: [build] }),
       project('compat', 15 * MINUTE, { globalSetup: [build], fileParallelism: false }),

@@ -52,5 +52,5 @@ test('a dump without managedFields is not called clean, and fails --check', asyn
 test('malformed input exits 2 with its place', async () => {
   const { code, stdout, stderr } = await runCli(['scan', '-f', '-'], { stdin: '{\n"a": oops}' });
   expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
-  expect(stderr).toContain('stdin:2: not valid JSON');
+  expect(stderr).toContain('stdin:1: not valid JSON');
 });

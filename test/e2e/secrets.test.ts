@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import pMap from 'p-map';
 import { expect, it } from 'vitest';
 import { FORMATS } from '../../src/report/formats/formats.js';
 import { base64 } from '../support/certificates.js';
+import { runCommand } from '../support/in-process.js';
 import { tempDir } from '../support/processes.js';
 import { runCli } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
@@ -66,17 +66,22 @@ it("shows and stores a Secret's values nowhere", async () => {
   });
 
   const home = tempDir('home');
-  async function check(args, codes, expected = 'encoded') {
-    const result = await runCli(args, { home, kubeconfig: server.kubeconfig, env: { DEBUG: '*' } });
+  const options = { home, kubeconfig: server.kubeconfig };
+  const debugging = (args) => runCli(args, { ...options, env: { DEBUG: '*' } });
+  const inProcess = (args) => runCommand(args, options);
+  async function check(args, codes, expected = 'encoded', run = debugging) {
+    const result = await run(args);
     const command = args.join(' ');
     expect(codes, `${command}\n${result.stdout}${result.stderr.slice(-2000)}`).toContain(result.code);
     expect(result.stdout + result.stderr, command).toContain(expected);
     expect(leaks(result.stdout + result.stderr), command).toEqual([]);
   }
-  const inEach = (formats, args, codes) =>
-    pMap(formats, (format) => check([...args, '-o', format], codes, format === 'patch' ? '' : undefined), {
-      concurrency: 2,
-    });
+  // Only a process of its own prints debugging output, and that is the same in any format.
+  async function inEach([first, ...others], args, codes) {
+    await check([...args, '-o', first], codes);
+    for (const format of others)
+      await check([...args, '-o', format], codes, format === 'patch' ? '' : undefined, inProcess);
+  }
 
   const scope = ['secrets', '-n', namespace];
   const policy = ['--to', FLUX, '--unprotect', 'secret-data', '--orphans'];
