@@ -2,8 +2,8 @@ import { UsageError } from '../../errors.js';
 import type { Cluster } from '../cluster.js';
 import { hasCode, isRequestError } from '../errors.js';
 import { collectionPath, namespaceUid } from '../read/objects.js';
-import { METADATA_LIST } from '../read/pages.js';
-import type { Discovery, Gap, ResourceType } from './discovery.js';
+import { listPages, METADATA_LIST } from '../read/pages.js';
+import { findType, type Discovery, type Gap, type ResourceType } from './discovery.js';
 import { selectTypes } from './scope-types.js';
 
 /** What the user asked for, in kubectl's terms. */
@@ -22,6 +22,8 @@ export interface Read {
   /** Absent for all namespaces, and for a cluster-scoped type. */
   namespace?: string;
   name?: string;
+  /** For a list across all namespaces that stands in for one list in each of these. */
+  among?: ReadonlySet<string>;
 }
 
 export interface ResolvedScope {
@@ -37,6 +39,9 @@ export interface ResolvedScope {
 }
 
 const NAMESPACE_NAME = /^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/;
+/** One list across the cluster beats a list in each namespace from this many on, unless most of it would be dropped. */
+const MANY_NAMESPACES = 8;
+const SMALLEST_SHARE = 1 / 20;
 const LIST_NAMESPACES = '`kubectl get namespaces` lists them. Choose one with -n, or all with -A.';
 
 /** Works out what to read. Whatever the user got wrong is a `UsageError`, before anything is listed. */
@@ -55,6 +60,12 @@ export async function resolveScope(
       throw new UsageError(`"${name}" cannot be a namespace's name.`, LIST_NAMESPACES);
   }
 
+  const many = namespaces !== undefined && namespaces.length >= MANY_NAMESPACES;
+  const existing = many ? await allNamespaceNames(cluster, discovery) : undefined;
+  const among = many && namespaces.length >= (existing?.size ?? 0) * SMALLEST_SHARE && new Set(namespaces);
+  const missingOf = async (names: string[]) =>
+    existing ? names.filter((name) => !existing.has(name)) : missingNamespaces(cluster, names);
+
   const reads = selections.flatMap(({ type, names }): Read[] => {
     if (names && selector) {
       throw new UsageError('A selector cannot be combined with names.', 'Give either -l or the names.');
@@ -65,23 +76,44 @@ export async function resolveScope(
         'Replace -A with -n NAMESPACE.',
       );
     }
+    if (among && type.namespaced && !names) return [{ type, among }];
     const places = (type.namespaced ? namespaces : undefined) ?? [undefined];
     return places.flatMap((namespace) => (names ?? [undefined]).map((name) => ({ type, namespace, name })));
   });
 
-  const used = new Set(reads.flatMap(({ namespace }) => namespace ?? []));
+  const used = selections.some(({ type }) => type.namespaced) ? namespaces : undefined;
   // A namespace that does not exist lists as empty, so a typo would read as "all clean".
-  const [unknown] = await missingNamespaces(cluster, [...used]);
+  const [unknown] = await missingOf(used ?? []);
   if (unknown)
     throw new UsageError(`Context "${cluster.context}" has no namespace "${unknown}".`, LIST_NAMESPACES);
-  if (selector) await checkSelector(cluster, reads, selector);
+  if (selector) await checkSelector(cluster, reads.flatMap(byNamespace), selector);
   // No error, since one command may serve clusters that differ.
-  const warnings = (await missingNamespaces(cluster, excludeNamespaces)).map(
+  const warnings = (await missingOf(excludeNamespaces)).map(
     (name) =>
       `--exclude-namespace ${name} excludes nothing: context "${cluster.context}" has no such namespace.`,
   );
   const types = selections.map(({ type }) => type);
   return { types, gaps, reads, namespaces, selector, excludeNamespaces, warnings };
+}
+
+/** The reads that a read stands for, each within one namespace at most. */
+export function byNamespace(read: Read): Read[] {
+  return read.among ? [...read.among].map((namespace) => ({ type: read.type, namespace })) : [read];
+}
+
+/** Undefined for a user who may not list them. */
+async function allNamespaceNames(cluster: Cluster, discovery: Discovery): Promise<Set<string> | undefined> {
+  const type = findType(discovery, '', 'Namespace');
+  if (!type) return undefined;
+  const names = new Set<string>();
+  try {
+    for await (const page of listPages(cluster, type, { accept: METADATA_LIST }))
+      for (const { metadata } of page) names.add(metadata.name);
+    return names;
+  } catch (error) {
+    if (!isRequestError(error)) throw error;
+    return undefined;
+  }
 }
 
 async function missingNamespaces(cluster: Cluster, names: string[]): Promise<string[]> {

@@ -3,7 +3,7 @@ import pMap from 'p-map';
 import type { KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiVersionOf, typeName, type Gap, type ResourceType } from '../discovery/discovery.js';
-import type { Read, ResolvedScope } from '../discovery/scope.js';
+import { byNamespace, type Read, type ResolvedScope } from '../discovery/scope.js';
 import { ApiError, hasCode, isRequestError } from '../errors.js';
 import { METADATA_ONLY, objectPath } from './objects.js';
 import { listPages, METADATA_LIST } from './pages.js';
@@ -27,11 +27,14 @@ export async function listScope(
   const stopped = AbortSignal.any(signal ? [signal, done.signal] : [done.signal]);
   setMaxListeners(0, stopped);
 
+  const refused: Read[] = [];
+
   async function visitRead(read: Read): Promise<Gap[]> {
     const gaps: Gap[] = [];
-    for await (const page of readOrReport(cluster, read, scope.selector, stopped, gaps)) {
+    for await (const page of readOrReport(cluster, read, scope.selector, stopped, gaps, refused)) {
       for (const object of page) {
         if (stopped.aborted) return gaps;
+        if (read.among?.has(object.metadata.namespace ?? '') === false) continue;
         if (isExcluded(object, scope.excludeNamespaces)) continue;
         const visiting = visit(object, read.type);
         if (visiting) await visiting;
@@ -42,7 +45,8 @@ export async function listScope(
 
   try {
     const gaps = await pMap(scope.reads, visitRead, { concurrency: PARALLEL_LISTS });
-    return [...scope.gaps, ...gaps.flat()];
+    const narrowGaps = await pMap(refused.flatMap(byNamespace), visitRead, { concurrency: PARALLEL_LISTS });
+    return [...scope.gaps, ...gaps.flat(), ...narrowGaps.flat()];
   } finally {
     done.abort();
   }
@@ -59,13 +63,14 @@ export async function listObjects(
   return pages.flat();
 }
 
-/** Yields what can be read, and adds the rest to `gaps`. */
+/** Yields what can be read, and adds the rest to `gaps`, or to `refused` if each namespace is still worth a try. */
 async function* readOrReport(
   cluster: Cluster,
   read: Read,
   selector: string | undefined,
   signal: AbortSignal,
   gaps: Gap[],
+  refused: Read[] = [],
 ): AsyncGenerator<KubeObject[]> {
   const { type, namespace, name } = read;
   let started = false;
@@ -81,6 +86,10 @@ async function* readOrReport(
   } catch (error) {
     if (!isRequestError(error)) throw error;
     if (signal.aborted) return;
+    if (read.among && hasCode(error, 403) && !started) {
+      refused.push(read);
+      return;
+    }
     const missing = name !== undefined && hasCode(error, 404);
     const gap = {
       resource: typeName(type) + (name === undefined ? '' : `/${name}`),
