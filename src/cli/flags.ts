@@ -105,6 +105,7 @@ export const connectionFlags = inGroup('connection', {
     min: 0,
     summary: 'Requests a second to one cluster, at most; 0 for no limit.',
   }),
+  verbose: Flags.boolean({ char: 'v', summary: 'Log each request and retry to standard error.' }),
 });
 
 export const fleetFlags = inGroup('connection', {

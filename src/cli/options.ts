@@ -12,6 +12,7 @@ import {
   type PolicyFlags,
   type ScopeFlags,
 } from './flags.js';
+import { logLine } from './progress.js';
 
 // From parsed flags to what the workflows take.
 
@@ -79,6 +80,7 @@ export function connectionOf(flags: ConnectionFlags): Connection {
     requestTimeoutMs: parseDuration(flags['request-timeout']),
     concurrency: flags.concurrency,
     qps: flags.qps,
+    log: flags.verbose ? logLine : undefined,
   };
 }
 

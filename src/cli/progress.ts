@@ -3,12 +3,14 @@ import { printable } from '../model/text/printable.js';
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001b[K';
 
+const canRedraw = () => process.stderr.isTTY && process.env.TERM !== 'dumb';
+
 /**
  * One line on stderr that says how far a long job has come, when stderr is a terminal.
  * Spinner libraries take over SIGINT and exit, which would cut off writes in flight.
  */
 export class ProgressLine {
-  private readonly enabled = process.stderr.isTTY && process.env.TERM !== 'dumb';
+  private readonly enabled = canRedraw();
   private text = '';
   private timer?: NodeJS.Timeout;
   private drawn = false;
@@ -30,4 +32,9 @@ export class ProgressLine {
     this.drawn = true;
     process.stderr.write(CLEAR_LINE + printable(this.text).slice(0, (process.stderr.columns || 80) - 1));
   }
+}
+
+/** Takes the place of any progress line, which is drawn again beneath it. */
+export function logLine(line: string): void {
+  process.stderr.write(`${canRedraw() ? CLEAR_LINE : ''}${line}\n`);
 }

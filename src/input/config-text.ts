@@ -5,12 +5,13 @@ import { Malformed } from './parse/malformed.js';
 import { KUBERNETES_SCHEMA } from './parse/yaml-schema.js';
 
 /** JSON or the first YAML document, as Kubernetes tools read a kubeconfig or a setting. */
-export function parseConfig(text: string): Json {
+export const parseConfig = (text: string): Json => parseDocuments(text)[0] ?? null;
+
+export function parseDocuments(text: string): Json[] {
+  const json = tryParseJson(text);
+  if (json !== undefined) return [json];
   try {
-    return (
-      tryParseJson(text) ??
-      ((loadAll(text, null, { schema: KUBERNETES_SCHEMA, json: true })[0] ?? null) as Json)
-    );
+    return loadAll(text, null, { schema: KUBERNETES_SCHEMA, json: true }) as Json[];
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's own message quotes the line, which may hold a credential.

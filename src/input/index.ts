@@ -1,4 +1,4 @@
-export { parseConfig, tryParseConfig } from './config-text.js';
+export { parseConfig, parseDocuments, tryParseConfig } from './config-text.js';
 export { decodeText } from './parse/decode.js';
 export { Malformed } from './parse/malformed.js';
 export { readObjects, type FileObject } from './read.js';

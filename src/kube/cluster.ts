@@ -16,7 +16,7 @@ export interface Request {
 export interface Cluster {
   readonly context: string;
   readonly server: string;
-  /** The context's namespace, else `default`. */
+  /** The context's namespace, else that of the pod that this runs in, else `default`. */
   readonly namespace: string;
   /**
    * Resolves to the parsed answer, or rejects with an `ApiError` or a `ConnectionError`.

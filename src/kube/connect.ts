@@ -1,5 +1,6 @@
+import { printable } from '../model/text/printable.js';
 import type { Cluster } from './cluster.js';
-import { noKubeconfig, selectContext } from './config/context.js';
+import { noKubeconfig, selectContext, type Context } from './config/context.js';
 import { loadKubeconfig } from './config/kubeconfig.js';
 import { routeTo } from './http/route.js';
 import { Transport, type Limits } from './http/transport.js';
@@ -9,6 +10,8 @@ export interface ConnectOptions extends Limits {
   context?: string;
   as?: string;
   asGroups?: string[];
+  /** Gets one printable line for each request and each retry, never with a body or a credential. */
+  log?: (line: string) => void;
   /** Where a pod's token, CA and namespace are mounted, if not in the usual place. */
   serviceAccountFolder?: string;
 }
@@ -20,7 +23,12 @@ export async function connect(options: ConnectOptions): Promise<Cluster> {
   const user = { ...selected.user };
   if (options.as) user.as = options.as;
   if (options.asGroups?.length) user['as-groups'] = options.asGroups;
-  const context = { ...selected, user };
+  const { log } = options;
+  const context: Context = {
+    ...selected,
+    user,
+    log: log && ((line) => log(printable(`[${selected.name}] ${line}`))),
+  };
   return new Transport(context, await routeTo(context), options);
 }
 

@@ -225,6 +225,21 @@ describe('in a pod', () => {
     expect((await open(server.kubeconfig, { serviceAccountFolder })).context).toBe('test');
   });
 
+  it.each([
+    ['none', undefined, {}, 'of-the-pod'],
+    ['none, and POD_NAMESPACE is set', undefined, { POD_NAMESPACE: 'downward' }, 'downward'],
+    ['default', 'default', {}, 'default'],
+    ['its own', 'shop', { POD_NAMESPACE: 'downward' }, 'shop'],
+    ['none, outside a pod', undefined, { KUBERNETES_SERVICE_HOST: '', POD_NAMESPACE: 'downward' }, 'default'],
+  ])('the namespace of a context that has %s', async (_, namespace, variables, expected) => {
+    const serviceAccountFolder = folderWith({ token: 'unused', namespace: 'of-the-pod\n' });
+    for (const [name, value] of Object.entries({ ...env, POD_NAMESPACE: '', ...variables }))
+      vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const cluster = await open(writeKubeconfig(server, { namespace }), { serviceAccountFolder });
+    expect(cluster.namespace).toBe(expected);
+  });
+
   // In a mount namespace of its own, so that nothing is written to the real /var/run.
   const MOUNTED = '/var/run/secrets/kubernetes.io/serviceaccount';
   const inPod = (script) => ['-rm', 'sh', '-c', `mount -t tmpfs tmpfs /var/run && ${script}`];
@@ -232,10 +247,15 @@ describe('in a pod', () => {
   it.runIf(spawnSync('unshare', inPod('true')).status === 0)('finds it where kubectl does', async () => {
     const script = inPod(`mkdir -p ${MOUNTED} && cp "$0"/* ${MOUNTED} && exec "$@"`);
     const folder = await mountedServiceAccount();
-    const start = (...command) =>
-      run('unshare', [...script, folder, ...command], { env: cliEnvironment({ env }) });
-    expect((await start(server.kubectl, 'get', 'cm', '-o', 'name')).stdout).toBe('configmap/proof\n');
-    const { stdout } = await start(process.execPath, CLI, 'scan', 'cm', '--all', '-o', 'json');
-    expect(JSON.parse(stdout).objects).toMatchObject([{ context: 'in-cluster', name: 'proof' }]);
+    for (const [context, kubeconfig] of Object.entries({
+      'in-cluster': undefined,
+      test: server.kubeconfig,
+    })) {
+      const start = (...command) =>
+        run('unshare', [...script, folder, ...command], { env: cliEnvironment({ env, kubeconfig }) });
+      expect((await start(server.kubectl, 'get', 'cm', '-o', 'name')).stdout).toBe('configmap/proof\n');
+      const { stdout } = await start(process.execPath, CLI, 'scan', 'cm', '--all', '-o', 'json');
+      expect(JSON.parse(stdout).objects).toMatchObject([{ context, name: 'proof' }]);
+    }
   });
 });

@@ -1,11 +1,13 @@
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../errors.js';
 import type { Context } from '../config/context.js';
+import { PluginPolicyError } from '../config/kuberc.js';
 import { systemRoots } from '../config/system-roots.js';
 import { ConnectionError } from '../errors.js';
 import type { Login } from '../http/exchange.js';
 import { runExecPlugin } from './exec-plugin.js';
 import { identityReader, type ClientIdentity } from './identity.js';
+import { allowedProgram, requireShellAllowed } from './plugin-policy.js';
 
 export interface Credential extends Login {
   expiresAt: number;
@@ -23,6 +25,7 @@ export class Credentials {
   private pending?: Promise<Credential>;
   private current?: Credential;
   private readIdentity?: () => Promise<ClientIdentity>;
+  private program?: string;
   /** The credential that was fetched after a 401 and has not been accepted since. */
   private unproven?: Promise<Credential>;
 
@@ -34,6 +37,7 @@ export class Credentials {
       (credential) => (this.current = credential),
       (error: unknown) => {
         setTimeout(() => this.forget(), FAILURE_LIFE_MS).unref();
+        if (error instanceof PluginPolicyError) throw error;
         throw new ConnectionError(messageOf(error), false, 'credentials');
       },
     ));
@@ -63,10 +67,17 @@ export class Credentials {
     // Like kubectl, send no credential in the clear.
     if (server.protocol === 'http:') return { expiresAt: Infinity };
 
+    if (!this.readIdentity && user['auth-provider']?.config?.['cmd-path']) await requireShellAllowed();
     this.readIdentity ??= identityReader(this.context);
     const identity = await this.readIdentity();
     if (user.exec && !identity.authorization && !identity.cert) {
-      const { token, cert, key, expiresAt } = await runExecPlugin(user.exec, cluster, identity.ca);
+      this.program ??= await allowedProgram(user.exec.command ?? '');
+      const { token, cert, key, expiresAt } = await runExecPlugin(
+        this.program,
+        user.exec,
+        cluster,
+        identity.ca,
+      );
       const issued = { ca: identity.ca, cert, key, authorization: token && `Bearer ${token}` };
       return toCredential(issued, Math.max(expiresAt, Date.now() + SHORTEST_LIFE_MS));
     }

@@ -20,6 +20,7 @@ let lastRun: Promise<unknown> = Promise.resolve();
 
 /** Runs a client-go credential plugin. Its stderr and prompts reach the user; its stdout is never quoted. */
 export async function runExecPlugin(
+  program: string,
   exec: ExecEntry,
   cluster: ClusterEntry,
   ca: Buffer | undefined,
@@ -38,7 +39,7 @@ export async function runExecPlugin(
   };
   const run = () =>
     new Promise<Buffer>((resolve, reject) => {
-      const child = spawn(command, exec.args ?? [], {
+      const child = spawn(program, exec.args ?? [], {
         env,
         stdio: [interactive ? 'inherit' : 'ignore', 'pipe', 'inherit'],
       });

@@ -33,7 +33,7 @@ export function idTokenReader(context: Context): () => Promise<string> {
     const current = liveToken(config);
     if (current) return current;
 
-    const tokens = await refresh(context.name, config);
+    const tokens = await refresh(context, config);
     const isRotated = tokens['refresh-token'] !== config['refresh-token'];
     config = { ...config, ...tokens };
     if (isRotated) {
@@ -52,7 +52,7 @@ function liveToken({ 'id-token': token }: ProviderConfig): string | undefined {
   return Number(getField(claims, 'exp')) * 1000 > Date.now() + EXPIRY_MARGIN_MS ? token : undefined;
 }
 
-async function refresh(context: string, config: ProviderConfig) {
+async function refresh(context: Context, config: ProviderConfig) {
   const {
     'idp-issuer-url': issuer,
     'client-id': id,
@@ -85,7 +85,7 @@ async function refresh(context: string, config: ProviderConfig) {
 }
 
 /** The issuer is reached as a cluster is, but with its own certificate authority and no `proxy-url`. */
-function issuerClient(name: string, config: ProviderConfig) {
+function issuerClient({ name, log }: Context, config: ProviderConfig) {
   const cluster = {
     'certificate-authority': config['idp-certificate-authority'],
     'certificate-authority-data': config['idp-certificate-authority-data'],
@@ -95,7 +95,14 @@ function issuerClient(name: string, config: ProviderConfig) {
     if (!server || !(server.protocol === 'https:' || (server.protocol === 'http:' && isLoopback(server))))
       throw new Error(`the OIDC issuer's address ${address} is not an https URL`);
     const secureContext = createSecureContext({ ca: (await readAuthority(cluster)) ?? systemRoots() });
-    const route = await routeTo({ name, namespace: '', server: new URL(server.origin), cluster, user: {} });
+    const route = await routeTo({
+      name,
+      namespace: '',
+      server: new URL(server.origin),
+      cluster,
+      user: {},
+      log,
+    });
     const path = server.pathname + server.search;
     const request = form
       ? ({ method: 'POST', path, contentType: FORM, body: new URLSearchParams(form) } as const)

@@ -14,6 +14,8 @@ export interface Context {
   cluster: ClusterEntry;
   user: UserEntry;
   userSource?: UserSource;
+  /** Told of each request that is made on its behalf. */
+  log?: (line: string) => void;
 }
 
 const SERVICE_ACCOUNT_FOLDER = '/var/run/secrets/kubernetes.io/serviceaccount';
@@ -26,10 +28,8 @@ export function selectContext(
   serviceAccountFolder = SERVICE_ACCOUNT_FOLDER,
 ): Context {
   const name = requested ?? config.currentContext;
-  if (name === undefined) {
-    const inCluster = inClusterContext(serviceAccountFolder);
-    if (inCluster) return inCluster;
-  }
+  const pod = inClusterContext(serviceAccountFolder);
+  if (name === undefined && pod) return pod;
   if (config.contexts.size === 0) throw noKubeconfig(config);
   if (name === undefined) {
     throw new UsageError(
@@ -50,7 +50,7 @@ export function selectContext(
   const file = config.userFiles.get(user);
   return {
     name,
-    namespace: entry.namespace || 'default',
+    namespace: entry.namespace || (pod?.namespace ?? 'default'),
     server: serverUrl(name, cluster),
     cluster,
     // Like kubectl, go on without credentials: an authenticating proxy needs none.

@@ -32,12 +32,20 @@ export function exchange(
   const secure = route.options.protocol === 'https:';
   const body = encodeBody(request);
   let timer: NodeJS.Timeout | undefined;
+  const startedAt = performance.now();
+  let logged = false;
+  const log = (outcome: number | string) => {
+    if (!logged)
+      route.log?.(`${requestLine(request)} ${outcome} ${Math.round(performance.now() - startedAt)}ms`);
+    logged = true;
+  };
 
   return new Promise<HttpAnswer>((resolve, reject) => {
     const outgoing = (secure ? https : http).request(requestOptions(route, credential, request, body));
     let sent = false;
     const fail = (message: string, fault: ConnectionFault) => {
       const via = route.proxy && !sent ? ` (through the proxy ${route.proxy})` : '';
+      log(`failed (${message})`);
       reject(new ConnectionError(message + via, sent && isRealWrite(request), fault));
       outgoing.destroy();
     };
@@ -71,6 +79,7 @@ export function exchange(
       const chunks: Buffer[] = [];
       content.on('data', (chunk: Buffer) => chunks.push(chunk));
       content.on('end', () => {
+        log(code);
         resolve({
           code,
           text: Buffer.concat(chunks.splice(0)).toString(),
@@ -80,6 +89,11 @@ export function exchange(
     });
     outgoing.end(body);
   }).finally(() => clearTimeout(timer));
+}
+
+/** For the log. Of the query it has only what tells a dry run from a write. */
+export function requestLine({ method, path, query }: Outgoing): string {
+  return `${method} ${path.replace(/\?.*/, '')}${query?.dryRun ? `?dryRun=${query.dryRun}` : ''}`;
 }
 
 function encodeBody({ body }: Outgoing): Buffer | undefined {

@@ -20,6 +20,7 @@ export interface Route {
   headers: http.OutgoingHttpHeaders;
   /** For messages, so without its password. */
   proxy?: string;
+  log: Context['log'];
   close(): void;
 }
 
@@ -40,6 +41,7 @@ export async function routeTo(context: Context): Promise<Route> {
   return {
     pathPrefix: server.pathname.replace(/\/+$/, ''),
     agent,
+    log: context.log,
     close() {
       agent.destroy();
       closed.abort();

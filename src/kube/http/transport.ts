@@ -7,7 +7,7 @@ import type { Cluster, Request } from '../cluster.js';
 import type { Context } from '../config/context.js';
 import { ConnectionError, isRequestError } from '../errors.js';
 import { readAnswer } from './answer.js';
-import { exchange } from './exchange.js';
+import { exchange, requestLine } from './exchange.js';
 import { RetryPolicy } from './retry.js';
 import type { Route } from './route.js';
 
@@ -63,6 +63,9 @@ export class Transport implements Cluster {
           if (!isRequestError(error) || this.isAbandoned(request)) throw error;
           const delay = this.retries.delayMs(error, failures, startedAt ?? 0);
           if (delay === undefined) throw error;
+          this.route.log?.(
+            `retrying ${requestLine(request)} in ${Math.round(delay)}ms (try ${failures + 1})`,
+          );
           await this.pause(delay, request);
         }
       }
@@ -82,7 +85,10 @@ export class Transport implements Cluster {
     const answer = await exchange(this.route, credential, request, this.timeoutMs());
     this.retries.answered();
     if (answer.code !== 401) this.credentials.accepted(credential);
-    else if (mayRenew && (await this.credentials.renew(credential))) return this.send(request, false);
+    else if (mayRenew && (await this.credentials.renew(credential))) {
+      this.route.log?.(`retrying ${requestLine(request)} with renewed credentials`);
+      return this.send(request, false);
+    }
     return readAnswer(request, answer);
   }
 
