@@ -22,7 +22,7 @@ const layerRules = layers.map((layer, index) => {
 });
 
 export default defineConfig(
-  { ignores: ['dist'] },
+  { ignores: ['dist', 'release/'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ['test/**/*.ts'], extends: [tseslint.configs.recommended] },
