@@ -1,8 +1,8 @@
 import { Args, Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
-import { connectionFlags, fileFlag, policyFlags } from '../src/cli/flags.js';
+import { connectionFlags, fileFlag, policyFlags, sourceFlag } from '../src/cli/flags.js';
 import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
-import { connectionOf, policyOf } from '../src/cli/options.js';
+import { connectionOf, jobOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
 import { qualifiedKind } from '../src/model/object/object.js';
 import { printable } from '../src/model/text/printable.js';
@@ -40,12 +40,14 @@ export default class Explain extends BaseCommand {
       summary: 'Output format.',
     }),
     ...policyFlags,
+    ...sourceFlag,
     ...connectionFlags,
   };
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Explain);
-    const question = { ...args, namespace: flags.namespace, policy: policyOf(flags) };
+    const { policy, source, invocation } = await jobOf([], { ...flags, namespace: undefined });
+    const question = { ...args, namespace: flags.namespace, policy, source, invocation };
     const explanation = flags.filename
       ? await (await import('../src/run/explain/files.js')).explainDumped(flags.filename, question)
       : await (await import('../src/run/explain/live.js')).explainLive(connectionOf(flags), question);

@@ -3,15 +3,17 @@ import { exitCodeOf } from '../src/cli/exit-codes.js';
 import {
   connectionFlags,
   journalFlag,
+  nowFlag,
   outputFlag,
   policyFlags,
   scopeArg,
   scopeFlags,
   sourceFlag,
   uncheckedFlag,
+  waitFlag,
 } from '../src/cli/flags.js';
 import { afterWrites } from '../src/cli/next-steps.js';
-import { connectionOf, jobOf } from '../src/cli/options.js';
+import { connectionOf, jobOf, wavesOf } from '../src/cli/options.js';
 import { hasTerminal } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
 import { UsageError } from '../src/errors.js';
@@ -32,6 +34,8 @@ export default class Fix extends BaseCommand {
   static override strict = false;
   static override args = scopeArg;
   static override flags = {
+    ...nowFlag,
+    ...waitFlag,
     ...uncheckedFlag,
     ...journalFlag,
     ...outputFlag(),
@@ -55,7 +59,11 @@ export default class Fix extends BaseCommand {
       import('../src/run/migrate/fix.js'),
     ]);
     const presenter = new Presenter(flags.output, this.progress);
-    const options = { journal: flags.journal, allowUnchecked: flags['allow-unchecked'] };
+    const options = {
+      journal: flags.journal,
+      allowUnchecked: flags['allow-unchecked'],
+      waves: wavesOf(flags),
+    };
     const job = await jobOf(argv, flags);
     const { report, done } = await fix(
       connectionOf(flags),

@@ -6,15 +6,18 @@ import {
   confirmationFlags,
   fleetFlags,
   journalFlag,
+  nowFlag,
   outputFlag,
   policyFlags,
   scopeArg,
   scopeFlags,
   sourceFlag,
   uncheckedFlag,
+  waitFlag,
+  waveFlag,
 } from '../src/cli/flags.js';
 import { afterMigrate } from '../src/cli/next-steps.js';
-import { fleetOf, jobOf } from '../src/cli/options.js';
+import { fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
 import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
 
@@ -22,6 +25,10 @@ const choiceFlags = {
   limit: Flags.integer({ helpValue: 'N', min: 1, summary: 'Migrate at most N objects, as a canary.' }),
   'safe-only': Flags.boolean({ summary: 'Migrate only objects that the next reconcile will not change.' }),
   'max-rollouts': Flags.integer({ helpValue: 'N', min: 0, summary: 'Set at most N workloads rolling.' }),
+  unblock: Flags.boolean({
+    exclusive: ['now'],
+    summary: "Hand over only what is in the way of the deployer's apply, as `check` finds it.",
+  }),
   out: Flags.string({ helpValue: 'PLAN', summary: 'Save the plan for review, and change nothing.' }),
   ...scopeFlags,
   ...policyFlags,
@@ -31,13 +38,18 @@ const choiceFlags = {
 export default class Migrate extends BaseCommand {
   static override summary = 'Hand stale fields to the GitOps controller, so that it can prune them.';
   static override description =
-    'Shows what the next reconcile will delete, asks once, and rewrites managedFields. The rewrite changes no content, but the controller prunes right after it, often within minutes and with no commit. Every write is journalled for `undo`.';
+    'Shows what the next reconcile will delete, asks once, and rewrites managedFields. The rewrite changes no content, but the controller prunes right after it, often within minutes and with no commit. With --now, fieldmend deletes the leftovers itself, watches each workload, and puts back what breaks one. Every write is journalled for `undo`.';
   static override usage = [
     'migrate [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--dry-run] [FLAGS]',
     'migrate --plan PLAN [FLAGS]',
   ];
   static override examples = [
     { description: 'See what would be deleted:', command: 'fieldmend migrate -A --dry-run' },
+    { description: 'Delete the leftovers in watched waves:', command: 'fieldmend migrate -A --now' },
+    {
+      description: 'Clear the way for a blocked Helm upgrade:',
+      command: 'fieldmend migrate -n shop --unblock',
+    },
     { description: 'Start with one object:', command: 'fieldmend migrate -n shop --limit 1' },
     {
       description: 'Clear everything that changes nothing:',
@@ -56,6 +68,9 @@ export default class Migrate extends BaseCommand {
   static override args = scopeArg;
   static override flags = {
     ...confirmationFlags,
+    ...nowFlag,
+    ...waveFlag,
+    ...waitFlag,
     ...choiceFlags,
     plan: Flags.string({
       helpValue: 'PLAN',
@@ -82,6 +97,7 @@ export default class Migrate extends BaseCommand {
         'Give --plan no scope and at most one --context.',
       );
     }
+    const waves = wavesOf(flags);
     const { Presenter } = await import('../src/cli/present.js');
     const presenter = new Presenter(flags.output, this.progress, flags.yes);
     const ui = this.ui(presenter.confirm);
@@ -93,6 +109,7 @@ export default class Migrate extends BaseCommand {
       const caps = { limit, safeOnly: flags['safe-only'], maxRollouts: flags['max-rollouts'] };
       const options = {
         ...caps,
+        waves,
         dryRun,
         journal,
         out,
@@ -102,7 +119,12 @@ export default class Migrate extends BaseCommand {
       report = await migrate(fleet, await jobOf(argv, flags), options, ui);
     } else {
       const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
-      report = await migrateByPlan({ ...fleet, context: flags.context?.[0] }, plan, { dryRun, journal }, ui);
+      report = await migrateByPlan(
+        { ...fleet, context: flags.context?.[0] },
+        plan,
+        { dryRun, journal, now: flags.now, waves },
+        ui,
+      );
     }
 
     await presenter.print({ ...report, next: afterMigrate(report, argv, flags) });

@@ -5,6 +5,7 @@ import {
   allFlag,
   fileFlag,
   fleetFlags,
+  nowFlag,
   outputFlag,
   policyFlags,
   scopeArg,
@@ -40,6 +41,10 @@ export default class Scan extends BaseCommand {
   static override flags = {
     ...fileFlag,
     ...allFlag,
+    now: {
+      ...nowFlag.now,
+      summary: 'Judge as `migrate --now` would, so that client-side objects count as fixable.',
+    },
     check: Flags.boolean({ summary: 'Exit 1 if anything is fixable.' }),
     strict: Flags.boolean({ dependsOn: ['check'], summary: 'With --check, also if anything needs review.' }),
     ...outputFlag(),

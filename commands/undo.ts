@@ -1,17 +1,29 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { confirmationFlags, connectionFlags, journalArg, journalFlag, outputFlag } from '../src/cli/flags.js';
+import {
+  confirmationFlags,
+  connectionFlags,
+  journalArg,
+  journalFlag,
+  onlyFlags,
+  outputFlag,
+} from '../src/cli/flags.js';
 import { connectionOf } from '../src/cli/options.js';
 
 export default class Undo extends BaseCommand {
   static override summary = 'Give back the ownership that a migration took.';
   static override description =
     'Restores the earlier entries exactly where ownership is still as written. Where it has moved on, gives back the fields that still exist and keeps newer owners.';
-  static override usage = 'undo [JOURNAL] [--restore-values] [--dry-run] [FLAGS]';
+  static override usage =
+    'undo [JOURNAL] [--only TYPE/NAME]... [-n NAME] [--restore-values] [--dry-run] [FLAGS]';
   static override examples = [
     { description: "Undo this cluster's latest migration:", command: 'fieldmend undo' },
     { description: 'Also put back what has been pruned since:', command: 'fieldmend undo --restore-values' },
+    {
+      description: 'Put one object back:',
+      command: 'fieldmend undo --only ingress/web -n shop --restore-values',
+    },
     {
       description: 'See what undoing an older run would do:',
       command: 'fieldmend undo shop.jsonl --dry-run',
@@ -23,6 +35,7 @@ export default class Undo extends BaseCommand {
     'restore-values': Flags.boolean({
       summary: "Also put pruned values back, under fieldmend-kept. A Secret's cannot be.",
     }),
+    ...onlyFlags,
     ...confirmationFlags,
     record: {
       ...journalFlag.journal,
@@ -41,6 +54,8 @@ export default class Undo extends BaseCommand {
     const presenter = new Presenter(flags.output, this.progress, flags.yes);
     const options = {
       journal: args.journal,
+      only: flags.only ?? [],
+      namespace: flags.namespace,
       record: flags.record,
       restoreValues: flags['restore-values'],
       dryRun: flags['dry-run'],

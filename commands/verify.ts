@@ -1,14 +1,16 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { connectionFlags, journalArg, outputFlag, parseDuration } from '../src/cli/flags.js';
+import { connectionFlags, journalArg, onlyFlags, outputFlag, parseDuration } from '../src/cli/flags.js';
 import { connectionOf } from '../src/cli/options.js';
+import { UsageError } from '../src/errors.js';
 
 export default class Verify extends BaseCommand {
   static override summary = 'Check that the controller pruned what a migration forecast.';
   static override description =
     'Says of each object in a journal whether it is verified, still pending, or different from its forecast. Exits 1 unless all are verified.';
-  static override usage = 'verify [JOURNAL] [--wait DURATION] [FLAGS]';
+  static override usage =
+    'verify [JOURNAL | --all-runs] [--only TYPE/NAME]... [-n NAME] [--wait DURATION] [FLAGS]';
   static override examples = [
     { description: "Check this cluster's latest migration:", command: 'fieldmend verify' },
     { description: 'Wait for the next reconcile:', command: 'fieldmend verify shop.jsonl --wait 15m' },
@@ -16,6 +18,8 @@ export default class Verify extends BaseCommand {
 
   static override args = journalArg;
   static override flags = {
+    'all-runs': Flags.boolean({ summary: "Check all of this cluster's runs, and not just the latest." }),
+    ...onlyFlags,
     wait: Flags.string({
       helpValue: 'DURATION',
       summary: 'Keep checking pending objects for this long, such as 10m.',
@@ -26,7 +30,15 @@ export default class Verify extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Verify);
-    const options = { journal: args.journal, waitMs: parseDuration(flags.wait ?? '0') };
+    if (args.journal !== undefined && flags['all-runs'])
+      throw new UsageError('--all-runs takes no journal.', 'Give one or the other.');
+    const options = {
+      journal: args.journal,
+      allRuns: flags['all-runs'],
+      only: flags.only ?? [],
+      namespace: flags.namespace,
+      waitMs: parseDuration(flags.wait ?? '0'),
+    };
     const [{ Presenter }, { verify }] = await Promise.all([
       import('../src/cli/present.js'),
       import('../src/run/past/verify.js'),

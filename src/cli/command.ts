@@ -22,7 +22,11 @@ export abstract class BaseCommand extends Command {
     const beginWrites = () => {
       this.mustFinishWrites = true;
     };
-    return { progress: this.progress.update, confirm, beginWrites, interrupted: this.interruption.signal };
+    const tell = (line: string) => {
+      this.progress.clear();
+      process.stderr.write(`${printable(line)}\n`);
+    };
+    return { progress: this.progress.update, tell, confirm, beginWrites, interrupted: this.interruption.signal };
   }
 
   protected override async init(): Promise<void> {

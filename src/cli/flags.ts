@@ -143,3 +143,27 @@ export type ScopeFlags = Partial<Interfaces.InferredFlags<typeof scopeFlags>>;
 export type PolicyFlags = Partial<Interfaces.InferredFlags<typeof policyFlags & typeof sourceFlag>>;
 export type ConnectionFlags = Interfaces.InferredFlags<typeof connectionFlags>;
 export type FleetFlags = Interfaces.InferredFlags<typeof fleetFlags>;
+
+export const nowFlag = {
+  now: switchFlag('Delete the leftovers now, in watched waves. This also covers client-side deployers.'),
+};
+
+export const waitFlag = {
+  wait: textFlag(
+    'DURATION',
+    'With --now, how long a workload may take to be healthy again; by default 10m. 0 turns health checks off.',
+  ),
+};
+
+export const waveFlag = {
+  wave: Flags.integer({
+    helpValue: 'N',
+    min: 1,
+    summary: 'With --now, how many workloads roll at a time after the first; by default 3.',
+  }),
+};
+
+export const onlyFlags = {
+  only: listFlag('TYPE/NAME', 'Only this object; with no journal, from the latest run that wrote it.'),
+  namespace: Flags.string({ char: 'n', helpValue: 'NAME', summary: 'Only objects in this namespace.' }),
+};

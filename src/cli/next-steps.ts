@@ -1,5 +1,6 @@
 import { shellCommand } from '../model/text/shell.js';
-import type { Report } from '../report/index.js';
+import { isPruned, type Report } from '../report/index.js';
+import type { Invocation } from '../run/load/subject.js';
 import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
 
 type Parsed = Record<string, unknown>;
@@ -25,7 +26,10 @@ export function step(purpose: string, ...words: string[]): Step {
 }
 
 function sameRun(args: unknown[], flags: Parsed): string[] {
-  return [...args.map(String), ...retype(flags, [...Object.keys(scopeFlags), ...POLICY_FLAGS, ...CLUSTER])];
+  return [
+    ...args.map(String),
+    ...retype(flags, [...Object.keys(scopeFlags), ...POLICY_FLAGS, 'unblock', 'now', ...CLUSTER]),
+  ];
 }
 
 export function afterScan(report: Report, args: unknown[], flags: Parsed): Step[] {
@@ -38,11 +42,15 @@ export function afterScan(report: Report, args: unknown[], flags: Parsed): Step[
   const where = flags.filename === undefined ? '' : ", on the dump's cluster";
   const { fixable, review } = report.summary;
   const hasSuspects = report.objects.some(({ fields }) => fields.some((field) => field.suspected));
+  const hasClientSideLeftovers = report.objects.some(
+    ({ reason, fields }) => reason === 'client-side' && fields.some(isPruned),
+  );
   const orphans = flags.orphans ? [] : ['--orphans'];
   return [
     fixable > 0 && step('See what will be deleted', 'migrate', ...run, '--dry-run'),
     fixable > 0 && step('Migrate', 'migrate', ...run),
     review > 0 && report.contexts.length <= 1 && step('Decide object by object', 'fix', ...run),
+    hasClientSideLeftovers && step('See what --now would delete', 'migrate', ...run, '--now', '--dry-run'),
     hasSuspects && step('Look for orphans', 'migrate', ...run, ...orphans, '--dry-run'),
   ]
     .filter((each) => each !== false)
@@ -62,10 +70,10 @@ export function afterMigrate(report: Report, args: unknown[], flags: Parsed): St
   if (!report.objects.some(({ status, deferred }) => status === 'fixable' && !deferred)) return [];
   if (typeof flags.out === 'string')
     return [step('Carry out the saved plan', 'migrate', '--plan', flags.out, ...retype(flags, CLUSTER))];
-  const caps = ['limit', 'max-rollouts'].flatMap((name) =>
+  const caps = ['limit', 'max-rollouts', 'wave'].flatMap((name) =>
     typeof flags[name] === 'number' ? [`--${name}`, String(flags[name])] : [],
   );
-  return [step('Migrate', 'migrate', ...run, ...caps, ...retype(flags, ['safe-only']))];
+  return [step('Migrate', 'migrate', ...run, ...caps, ...retype(flags, ['safe-only', 'wait']))];
 }
 
 /** One cluster's journal is named in full: by the time these are run, another may be the latest. */
@@ -80,6 +88,17 @@ export function afterWrites({ contexts, objects, journals }: Report, flags: Pars
       ...retype(flags, IDENTITY),
       ...(chosen ? ['--context', context] : []),
     ];
+    if (objects.some(({ forecast }) => forecast?.now))
+      return [step('Undo', 'undo', ...run, '--restore-values')];
     return [step('Check the prune', 'verify', ...run, '--wait', '15m'), step('Undo', 'undo', ...run)];
   });
+}
+
+/** What a remedy repeats of this run. */
+export function invocationOf(flags: Parsed): Invocation {
+  const policy = POLICY_FLAGS.filter((name) => !['take-edits', 'orphans', 'relabel-versions'].includes(name));
+  return {
+    words: retype(flags, [...policy, ...IDENTITY, 'controller-context']),
+    namesContext: flags.context !== undefined || flags['all-contexts'] === true,
+  };
 }

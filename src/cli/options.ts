@@ -1,7 +1,8 @@
 import { UsageError } from '../errors.js';
 import type { Scope } from '../kube/index.js';
-import { KEEPER } from '../model/ownership/entry.js';
+import { DELETER, HOLDER, KEEPER } from '../model/ownership/entry.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
+import type { WaveOptions } from '../run/execute/waves.js';
 import type { Fleet } from '../run/fleet.js';
 import type { Job } from '../run/load/subject.js';
 import type { Connection } from '../run/session.js';
@@ -12,6 +13,7 @@ import {
   type PolicyFlags,
   type ScopeFlags,
 } from './flags.js';
+import { invocationOf } from './next-steps.js';
 import { logLine } from './progress.js';
 
 // From parsed flags to what the workflows take.
@@ -31,14 +33,14 @@ export function scopeOf(args: unknown[], flags: ScopeFlags): Scope {
   };
 }
 
-export function policyOf(flags: PolicyFlags): Policy {
+export function policyOf(flags: PolicyFlags & { unblock?: boolean; now?: boolean }): Policy {
   for (const name of ['to', 'from', 'keep', 'take'] as const) {
     if ([flags[name]].flat().includes(''))
       throw new UsageError(`--${name} is empty.`, 'Give it a value, or leave it out.');
   }
-  if (flags.to === KEEPER) {
+  if ([KEEPER, HOLDER, DELETER].includes(flags.to ?? '')) {
     throw new UsageError(
-      `${KEEPER} holds kept fields and applies nothing.`,
+      `${flags.to ?? ''} is fieldmend's own manager, and applies nothing.`,
       "Give --to your controller's manager name.",
     );
   }
@@ -51,14 +53,22 @@ export function policyOf(flags: PolicyFlags): Policy {
     unprotect: (flags.unprotect ?? []).flatMap((list) => list.split(',')).map(parseUnprotected),
     keep: flags.keep ?? [],
     take: flags.take ?? [],
+    ...(flags.unblock && { unblock: true }),
+    ...(flags.now && { now: true }),
   };
 }
 
 export async function jobOf(
   args: unknown[],
-  flags: ScopeFlags & PolicyFlags & { all?: boolean; filename?: string[] },
+  flags: ScopeFlags & PolicyFlags & { unblock?: boolean; now?: boolean; all?: boolean; filename?: string[] },
 ): Promise<Job> {
-  const job = { scope: scopeOf(args, flags), app: flags.app, policy: policyOf(flags), all: flags.all };
+  const job = {
+    scope: scopeOf(args, flags),
+    app: flags.app,
+    policy: policyOf(flags),
+    all: flags.all,
+    invocation: invocationOf(flags),
+  };
   if (!flags.source) return job;
   if (flags.source.includes('-') && flags.filename?.includes('-')) {
     throw new UsageError(
@@ -87,4 +97,24 @@ export function connectionOf(flags: ConnectionFlags): Connection {
 export function fleetOf(flags: FleetFlags): Fleet {
   const connection = connectionOf({ ...flags, context: undefined });
   return { ...connection, contexts: flags['all-contexts'] ? 'all' : (flags.context ?? []) };
+}
+
+export function wavesOf({
+  now,
+  plan,
+  wave,
+  wait,
+}: {
+  now?: boolean;
+  plan?: string;
+  wave?: number;
+  wait?: string;
+}): WaveOptions {
+  if (!now && plan === undefined && (wave ?? wait) !== undefined) {
+    throw new UsageError(
+      `--${wave === undefined ? 'wait' : 'wave'} is for deletions that fieldmend makes itself.`,
+      'Add --now, or leave it out.',
+    );
+  }
+  return { size: wave ?? 3, waitMs: parseDuration(wait ?? '10m') };
 }

@@ -36,7 +36,7 @@ export function replayCommands(done: FixResult['done'], flags: Record<string, un
       'migrate',
       ...objects,
       ...(namespace ? ['-n', namespace] : []),
-      ...retype(flags, POLICY_FLAGS),
+      ...retype(flags, [...POLICY_FLAGS, 'now']),
       ...[...choices.values()].flat(),
     ),
   );

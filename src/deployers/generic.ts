@@ -5,13 +5,14 @@ import type { Deployer } from './deployer.js';
 export const configSync: Deployer = {
   manager: 'configsync.gke.io',
   marks: /^((configsync|configmanagement)\.gke\.io\/|config\.k8s\.io\/|app\.kubernetes\.io\/managed-by$)/,
-  worksOn: { managers: ['configsync.gke.io'], kinds: /^(configsync\.gke\.io|kpt\.dev)\// },
+  atWork: (type) => /^(configsync\.gke\.io|kpt\.dev)\//.test(type) && ['configsync.gke.io'],
 };
 
 export const rancherFleet: Deployer = {
   manager: 'fleetagent',
   marks: /^(objectset\.rio\.cattle\.io\/|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
-  worksOn: { managers: ['fleetagent'], kinds: /^fleet\.cattle\.io\// },
+  atWork: (type) => /^fleet\.cattle\.io\//.test(type) && ['fleetagent'],
+  tracks: ({ metadata }) => metadata.labels?.['objectset.rio.cattle.io/hash'] !== undefined,
   clientSide: {
     managers: ['fleetagent'],
     cure: 'upgrade to Fleet 0.15 or later, which applies server-side, and redeploy',

@@ -22,8 +22,3 @@ export function deployerNamed(manager: string | undefined): Deployer | undefined
   return BY_MANAGER.get(manager ?? '');
 }
 
-/** Who, if `target` will take this manager's fields by itself at its next apply, with no guards. */
-export function takenOverBy(target: string | undefined, manager: string): string | undefined {
-  const takeover = deployerNamed(target)?.takeover;
-  return takeover?.takes(manager) ? takeover.by : undefined;
-}

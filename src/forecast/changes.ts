@@ -1,10 +1,10 @@
-import { field, fieldPath, formatPath, type Element, type Path } from '../model/fieldset/path.js';
-import { itemNamer, resolve } from '../model/fieldset/resolve.js';
+import { field, formatPath, type Element, type Path } from '../model/fieldset/path.js';
+import { itemNamer } from '../model/fieldset/resolve.js';
 import { EMPTY, type FieldSet } from '../model/fieldset/set.js';
 import { getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { contentOf } from '../model/object/content.js';
-import { groupOf, type KubeObject, type ObjectType } from '../model/object/object.js';
+import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { isSensitive, REDACTED } from '../model/object/redact.js';
 
 /** Without `to` a deletion, without `from` an addition. */
@@ -15,6 +15,10 @@ export interface Change {
   /** Where a deleted list item stood; order matters in lists such as `env`. */
   index?: number;
   bookkeeping?: true;
+  /** The new manifest brings it; it is no leftover. */
+  byManifest?: true;
+  /** It has happened without having been forecast. */
+  unforecast?: true;
 }
 
 /** What the next reconcile will change. */
@@ -23,6 +27,12 @@ export interface Forecast {
   checked: 'server' | 'local';
   rollout: boolean;
   changes: Change[];
+  /** What the controller deletes besides, by taking over other managers' entries itself. */
+  byController?: Change[];
+  /** fieldmend makes the changes itself. */
+  now?: true;
+  /** With `now`, what the deployer's next apply then changes. */
+  later?: Change[];
 }
 
 /** Every difference in content, each once, at its top. `shape` tells how lists are keyed. */
@@ -57,14 +67,6 @@ export function changesBetween(before: KubeObject, after: KubeObject, shape: Fie
   }
 
   return compare(contentOf(before), contentOf(after), shape, []);
-}
-
-const ROLLING_KINDS = ['Deployment', 'StatefulSet', 'DaemonSet'];
-
-export function restartsPods(before: KubeObject, after: KubeObject): boolean {
-  const template = fieldPath('spec', 'template');
-  const rolls = groupOf(before.apiVersion) === 'apps' && ROLLING_KINDS.includes(before.kind);
-  return rolls && !jsonEqual(resolve(before, template), resolve(after, template));
 }
 
 /** The changes that a person would care about. */

@@ -58,7 +58,7 @@ export function split(paths: Path[]): Path[][] {
   return [paths.filter((path) => left.has(path[depth])), paths.filter((path) => !left.has(path[depth]))];
 }
 
-export function except(paths: Path[], excluded: Path[]): Path[] {
+export function except<Item>(items: Item[], excluded: Item[]): Item[] {
   const set = new Set(excluded);
-  return paths.filter((path) => !set.has(path));
+  return items.filter((item) => !set.has(item));
 }

@@ -4,7 +4,8 @@ import type { KubeObject } from '../model/object/object.js';
 /** The server's answer to a dry run. */
 export type Trial =
   | { outcome: 'accepted'; object: KubeObject }
-  | { outcome: 'refused'; message: string }
+  /** `causes` are the fields that the server names. */
+  | { outcome: 'refused'; message: string; causes?: string[]; isConflict?: true }
   | { outcome: 'unsupported' };
 
 /** The questions that may be put to the server about one object, as it was read. None of them writes. */
@@ -12,6 +13,9 @@ export interface DryRuns {
   readonly live: KubeObject;
   /** Tries to change the object's content to `desired`. */
   content(desired: KubeObject): Promise<Trial>;
+  apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial>;
+  /** The objects of a type, `Kind.group`, in the same namespace. Rejects if they cannot be listed. */
+  neighbours(type: string): Promise<KubeObject[]>;
   /** Every field of the object, as the server's schema divides it. Undefined if the server will not say. */
   shape(): Promise<FieldSet | undefined>;
 }

@@ -5,16 +5,19 @@ export {
   namePaths,
   realChanges,
   redactChanges,
-  restartsPods,
   type Change,
   type Forecast,
 } from './changes.js';
 export { except, findCulprits } from './culprits.js';
 export { comingBack, findDefaults, mayDependOnOthers } from './defaults.js';
 export type { DryRuns, Trial } from './dry-runs.js';
+export { healthBefore, healthOf, type Health } from './health.js';
 export { omittedKeys, withKeys } from './list-keys.js';
+export { mergeOver } from './merge.js';
 export { entryWithOtherPaths, findUnowned } from './orphans.js';
 export { pendingDeletions } from './pending.js';
-export { forbiddenNulls, projectApply, type Projection } from './prune.js';
-export { restoreValues, type Restoration } from './restore.js';
-export { judgeReconcile } from './verdict.js';
+export { absorbed, forbiddenNulls, projectApply, type Projection } from './prune.js';
+export { progressOf, restoreValues, type Restoration } from './restore.js';
+export { restartsPods } from './rollout.js';
+export { takenValues, unforecastChanges } from './taken.js';
+export { judgeReconcile, type Promised, type Verdict } from './verdict.js';

@@ -2,7 +2,6 @@ import { withoutPaths, withValue } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { childAt, resolve, resolves } from '../model/fieldset/resolve.js';
 import {
-  difference,
   EMPTY,
   has,
   isEmpty,
@@ -14,7 +13,7 @@ import {
 } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isSecret, type KubeObject } from '../model/object/object.js';
-import { isApplyOf, ownedFields, type Entry } from '../model/ownership/entry.js';
+import { isApplyOf, normalize, ownedFields, type Entry } from '../model/ownership/entry.js';
 import { mayBeSchemaless } from '../model/ownership/versions.js';
 import { mergeOver } from './merge.js';
 
@@ -26,8 +25,8 @@ export interface Handover {
   after: Entry[];
   /** What the target will apply. Without it, the target is taken to apply what it applied last. */
   manifest?: KubeObject;
-  /** What the target owned before, and does not declare. */
-  pending?: FieldSet;
+  /** Without a manifest, what the target declares, if that is not simply its entry. */
+  declared?: FieldSet;
   /** Every field of the live object, as the server sees them, where that was asked for. */
   shape?: FieldSet;
 }
@@ -46,9 +45,7 @@ export function projectApply(handover: Handover): Projection {
   const { live, before, after, manifest, shape } = handover;
   const isTarget = (entry: Entry) => isApplyOf(entry, handover.target);
   const known = union(ownedFields(before), shape ?? EMPTY);
-  const declared = manifest
-    ? EMPTY
-    : difference(ownedFields(before.filter(isTarget)), handover.pending ?? EMPTY);
+  const declared = manifest ? EMPTY : (handover.declared ?? ownedFields(before.filter(isTarget)));
   const held = union(declared, ownedFields(after.filter((entry) => !isTarget(entry))));
   const merged = manifest
     ? (mergeOver(live, { ...manifest, apiVersion: live.apiVersion }, known) as KubeObject)
@@ -111,4 +108,10 @@ function withStringData(remainder: KubeObject, live: KubeObject, declared: Field
 /** Nulls that the schema forbids. A patch has them dropped from its `answer`, but an apply is refused. */
 export function forbiddenNulls({ nulled }: Projection, answer: KubeObject): Path[] {
   return nulled.filter((path) => path.reduce<Json | undefined>(childAt, answer) === undefined);
+}
+
+/** The entries once `target` has taken these over, as some deployers do by themselves before they apply. */
+export function absorbed(entries: Entry[], target: string, isTaken: (entry: Entry) => boolean): Entry[] {
+  const heir = { manager: target, operation: 'Apply' };
+  return normalize(entries.map((entry) => (isTaken(entry) ? { ...entry, ...heir } : entry)));
 }

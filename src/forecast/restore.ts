@@ -1,8 +1,8 @@
 import { withoutPaths, withValue } from '../model/fieldset/edit.js';
-import { isItem, type Path } from '../model/fieldset/path.js';
+import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { childAt, itemMatcher, resolve } from '../model/fieldset/resolve.js';
 import { has, hasWithin, setOf, type FieldSet } from '../model/fieldset/set.js';
-import type { Json } from '../model/json/value.js';
+import { isObject, jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { isSensitive } from '../model/object/redact.js';
 import { fulfils } from './allocated.js';
@@ -19,7 +19,30 @@ export function progressOf(change: Change, live: KubeObject): 'done' | 'pending'
       ? (normal(value) === undefined) === (expected === undefined)
       : fulfils(normal(value), normal(expected));
   if (values.length === 1 && matches(values[0], to)) return 'done';
-  return values.some((value) => matches(value, from)) ? 'pending' : 'other';
+  if (values.some((value) => matches(value, from))) return 'pending';
+  // Others may have put fields of their own into a map since, so its fields are judged one by one.
+  const parts = new Set(fieldsOf(change).map((part) => progressOf(part, live)));
+  return parts.size === 0 || parts.has('other') ? 'other' : parts.has('pending') ? 'pending' : 'done';
+}
+
+/** The changes of the keys of a map that comes or goes whole. None for any other change. */
+function fieldsOf({ path, from, to, ...flags }: Change): Change[] {
+  const map = to === undefined ? from : from === undefined ? to : undefined;
+  if (!isObject(map) || (isItem(path.at(-1)) && to === undefined)) return [];
+  const side = to === undefined ? 'from' : 'to';
+  return Object.entries(map).map(([name, value]) => ({
+    ...flags,
+    path: [...path, field(name)],
+    [side]: value,
+  }));
+}
+
+/** A map that has been made again, or added to, is put right key by key. */
+function atFieldLevel(change: Change, live: KubeObject): Change[] {
+  const value = resolve(live, change.path);
+  const parts =
+    isObject(value) && !fulfils(value, change.to) && !jsonEqual(value, change.from) ? fieldsOf(change) : [];
+  return parts.length > 0 ? parts.flatMap((part) => atFieldLevel(part, live)) : [change];
 }
 
 /** One value, or none as undefined, except where a list has several items with the same key. */
@@ -37,7 +60,8 @@ export interface Restoration {
 }
 
 /** Puts back the values that were pruned as forecast. A value that someone has `claimed` since stays. */
-export function restoreValues(live: KubeObject, changes: readonly Change[], claimed: FieldSet): Restoration {
+export function restoreValues(live: KubeObject, forecast: readonly Change[], claimed: FieldSet): Restoration {
+  const changes = forecast.flatMap((change) => atFieldLevel(change, live));
   const result: Restoration = { object: live, restored: [], lost: [] };
   for (const change of changes) {
     const { path, from, to = null, index } = change;

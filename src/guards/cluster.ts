@@ -4,14 +4,14 @@ import { ofType, type Guard } from './guard.js';
 export const statusGuard = {
   name: 'status',
   holds: '`status`',
-  reason: 'status is written by controllers',
+  reason: 'it is the status that a controller wrote',
   byPath: [{ at: ({ names }) => names[0] === 'status' }],
 } as const satisfies Guard;
 
 export const injectedGuard = {
   name: 'injected',
   holds: "Any `caBundle`, a ServiceAccount's `secrets`, and an aggregated ClusterRole's `rules`",
-  reason: 'a controller injected it',
+  reason: 'a controller injected it, and calls would fail until it did so again',
   byPath: [
     { at: ({ names }) => names.includes('caBundle') },
     { on: ofType('ServiceAccount'), at: ({ names }) => names[0] === 'secrets' },
@@ -22,14 +22,14 @@ export const injectedGuard = {
 export const namespaceGuard = {
   name: 'namespace',
   holds: "A Namespace's labels and annotations",
-  reason: 'controllers often apply a mere stub of a namespace',
+  reason: 'policies such as Pod Security depend on it, and Git often lacks the labels of a namespace',
   byPath: [{ on: ofType('Namespace'), at: ({ mark }) => mark !== '' }],
 } as const satisfies Guard;
 
 export const systemGuard = {
   name: 'system',
   holds: "Everything in `kube-system`, and the add-on manager's objects",
-  reason: 'the object belongs to the cluster itself',
+  reason: 'the object comes with the cluster, and Git usually only patches it',
   byPath: [{ on: belongsToCluster, at: () => true }],
 } as const satisfies Guard;
 

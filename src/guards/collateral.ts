@@ -12,6 +12,7 @@ export const collateralGuard = {
   name: 'collateral',
   holds: "A list item or map that would take with it another manager's value, or one that nobody owns",
   reason: "removing it would delete someone else's value, or one that nobody owns",
+  passing: true,
   byOwners: ({ path, apiVersion, isMap }) => !isMap || mayBeSchemaless(apiVersion, path),
   async byProjection(proposal) {
     const { live, projection, claimed } = proposal;

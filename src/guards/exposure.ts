@@ -22,14 +22,16 @@ const LOAD_BALANCER_DOMAINS = [
 export const exposureGuard = {
   name: 'exposure',
   holds:
-    "A Service's type, load balancer settings and annotations, external addresses, and a node port that would be drawn anew",
-  reason: 'a released address does not come back',
+    "A Service's type, load balancer settings and annotations, external addresses, and a node port that would be drawn anew; external-dns annotations; the mark of a default StorageClass or IngressClass",
+  reason: 'an address, DNS name or default class that others rely on would be given up',
   byPath: [
     { on: ofType('Service'), at: ({ spec }) => EXPOSING_FIELDS.test(spec) },
     {
       on: ofType('Service'),
       at: ({ names, mark }) => names[1] === 'annotations' && setsUpLoadBalancer(mark),
     },
+    { at: ({ mark }) => /^external-dns\.[^/]*\//.test(mark) },
+    { on: ofType('StorageClass.storage.k8s.io', 'IngressClass.networking.k8s.io'), at: ({ mark }) => mark.endsWith('/is-default-class') },
   ],
   byForecast({ leftovers }, { changes }) {
     const drawn = setOf(changes.filter(({ to }) => to === ALLOCATED).map(({ path }) => path));

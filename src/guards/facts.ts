@@ -12,6 +12,6 @@ export const otherVersionGuard = {
 export const optedOutGuard = {
   name: 'opted-out',
   holds: "What the deployer's own settings ignore",
-  reason: "the controller's own settings say to leave it",
+  reason: "the deployer's own settings say to leave it",
   fixed: true,
 } as const satisfies Guard;

@@ -12,6 +12,10 @@ export interface Guard {
   reason: string;
   /** It states a fact or someone else's wish, so `--unprotect` cannot turn it off. */
   fixed?: true;
+  /** Its cause can pass, so what it holds goes under fieldmend-held and is judged again by every forecast. */
+  passing?: true;
+  /** An earlier name of its test by forecast, which `--unprotect` still takes. */
+  formerly?: string;
   /** Tests that need only metadata, so that a scan applies them too. */
   byPath?: PathTest[];
   /** Whether to hold a list item or map in which another owner's value would stay. */
@@ -48,12 +52,17 @@ export interface Proposal {
   leftovers: Path[];
   /** The kept values that `--take` lets go of. */
   released: Path[];
+  /** The values that the plan keeps. */
+  kept: Path[];
+  /** What a client-side deployer's own entry holds. What it does not declare of that, the server filled in. */
+  ownUpdates: FieldSet;
   /** What anyone owns, and the unowned values found so far. */
   claimed: FieldSet;
   /** The target's Apply entry. */
   applied: FieldSet;
   /** The server's view of the object's fields, if it has been asked for. */
   shape?: FieldSet;
+  warn(message: string): void;
   askShape(): Promise<FieldSet | undefined>;
   /** Those of the unowned paths that are someone's values rather than defaults. */
   unownedValues(paths: Path[]): Promise<Path[]>;

@@ -9,6 +9,8 @@ import { optedOutGuard, otherVersionGuard } from './facts.js';
 import type { Guard } from './guard.js';
 import { identityGuard } from './identity.js';
 import { partialManifestGuard } from './partial-manifest.js';
+import { protectionGuard } from './protection.js';
+import { referencedGuard } from './referenced.js';
 import { rejectedGuard } from './rejected.js';
 import { lifecycleGuard, secretDataGuard, volumeBindingGuard } from './storage.js';
 import { pausedGuard, replicasGuard, restartGuard } from './workloads.js';
@@ -24,12 +26,14 @@ const LIST = [
   namespaceGuard,
   exposureGuard,
   identityGuard,
+  protectionGuard,
   pausedGuard,
   systemGuard,
   rejectedGuard,
   collateralGuard,
   changedDefaultGuard,
   partialManifestGuard,
+  referencedGuard,
   otherVersionGuard,
   optedOutGuard,
 ];

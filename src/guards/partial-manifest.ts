@@ -1,6 +1,6 @@
-import type { Change } from '../forecast/index.js';
-import { isItem, type Path } from '../model/fieldset/path.js';
-import { subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
+import { subsetAt } from '../model/fieldset/set.js';
+import { isServerDefault } from '../model/object/server-defaults.js';
 import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import type { Guard } from './guard.js';
 
@@ -8,24 +8,29 @@ const MINIMUM = 3;
 
 export const partialManifestGuard = {
   name: 'partial-manifest',
-  holds: 'Every leftover, where more values would go than the deployer declares',
-  reason: 'the controller only patches this object',
-  byForecast: ({ leftovers, claimed }, { changes, declared }) =>
-    isPartialManifest(changes, declared, claimed) ? leftovers : [],
+  holds:
+    'Every leftover, where at least three values would go, and more than the deployer declares. Defaults do not count, and a whole workload is exempt',
+  reason: 'the deployer declares so little that it seems only to patch this object',
+  passing: true,
+  byForecast({ live, leftovers, claimed }, { changes, declared }) {
+    const valuesAt = (path: Path): number => {
+      const { children } = subsetAt(claimed, path);
+      if (isItem(path.at(-1)) || children.size === 0) return isServerDefault(live, path) ? 0 : 1;
+      return [...children.keys()].reduce((sum, element) => sum + valuesAt([...path, element]), 0);
+    };
+    const deleted = changes
+      .filter((change) => !('to' in change) && isOutsideMetadata(change.path))
+      .reduce((sum, { path }) => sum + valuesAt(path), 0);
+    const isPatch = deleted >= MINIMUM && deleted > declared.filter(isOutsideMetadata).length;
+    return isPatch && !isWholeWorkload(declared) ? leftovers : [];
+  },
 } as const satisfies Guard;
 
-/** Whether so much would go, for so little declared, that the target's manifest must be a mere patch. */
-function isPartialManifest(
-  changes: readonly Change[],
-  declaredLeaves: readonly Path[],
-  owned: FieldSet,
-): boolean {
-  const countValues = (path: Path, set: FieldSet): number =>
-    isItem(path.at(-1)) || set.children.size === 0
-      ? 1
-      : [...set.children].reduce((sum, [element, child]) => sum + countValues([element], child), 0);
-  const deleted = changes
-    .filter((change) => !('to' in change) && isOutsideMetadata(change.path))
-    .reduce((sum, { path }) => sum + countValues(path, subsetAt(owned, path)), 0);
-  return deleted >= MINIMUM && deleted > declaredLeaves.filter(isOutsideMetadata).length;
+/** A CronJob has a schedule where the others have a selector. */
+function isWholeWorkload(declared: readonly Path[]): boolean {
+  const all = declared.map((path) => path.map(fieldName)).filter(([top]) => top === 'spec');
+  return (
+    all.some(([, name]) => name === 'selector' || name === 'schedule') &&
+    all.some((names) => names.includes('template') && names.at(-1) === 'image')
+  );
 }

@@ -11,8 +11,9 @@ const BUDGET = 48;
 export const rejectedGuard = {
   name: 'rejected',
   holds: 'A value whose removal the server refuses',
-  reason: 'the server refuses to remove it',
+  reason: 'the server refuses to remove it, so every later apply would fail',
   fixed: true,
+  passing: true,
   byProjection: ({ live, manifest, released, applied, shape }) =>
     shape && !manifest && !isBuiltIn(live.apiVersion) ? releasedTooEarly(released, applied, shape) : [],
   async byRefusal({ runs, live }, refusal) {

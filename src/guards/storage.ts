@@ -11,7 +11,7 @@ export const lifecycleGuard = {
   name: 'lifecycle',
   holds:
     "Finalizers, owner references, a volume's reclaim policy, and the marks that stop a deployer from deleting an object",
-  reason: 'it decides when or whether something is deleted',
+  reason: 'without it, deleting the object could skip a cleanup or destroy data',
   byPath: [
     {
       at: ({ names: [top, second] }) =>
@@ -26,7 +26,7 @@ export const lifecycleGuard = {
 export const volumeBindingGuard = {
   name: 'volume-binding',
   holds: "A volume's `claimRef`, and `pv.kubernetes.io/` annotations",
-  reason: 'it binds a volume to its claim',
+  reason: 'the volume would come loose from its claim',
   byPath: [
     { on: ofType('PersistentVolume'), at: ({ spec }) => spec === 'claimRef' },
     { at: ({ mark }) => mark.startsWith('pv.kubernetes.io/') },
@@ -35,7 +35,7 @@ export const volumeBindingGuard = {
 
 export const secretDataGuard = {
   name: 'secret-data',
-  holds: "A Secret's data",
-  reason: 'it may exist nowhere else and cannot be restored',
-  byPath: [{ on: isSecret, at: ({ names: [top] }) => top === 'data' || top === 'stringData' }],
+  holds: "A Secret's data and annotations",
+  reason: 'it may exist nowhere else, and undo cannot restore a Secret\'s values',
+  byPath: [{ on: isSecret, at: ({ names: [top] }) => top === 'data' || top === 'stringData' }, { on: isSecret, at: ({ names: [top, second] }) => top === 'metadata' && second === 'annotations' }],
 } as const satisfies Guard;

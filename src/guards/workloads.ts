@@ -1,10 +1,13 @@
-import type { Guard } from './guard.js';
+import { ofType, type Guard } from './guard.js';
 
 export const replicasGuard = {
   name: 'replicas',
-  holds: '`spec.replicas`',
-  reason: 'the workload would be scaled to its default',
-  byPath: [{ at: ({ spec }) => spec === 'replicas' }],
+  holds: "`spec.replicas`, and a StatefulSet's `ordinals`",
+  reason: 'the workload would be scaled to its default, or its pods renumbered',
+  byPath: [
+    { at: ({ spec }) => spec === 'replicas' },
+    { on: ofType('StatefulSet.apps'), at: ({ spec }) => spec === 'ordinals' },
+  ],
 } as const satisfies Guard;
 
 export const restartGuard = {
@@ -18,7 +21,13 @@ export const restartGuard = {
 
 export const pausedGuard = {
   name: 'paused',
-  holds: '`spec.paused` and `spec.suspend`',
-  reason: 'something suspended would start',
-  byPath: [{ at: ({ spec }) => spec === 'suspend' || spec === 'paused' }],
+  holds: "`spec.paused`, `spec.suspend`, and a rolling update's `partition`",
+  reason: 'something that was stopped on purpose would start',
+  byPath: [
+    { at: ({ spec }) => spec === 'suspend' || spec === 'paused' },
+    {
+      at: ({ names }) =>
+        names[0] === 'spec' && names.at(-2) === 'rollingUpdate' && names.at(-1) === 'partition',
+    },
+  ],
 } as const satisfies Guard;

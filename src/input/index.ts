@@ -1,6 +1,6 @@
 export { parseConfig, parseDocuments, tryParseConfig } from './config-text.js';
 export { decodeText } from './parse/decode.js';
 export { Malformed } from './parse/malformed.js';
-export { readObjects, type FileObject } from './read.js';
+export { readObjects, readStream, type FileObject } from './read.js';
 export { oneNamespaceCheck, type Source } from './source.js';
 export { yamlText } from './yaml-text.js';

@@ -19,39 +19,56 @@ const RECIPES = new Map([
   ['Chart.yaml', 'Render it first: helm template RELEASE FOLDER | fieldmend migrate --source -'],
 ]);
 
-export async function loadSource(paths: string[]): Promise<Source> {
+export interface LoadedSource extends Source {
+  manifests: KubeObject[];
+}
+
+/** `flag` is how messages name the paths. */
+export async function loadSource(paths: string[], flag = '--source'): Promise<LoadedSource> {
   // By group, kind and name, and then by namespace, which is '' where a manifest omits it.
   const manifests = new Map<string, Map<string, FileObject>>();
   const hooks: FileObject[] = [];
   const encrypted: FileObject[] = [];
 
   for await (const manifest of readObjects(paths, { checkFolder: refuseUnrendered })) {
-    if (isHelmHook(manifest.object)) hooks.push(manifest);
+    if (isHook(manifest.object)) hooks.push(manifest);
     else if (hidesValues(manifest.object)) encrypted.push(manifest);
     else add(manifests, manifest);
   }
   if (manifests.size + hooks.length + encrypted.length === 0) {
     throw new UsageError(
-      `--source ${paths.join(', ')} holds no objects`,
+      `${flag} ${paths.join(', ')} holds no objects`,
       'Check that the command which renders the manifests succeeded.',
     );
   }
 
   return {
+    manifests: [...manifests.values()].flatMap((byNamespace) => [...byNamespace.values()].map(({ object }) => object)),
     warnings: [
-      ...leftOut(hooks, 'Helm hooks, which a release does not apply'),
-      ...leftOut(encrypted, 'manifests whose values SOPS has encrypted or flux build has masked'),
+      ...leftOut(hooks, 'hooks, which are run once and not kept in line with their manifests'),
+      ...leftOut(encrypted, 'manifests whose values SOPS has encrypted or flux build or argocd has masked'),
     ],
     find(live) {
-      const ref = refOf(live);
-      const candidates = manifests.get(keyInAnyNamespace(ref));
-      if (ref.namespace) return (candidates?.get(ref.namespace) ?? candidates?.get(''))?.object;
-      // Kustomize gives a namespace to every kind that it does not know to be cluster-scoped.
-      const [first, ...others] = [...(candidates?.values() ?? [])].map(withoutNamespace);
-      if (first) for (const other of others) requireSame(first, other);
-      return first?.object;
+      const found = lookUp(manifests, refOf(live));
+      if (found?.object.metadata.uid && found.object.metadata.uid === live.metadata.uid) {
+        throw new UsageError(
+          `${placeOf(found)}: ${nameOf(found)} has the live object's uid, so it is a dump and not a manifest`,
+          'Give the manifests as they are rendered from Git. To scan a dump, use `fieldmend scan -f`.',
+          true,
+        );
+      }
+      return found?.object;
     },
   };
+}
+
+function lookUp(manifests: Map<string, Map<string, FileObject>>, ref: ObjectRef): FileObject | undefined {
+  const candidates = manifests.get(keyInAnyNamespace(ref));
+  if (ref.namespace) return candidates?.get(ref.namespace) ?? candidates?.get('');
+  // Kustomize gives a namespace to every kind that it does not know to be cluster-scoped.
+  const [first, ...others] = [...(candidates?.values() ?? [])].map(withoutNamespace);
+  if (first) for (const other of others) requireSame(first, other);
+  return first;
 }
 
 /** Returns a check of one cluster's objects: a manifest that names no namespace may stand for only one of them. */
@@ -108,18 +125,20 @@ function refuseUnrendered(folder: string, names: string[]): void {
 }
 
 /** A hook is created at one step of a release and not kept in line with it, and may share a name with an object that is. */
-function isHelmHook({ metadata }: KubeObject): boolean {
-  return getField(metadata.annotations, 'helm.sh/hook') !== undefined;
+function isHook({ metadata }: KubeObject): boolean {
+  return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some((key) => getField(metadata.annotations, key) !== undefined);
 }
 
 const SOPS_MASK = '**SOPS**';
+const ARGOCD_MASK = /^\+{4,}$/;
 
 /** With false values in it, a manifest would give a false forecast. */
 function hidesValues(object: KubeObject): boolean {
   if (getIn(object, 'sops', 'mac') !== undefined) return true;
   if (!isSecret(object)) return false;
   const decoded = stringsIn(object.data).map((value) => Buffer.from(value, 'base64').toString());
-  return [...stringsIn(object.stringData), ...decoded].some((value) => value.includes(SOPS_MASK));
+  const values = [...stringsIn(object.stringData), ...stringsIn(object.data), ...decoded];
+  return values.some((value) => value.includes(SOPS_MASK) || ARGOCD_MASK.test(value));
 }
 
 function stringsIn(map: Json | undefined): string[] {

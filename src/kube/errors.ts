@@ -1,5 +1,8 @@
 export type Admission = 'denied' | 'unreachable' | 'no-dry-run';
 
+/** An apply that does not fit the schema or the entries gets a 500, which no retry will change. */
+export const UNMERGEABLE = /failed to (create (typed|manager)|prune fields|merge config|convert)|request to convert CR/;
+
 type ApiFailure = Pick<ApiError, 'code' | 'reason' | 'message'> & Partial<ApiError>;
 
 /** The server answered, and not with success. */
@@ -14,6 +17,8 @@ export class ApiError extends Error {
   declare readonly retryAfterMs?: number;
   /** Where a list whose `continue` has expired can go on. */
   declare readonly continueToken?: string;
+  /** The fields that a conflict or a refusal names. */
+  readonly causes: string[] = [];
 
   constructor({ message, ...failure }: ApiFailure) {
     super(message);

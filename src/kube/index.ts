@@ -10,9 +10,11 @@ export {
 export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './discovery/scope-syntax.js';
 export { resolveScope, type Scope } from './discovery/scope.js';
 export { VersionCatalog } from './discovery/versions.js';
-export { ApiError, hasCode, isRequestError } from './errors.js';
+export { ApiError, hasCode, isRequestError, UNMERGEABLE } from './errors.js';
 export { listObjects, listScope } from './read/list.js';
+export { Neighbours } from './read/neighbours.js';
 export { clusterId, readObject } from './read/objects.js';
+export { listPages, METADATA_LIST, type ListOptions } from './read/pages.js';
 export { dryRunApply, ServerDryRuns } from './write/dry-run.js';
 export { fingerprintOf, traceIn, type Write } from './write/write.js';
 export {

@@ -4,7 +4,7 @@ import { isItem, type Path } from '../model/fieldset/path.js';
 import { childAt, resolves } from '../model/fieldset/resolve.js';
 import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
 import type { Json, JsonObject } from '../model/json/value.js';
-import type { KubeObject, ObjectMeta, ObjectType } from '../model/object/object.js';
+import type { ObjectMeta, ObjectType } from '../model/object/object.js';
 import { aliasNodeOf, resolvesEither } from '../model/ownership/aliases.js';
 import { buildTree, nodesOf, type OwnerTree } from '../model/ownership/tree.js';
 import {
@@ -16,7 +16,7 @@ import {
   type Policy,
 } from '../policy/index.js';
 import type { Decision } from './plan.js';
-import type { Findings } from './subject.js';
+import type { Findings, Subject } from './subject.js';
 
 export type OwnedNode = OwnerTree<Owner>;
 
@@ -30,7 +30,7 @@ export interface PlannerInput {
   pathTests: string;
   marks: Pick<ObjectMeta, 'labels'>;
   exemptions: Exemptions;
-  content?: Findings & { live?: KubeObject; next?: KubeObject };
+  content?: Findings & Pick<Partial<Subject>, 'live' | 'last' | 'next' | 'basis'> & { clientSide?: boolean };
 }
 
 export const isTarget = (owner: Owner): boolean => owner.role === 'target';
@@ -57,11 +57,13 @@ export class Classifier {
 
   /** Whether the deployer declares this very path, under either of its names. */
   declares(node: OwnedNode): boolean {
-    const { next } = this.content;
+    const { last, next, clientSide } = this.content;
     if (next && resolvesEither(next, node.path)) return true;
     // A null resets a leaf, whoever owns it, so no guard could hold it.
     if (next && !node.children && node.path.reduce<Json | undefined>(childAt, next) === null) return true;
-    if (!this.ownersOf(node).some(isTarget)) return false;
+    const wasDeclared = last !== undefined && resolvesEither(last, node.path);
+    if (clientSide) return wasDeclared;
+    if (!wasDeclared && !this.ownersOf(node).some(isTarget)) return false;
     // What Git has dropped since the last apply is still shared, unless it has to stay.
     return !next || !this.mustStay(node);
   }
@@ -74,7 +76,7 @@ export class Classifier {
 
   private mustStay(node: OwnedNode): boolean {
     const { path, owners } = node;
-    if (owners.some(({ role }) => role === 'kept') || this.fixedGuard(path)) return true;
+    if (owners.some((owner) => this.isKeeper(owner)) || this.fixedGuard(path)) return true;
     // An item that Git has dropped goes whole, so guards do not look inside it.
     const parentItem = path.slice(0, path.slice(0, -1).findLastIndex(isItem) + 1);
     if (!resolves(this.content.next, parentItem) || (node.children && !isItem(path.at(-1)))) return false;
@@ -85,9 +87,15 @@ export class Classifier {
     return [...this.pathGuards(path), ...this.ownerGuards(path, isOccupied)].some(this.protects);
   }
 
+  /** Whether the owner has its fields from an earlier run, and they are not up for judgement. */
+  isKeeper({ role }: Owner): boolean {
+    return role === 'kept' || (role === 'held' && !this.content.rejudge);
+  }
+
   /** Whether the owner gives up its undeclared fields with no flag that names them. */
   yieldsAll({ role }: Owner): boolean {
     if (role === 'edit') return this.input.policy.takeEdits;
+    if (role === 'held') return this.content.rejudge === true;
     return role === 'nobody' ? this.input.policy.orphans : role === 'deployer';
   }
 
@@ -118,7 +126,7 @@ export class Classifier {
   }
 
   isReleased(path: Path): boolean {
-    return overlaps(this.content.released ?? EMPTY, path);
+    return this.input.policy.unprotect.includes('kept') || overlaps(this.content.released ?? EMPTY, path);
   }
 
   /** The rules that hold an item or map, if another owner's value stays in it. */

@@ -1,3 +1,4 @@
+import { guardNamed } from '../guards/index.js';
 import type { Owner } from '../policy/index.js';
 import {
   isClaimant,
@@ -27,7 +28,8 @@ export function decideContainer(
       : (declared || classifier.yieldsAll(owner)) && !classifier.spares(owner);
   }
 
-  function outcome(owner: Owner): Pick<Decision, 'action' | 'rule' | 'heldBy'> {
+  function outcome(owner: Owner): Pick<Decision, 'action' | 'rule' | 'heldBy' | 'held'> {
+    if (!yields(owner) && owner.role === 'held') return { action: 'keep', held: true };
     if (!yields(owner)) return { action: owner.role === 'kept' ? 'keep' : 'leave' };
     if (declared) return { action: 'take' };
     const stayer = node.owners.find((other) => !isTarget(other) && !yields(other));
@@ -36,11 +38,15 @@ export function decideContainer(
     const kept = beneath.filter((decision) => decision.action === 'keep');
     if (kept.length > 0) {
       const foreign = kept.some((decision) => decision.owner === owner && decision.rule === 'other-version');
-      return foreign ? { action: 'keep', rule: 'other-version' } : { action: 'keep' };
+      return foreign
+        ? { action: 'keep', rule: 'other-version' }
+        : { action: 'keep', held: kept.every(({ held }) => held) || undefined };
     }
     const holdsOthers = node.involved.some(isLive) || beneath.some((decision) => decision.action === 'leave');
     const rule = classifier.ownerGuards(node.path, holdsOthers, true).find(classifier.protects);
-    return rule && classifier.override(node) !== 'take' ? { action: 'keep', rule } : { action: 'take' };
+    return rule && classifier.override(node) !== 'take'
+      ? { action: 'keep', rule, held: guardNamed(rule).passing }
+      : { action: 'take' };
   }
 
   return claimants.map((owner) => ({

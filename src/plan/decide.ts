@@ -1,4 +1,5 @@
 import { isItem } from '../model/fieldset/path.js';
+import { resolvesEither } from '../model/ownership/aliases.js';
 import type { Owner } from '../policy/index.js';
 import { isClaimant, isLive, isTarget, type Classifier, type OwnedNode } from './classifier.js';
 import { decideContainer } from './container.js';
@@ -51,9 +52,20 @@ function decideDeclared(classifier: Classifier, node: OwnedNode, owner: Owner): 
     action: isLive(owner) ? 'leave' : 'take',
   };
   const optedOut = classifier.spares(owner) || (!node.children && classifier.isIgnored(node));
-  return optedOut && classifier.override(node) !== 'take'
-    ? { ...decision, action: 'leave', rule: 'opted-out' }
+  const isAsked = classifier.override(node) === 'take';
+  if (optedOut && !isAsked) return { ...decision, action: 'leave', rule: 'opted-out' };
+  if (!isContested(classifier, node)) return decision;
+  // Handing such an edit over lets the next upgrade revert it, which is for a person to decide.
+  const waits = owner.role === 'edit' && !classifier.yieldsAll(owner) && !isAsked;
+  return waits || isLive(owner)
+    ? { ...decision, class: 'blocked', action: 'leave', contested: true }
     : decision;
+}
+
+function isContested(classifier: Classifier, node: OwnedNode): boolean {
+  const { basis, next } = classifier.content;
+  if (basis !== 'release' || !next || !resolvesEither(next, node.path)) return false;
+  return !classifier.ownersOf(node).some((owner) => isTarget(owner) || owner.role === 'deployer');
 }
 
 /**

@@ -1,5 +1,8 @@
 import type { Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
+import type { FieldSet } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
+import { DELETER } from '../model/ownership/entry.js';
 import type { Owner, Skip } from '../policy/index.js';
 
 /** What becomes of one owner's claim on one path. */
@@ -21,6 +24,10 @@ export interface Decision {
   ifDefault?: true;
   /** Decided by `--keep` or `--take`. */
   explicit?: true;
+  /** With `keep`: under fieldmend-held rather than fieldmend-kept. */
+  held?: true;
+  /** The release declares it, and only other managers own it. */
+  contested?: true;
 }
 
 export interface Relabel {
@@ -47,11 +54,17 @@ export interface Plan {
   suspects: Path[];
   /** The suspects were found in the live object, and are not defaults. */
   suspectsConfirmed?: true;
+  /** Shared claims are dropped rather than handed over: the target has no Apply entry to add them to. */
+  dropsClaims?: true;
+  /** Declared fields that the target's new entry gets besides. Their other owners stay. */
+  alsoClaims?: FieldSet;
 }
 
 /** Whether the decision changes managedFields. */
-export function moves({ action, owner }: Decision): boolean {
-  return action === 'take' || (action === 'keep' && owner.role !== 'kept');
+export function moves({ action, owner, held }: Decision): boolean {
+  return (
+    action === 'take' || (action === 'keep' && owner.role !== 'kept' && !(held && owner.role === 'held'))
+  );
 }
 
 /** Whether the next reconcile will remove the path. It may come back as a default. */
@@ -64,4 +77,14 @@ export function valuePaths({ decisions }: Plan, test: (decision: Decision) => bo
   return [
     ...new Set(decisions.filter((each) => each.kind === 'value' && test(each)).map(({ path }) => path)),
   ];
+}
+
+export function needsReview({ action, kind, rule, owner, contested }: Decision): boolean {
+  if (action !== 'leave' || kind !== 'value' || rule === 'opted-out') return false;
+  return owner.role !== 'live' || owner.takeable === true || contested === true;
+}
+
+/** A run that was cut short between its two writes leaves one. */
+export function hasDeleterEntry({ metadata }: KubeObject): boolean {
+  return metadata.managedFields?.some(({ manager }) => manager === DELETER) ?? false;
 }

@@ -6,10 +6,12 @@ import { isRemoved } from '../model/ownership/versions.js';
 import { isStale, ownerOf, type Skip } from '../policy/index.js';
 import { decidedOnce } from './cache.js';
 import type { PlannerInput } from './classifier.js';
-import { moves, type Decision, type Plan, type Relabel } from './plan.js';
+import { planClientSide } from './client-side.js';
+import { hasDeleterEntry, moves, needsReview, type Decision, type Plan, type Relabel } from './plan.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
 import type { Findings, Subject } from './subject.js';
 import { suspectedOrphans } from './suspects.js';
+import { planUnblock } from './unblock.js';
 
 const LEFT_ON_REQUEST: Skip = {
   reason: 'opted-out',
@@ -28,7 +30,11 @@ export function planObject(subject: Subject, findings?: Findings): Plan {
       ? live.apiVersion
       : goalVersion(workingVersion(owners, target, next, versions), policy, versions);
   const staleManagers = [
-    ...new Set(owners.filter(({ role }) => isStale(role)).map(({ manager }) => manager)),
+    ...new Set(
+      owners
+        .filter(({ role, manager }) => isStale(role) && !delivery.own?.includes(manager))
+        .map(({ manager }) => manager),
+    ),
   ].sort();
   const conclude = (
     status: Plan['status'],
@@ -36,13 +42,22 @@ export function planObject(subject: Subject, findings?: Findings): Plan {
   ): Plan => ({ status, skip, target, apiVersion, staleManagers, relabels, decisions, suspects });
   if (handsOff) return conclude('skipped', { skip: handsOff });
 
-  const mayRelabel = policy.relabelVersions || owners.some((owner) => isRemoved(owner.apiVersion, versions));
+  const mayRelabel =
+    !policy.unblock &&
+    (policy.relabelVersions || owners.some((owner) => isRemoved(owner.apiVersion, versions)));
   const relabels = mayRelabel ? planRelabels(subject, apiVersion) : [];
   if (skip) return conclude(relabels.length > 0 ? 'fixable' : 'skipped', { skip, relabels });
 
-  const { tree, decisions } = decidedOnce(inputOf(subject, apiVersion, relabels, findings));
+  const input = inputOf(subject, apiVersion, relabels, findings);
+  if (findings?.blockers) return planUnblock(conclude('clean', {}), subject, input, findings.blockers);
+  const { tree, decisions } = decidedOnce(input);
+  if (delivery.clientSide) {
+    const plan = planClientSide(conclude('clean', { decisions }), subject, findings !== undefined);
+    return relabels.length > 0 ? conclude('fixable', { skip: delivery.clientSide, relabels }) : plan;
+  }
   const found = { relabels, decisions, suspects: suspectedOrphans(live, tree, whole) };
-  if (relabels.length > 0 || decisions.some(moves)) return conclude('fixable', found);
+  if (relabels.length > 0 || decisions.some(moves) || hasDeleterEntry(live))
+    return conclude('fixable', found);
   if (decisions.some(needsReview)) return conclude('review', found);
   if (decisions.some(isOptedOutStale)) return conclude('skipped', { ...found, skip: LEFT_ON_REQUEST });
   return conclude('clean', found);
@@ -54,7 +69,7 @@ function inputOf(
   relabels: Relabel[],
   findings?: Findings,
 ): PlannerInput {
-  const { live, whole, policy, delivery, next } = subject;
+  const { live, whole, policy, delivery, basis, last, next } = subject;
   const { managedFields = [] } = live.metadata;
   const entries =
     relabels.length > 0 ? printEntries(applyRelabels(parseEntries(managedFields), relabels)) : managedFields;
@@ -74,13 +89,18 @@ function inputOf(
     pathTests: pathTestsOn(live),
     marks: bookkeepingMarks(live.metadata),
     exemptions: { managers: delivery.managers, paths: delivery.paths },
-    content: whole || next || findings ? { ...findings, live: whole ? live : undefined, next } : undefined,
+    content:
+      whole || next || findings
+        ? {
+            ...findings,
+            live: whole ? live : undefined,
+            basis,
+            last,
+            next,
+            clientSide: delivery.clientSide !== undefined,
+          }
+        : undefined,
   };
-}
-
-function needsReview({ action, kind, rule, owner }: Decision): boolean {
-  if (action !== 'leave' || kind !== 'value' || rule === 'opted-out') return false;
-  return owner.role !== 'live' || owner.takeable === true;
 }
 
 function isOptedOutStale({ rule, owner }: Decision): boolean {

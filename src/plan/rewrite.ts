@@ -1,6 +1,8 @@
-import { difference, setOf } from '../model/fieldset/set.js';
+import { difference, EMPTY, setOf } from '../model/fieldset/set.js';
 import {
+  DELETER,
   entryId,
+  HOLDER,
   isApplyOf,
   KEEPER,
   normalize,
@@ -13,7 +15,8 @@ import { applyRelabels } from './relabels.js';
 /** The entries that carry out the plan. An entry that has to be made is dated `now`. */
 export function rewriteEntries(before: Entry[], plan: Plan, now: string): Entry[] {
   const moving = plan.decisions.filter(moves);
-  const remaining = applyRelabels(before, plan.relabels).map((entry) => {
+  const lasting = before.filter(({ manager }) => manager !== DELETER);
+  const remaining = applyRelabels(lasting, plan.relabels).map((entry) => {
     const id = entryId(entry);
     const given = moving.filter(({ owner }) => entryId(owner) === id);
     const fields = difference(entry.fields, setOf(given.map(({ path }) => path)));
@@ -35,21 +38,26 @@ export function rewriteEntries(before: Entry[], plan: Plan, now: string): Entry[
     time: now,
     fields: setOf(decisions.map(({ path }) => path)),
   }));
-  return normalize([...remaining, ...additions]);
+  const { target: manager = '', apiVersion, alsoClaims: fields = EMPTY } = plan;
+  return normalize([
+    ...remaining,
+    ...additions,
+    { manager, operation: 'Apply', apiVersion, time: now, fields },
+  ]);
 }
 
 function heirOf(
-  { action, rule, heldBy, owner }: Decision,
-  { target, apiVersion }: Plan,
+  { action, rule, heldBy, owner, held }: Decision,
+  { target, apiVersion, dropsClaims }: Plan,
 ): Identity | undefined {
   if (action === 'keep') {
     return {
-      manager: KEEPER,
+      manager: held ? HOLDER : KEEPER,
       operation: 'Update',
       apiVersion: rule === 'other-version' ? owner.apiVersion : apiVersion,
     };
   }
-  return heldBy === undefined && target !== undefined
+  return heldBy === undefined && !dropsClaims && target !== undefined
     ? { manager: target, operation: 'Apply', apiVersion }
     : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Rule } from '../guards/index.js';
+import { guardNamed, type Rule } from '../guards/index.js';
 import { isItem, startsWith } from '../model/fieldset/path.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { nodesOf } from '../model/ownership/tree.js';
@@ -45,11 +45,15 @@ export function decideUndeclared(
     if (!isClaimant(owner)) return false;
     if (override === 'take' || takenAlone(node)) return true;
     if (isOptedOut(owner)) return false;
+    if (owner.role === 'held' && classifier.isKeeper(owner)) return override === 'keep';
     if (owner.role === 'kept')
       return classifier.isReleased(value.path) || !rulesThatApply().every(classifier.protects);
     if (override === 'keep') return true;
     // An edit inside a kept item is why that is kept, and must stay in sight for `--unprotect collateral`.
-    if (owner.role === 'edit' && value.owners.some((other) => other.role === 'kept' && !yields(other, value)))
+    if (
+      owner.role === 'edit' &&
+      value.owners.some((other) => classifier.isKeeper(other) && !yields(other, value))
+    )
       return false;
     if (classifier.yieldsAll(owner)) return true;
     if (owner.role === 'nobody') return forecastRules.length > 0;
@@ -67,10 +71,11 @@ export function decideUndeclared(
     return [...pathRules, ...classifier.ownerGuards(value.path, holdsOthers), ...forecastRules];
   }
 
+  const fixedRule = classifier.fixedGuard(value.path);
   const verdict = judge({
     override,
     bookkeeping,
-    fixedRule: classifier.fixedGuard(value.path),
+    fixedRule,
     stays: stayerOn(value) !== undefined || !value.owners.some(isClaimant),
     pathRule: pathRules.find(classifier.protects),
     otherRule: [...classifier.ownerGuards(value.path, nodes.some(stayerOn)), ...forecastRules].find(
@@ -79,19 +84,31 @@ export function decideUndeclared(
     isDefault: classifier.isDefault(value.path),
   });
 
+  const isPassing =
+    verdict.rule !== undefined && [verdict.rule, ...forecastRules].every((rule) => guardNamed(rule).passing);
+
   function outcome(owner: Owner, node: OwnedNode): Partial<Decision> & Fate {
     if (classifier.isForeign(owner, node.path) && (owner.role === 'kept' || yields(owner, node))) {
       return { action: 'keep', rule: 'other-version' };
     }
     if (!yields(owner, node)) {
       if (owner.role === 'kept') return { action: 'keep', rule: rulesThatApply()[0] };
+      if (owner.role === 'held') return { action: 'keep', held: true };
       if (isOptedOut(owner)) return { action: 'leave', rule: 'opted-out' };
       return mayBeDefaultOf(owner) ? { action: 'leave', ifDefault: true } : { action: 'leave' };
     }
     const stayer = stayerOn(node);
     if (stayer && override !== 'keep') return { action: 'take', heldBy: stayer.manager };
     if (takenAlone(node)) return { action: 'take', explicit: true };
-    return override === undefined && mayBeDefaultOf(owner) ? { ...verdict, ifDefault: true } : verdict;
+    // With no manifest to tell, Git most likely replaces this edit rather than lacks it.
+    if (owner.role === 'edit' && fixedRule && verdict.rule === fixedRule && !classifier.content.next)
+      return { action: 'leave', rule: fixedRule };
+    // An unowned value would look like a leftover to the next run, so it is kept for good.
+    const fate =
+      isPassing && owner.role !== 'nobody' && owner.role !== 'kept'
+        ? { ...verdict, held: true as const }
+        : verdict;
+    return override === undefined && mayBeDefaultOf(owner) ? { ...fate, ifDefault: true } : fate;
   }
 
   const decisions: Decision[] = [];
@@ -108,7 +125,7 @@ export function decideUndeclared(
       );
       const isContainer = node.children !== undefined && !isItem(node.path.at(-1));
       const kind = isContainer ? 'container' : followsItem ? 'part' : 'value';
-      const { action, rule, heldBy, ifDefault, explicit } = fate;
+      const { action, rule, heldBy, ifDefault, explicit, held } = fate;
       const name = undeclaredClass(owner);
       decisions.push({
         path: node.path,
@@ -120,6 +137,7 @@ export function decideUndeclared(
         heldBy,
         ifDefault,
         explicit,
+        held,
         bookkeeping,
       });
     }

@@ -10,9 +10,11 @@ export type IgnoreStep =
   | { where: JsonObject };
 
 export interface Skip {
-  reason: 'unmanaged' | 'untracked' | 'client-side' | 'ambiguous' | 'opted-out' | 'terminating';
+  reason: 'unmanaged' | 'untracked' | 'client-side' | 'ambiguous' | 'opted-out' | 'terminating' | 'locked' | 'needs-source' | 'controlled' | 'unchecked';
   /** The next step. */
   hint: string;
+  /** No deployer declares the object any more. */
+  leftBehind?: true;
 }
 
 /** What the deployer's own settings say about an object. */

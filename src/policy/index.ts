@@ -1,4 +1,5 @@
 export { touchesIgnored, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
-export { overrideAt, reach, type Override } from './overrides.js';
-export { parseUnprotected, type Policy } from './policy.js';
+export { DELIBERATE_EDITOR, SCALER } from './managers.js';
+export { correctedFlag, overrideAt, reach, type Override } from './overrides.js';
+export { isUnprotected, parseUnprotected, UNPROTECTABLE, type Policy } from './policy.js';
 export { isStale, namesManager, ownerOf, type Cast, type Owner } from './roles.js';

@@ -32,3 +32,6 @@ export const HAND_EDITORS: ReadonlySet<string> = new Set([
 
 /** Flux's documented name for an edit that must stay. */
 export const DELIBERATE_EDITOR = 'flux-client-side-apply';
+
+/** On the `scale` subresource, this is `kubectl scale`. */
+export const SCALER = 'kubectl';

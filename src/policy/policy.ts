@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.js';
-import { UNPROTECTABLE_RULES, type Rule } from '../guards/index.js';
+import { UNPROTECTABLE_RULES, type Guard, type Rule } from '../guards/index.js';
 
 /** The user's choices, as the flags give them. Saved plans store this. */
 export interface Policy {
@@ -9,11 +9,20 @@ export interface Policy {
   takeEdits: boolean;
   orphans: boolean;
   relabelVersions: boolean;
-  unprotect: Rule[];
+  /** `kept` lets go of what fieldmend-kept has and no guard holds. */
+  unprotect: Unprotectable[];
   /** Each is `[KIND:]PATH`. */
   keep: string[];
   take: string[];
+  /** Hand over only what is in the way of the deployer's apply. */
+  unblock?: boolean;
+  /** Delete the leftovers, rather than leave that to the deployer. */
+  now?: boolean;
 }
+
+export type Unprotectable = Rule | 'kept';
+
+export const UNPROTECTABLE: Unprotectable[] = [...UNPROTECTABLE_RULES, 'kept'];
 
 export const DEFAULT_POLICY: Policy = {
   from: [],
@@ -25,12 +34,16 @@ export const DEFAULT_POLICY: Policy = {
   take: [],
 };
 
-export function parseUnprotected(name: string): Rule {
-  const rule = UNPROTECTABLE_RULES.find((candidate) => candidate === name);
+export function parseUnprotected(name: string): Unprotectable {
+  const rule = UNPROTECTABLE.find((candidate) => candidate === name);
   if (rule) return rule;
   const problem =
     name === 'rejected'
-      ? 'The rule "rejected" cannot be unprotected: the apply would fail, and Flux with force would then delete and recreate the object.'
+      ? 'The rule "rejected" cannot be unprotected: the apply would fail, and a deployer that is set to force would then delete and recreate the object.'
       : `"${name}" is not a rule that can be unprotected.`;
-  throw new UsageError(problem, `--unprotect takes one of: ${UNPROTECTABLE_RULES.join(', ')}.`);
+  throw new UsageError(problem, `--unprotect takes one of: ${UNPROTECTABLE.join(', ')}.`);
+}
+
+export function isUnprotected({ name, formerly }: Guard, { unprotect }: Policy): boolean {
+  return unprotect.some((rule) => rule === name || rule === formerly);
 }

@@ -1,8 +1,8 @@
-import { isMainApply, KEEPER, type Identity } from '../model/ownership/entry.js';
+import { DELETER, HOLDER, isMainApply, KEEPER, type Identity } from '../model/ownership/entry.js';
 import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS } from './managers.js';
 
 /** `deployer` and `edit` are the stale roles. A `live` entry is never touched. */
-export type Role = 'target' | 'deployer' | 'edit' | 'kept' | 'live';
+export type Role = 'target' | 'deployer' | 'edit' | 'kept' | 'held' | 'live';
 
 /** An entry and its part in the plan. Fields that nobody owns go under the role `nobody`. */
 export interface Owner extends Identity {
@@ -16,20 +16,25 @@ export interface Cast {
   target?: string;
   /** Managers whose Update entry on this object is their live work, as a controller's is on its own kinds. */
   atWork: string[];
+  /** For a client-side deployer, the names on its own entries. It has no target entry. */
+  own?: string[];
 }
 
-export function ownerOf(entry: Identity, { target, atWork }: Cast, from: readonly string[]): Owner {
+export function ownerOf(entry: Identity, cast: Cast, from: readonly string[]): Owner {
   const { manager, operation, apiVersion, subresource } = entry;
-  const isNeverStale = Boolean(subresource) || (operation === 'Update' && atWork.includes(manager));
-  const role = isNeverStale ? 'live' : roleOf(entry, target, from);
-  const takeable = role === 'live' && !isNeverStale && manager !== DELIBERATE_EDITOR;
+  const isNeverStale = Boolean(subresource) || (operation === 'Update' && cast.atWork.includes(manager));
+  const role = isNeverStale ? 'live' : roleOf(entry, cast, from);
+  const takeable = role === 'live' && !isNeverStale && ![DELIBERATE_EDITOR, DELETER].includes(manager);
   return { manager, operation, apiVersion, subresource, role, takeable: takeable || undefined };
 }
 
-function roleOf(entry: Identity, target: string | undefined, from: readonly string[]): Role {
+function roleOf(entry: Identity, { target, own }: Cast, from: readonly string[]): Role {
   const { manager } = entry;
+  if (own?.includes(manager)) return 'deployer';
   if (manager === target) return isMainApply(entry) ? 'target' : 'deployer';
   if (manager === KEEPER) return 'kept';
+  if (manager === HOLDER) return 'held';
+  if (manager === DELETER) return 'live';
   if (OLD_DEPLOYERS.has(manager) || from.some((glob) => namesManager(glob, manager))) return 'deployer';
   return HAND_EDITORS.has(manager) ? 'edit' : 'live';
 }

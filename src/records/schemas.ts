@@ -41,19 +41,25 @@ export const entriesSchema = z.array(
   }),
 );
 
+const changesSchema = z.array(
+  z.object({
+    path: z.string(),
+    elements: pathSchema.min(1),
+    from: json.optional(),
+    to: json.optional(),
+    index: z.int().nonnegative().optional(),
+    bookkeeping: z.literal(true).optional(),
+    byManifest: z.literal(true).optional(),
+  }),
+);
+
 export const forecastSchema = z.object({
   checked: z.enum(['server', 'local']),
   rollout: z.boolean(),
-  changes: z.array(
-    z.object({
-      path: z.string(),
-      elements: pathSchema.min(1),
-      from: json.optional(),
-      to: json.optional(),
-      index: z.int().nonnegative().optional(),
-      bookkeeping: z.literal(true).optional(),
-    }),
-  ),
+  now: z.literal(true).optional(),
+  changes: changesSchema,
+  byController: changesSchema.optional(),
+  later: changesSchema.optional(),
 });
 
 /** A file of one of fieldmend's own formats. Errors name the file and the cause, and never quote it. */

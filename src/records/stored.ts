@@ -12,7 +12,11 @@ export interface ClusterStamp {
 }
 
 export type StoredChange = Omit<Change, 'path'> & { path: string; elements: Path };
-export type StoredForecast = Omit<Forecast, 'changes'> & { changes: StoredChange[] };
+export interface StoredForecast extends Omit<Forecast, 'changes' | 'byController' | 'later'> {
+  changes: StoredChange[];
+  byController?: StoredChange[];
+  later?: StoredChange[];
+}
 
 /** The address decides only where one of the two could not read the uid. */
 export function isSameCluster(a: ClusterStamp, b: ClusterStamp): boolean {
@@ -23,15 +27,12 @@ export function describeCluster({ context, server }: ClusterStamp): string {
   return `context "${context}" at ${server}`;
 }
 
-export function storeForecast(forecast: Forecast): StoredForecast {
-  const changes = forecast.changes.map(({ path, ...rest }) => ({
-    path: formatPath(path),
-    elements: path,
-    ...rest,
-  }));
-  return { ...forecast, changes };
+export function storeForecast({ changes, byController, later, ...forecast }: Forecast): StoredForecast {
+  const store = ({ path, ...rest }: Change) => ({ path: formatPath(path), elements: path, ...rest });
+  return { ...forecast, changes: changes.map(store), byController: byController?.map(store), later: later?.map(store) };
 }
 
-export function loadForecast(stored: StoredForecast): Forecast {
-  return { ...stored, changes: stored.changes.map(({ elements, ...rest }) => ({ ...rest, path: elements })) };
+export function loadForecast({ changes, byController, later, ...stored }: StoredForecast): Forecast {
+  const load = ({ elements, ...rest }: StoredChange) => ({ ...rest, path: elements });
+  return { ...stored, changes: changes.map(load), byController: byController?.map(load), later: later?.map(load) };
 }

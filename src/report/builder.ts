@@ -1,8 +1,10 @@
-import type { ErrorReport, ObjectReport, Report, Summary } from './model.js';
+import { objectKey } from '../model/object/object.js';
+import type { ErrorReport, FailureReport, ObjectReport, Report, Summary } from './model.js';
 
 const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
   scan: {},
   migrate: {},
+  check: {},
   undo: { restorable: 0, restored: 0 },
   verify: { verified: 0, pending: 0, different: 0 },
 };
@@ -11,6 +13,7 @@ const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
 export class ReportBuilder {
   readonly contexts: string[] = [];
   readonly errors: ErrorReport[] = [];
+  readonly failing: FailureReport[] = [];
   readonly warnings = new Set<string>();
   readonly journals: string[] = [];
   private readonly objects: ObjectReport[] = [];
@@ -27,10 +30,21 @@ export class ReportBuilder {
     if (listed) this.objects.push(object);
   }
 
+  /** Adds the object, in place of what may have been listed of it. */
+  replace(object: ObjectReport): void {
+    const index = this.objects.findIndex((other) => objectKey(other) === objectKey(object));
+    for (const { status } of index < 0 ? [] : this.objects.splice(index, 1)) {
+      this.summary.scanned -= 1;
+      this.summary[status] = (this.summary[status] ?? 1) - 1;
+    }
+    this.add(object);
+  }
+
   /** Takes in all of another report. */
   include(report: Report): this {
     this.contexts.push(...report.contexts);
     this.errors.push(...report.errors);
+    this.failing.push(...report.failing);
     this.journals.push(...report.journals);
     for (const warning of report.warnings) this.warnings.add(warning);
     for (const object of report.objects) this.objects.push(object);
@@ -47,6 +61,7 @@ export class ReportBuilder {
       contexts: [...this.contexts],
       objects: this.objects.toSorted(compareObjects),
       errors: [...this.errors],
+      failing: [...this.failing],
       warnings: [...this.warnings],
       summary: { ...this.summary },
       journals: [...this.journals],
@@ -61,7 +76,7 @@ export function hasFinding({ status, reason, kind, staleManagers, fields }: Obje
   if (status !== 'skipped') return status !== 'clean';
   // Every namespace has a default ServiceAccount, which has no fields and therefore no entries.
   if (reason === 'untracked') return kind !== 'ServiceAccount';
-  return reason === 'client-side' || reason === 'ambiguous';
+  return reason === 'client-side' || reason === 'ambiguous' || reason === 'locked';
 }
 
 export function compareObjects(a: ObjectReport, b: ObjectReport): number {

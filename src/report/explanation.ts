@@ -19,7 +19,7 @@ export interface Answer {
   /** What was asked about, or the list or map that is owned as one value with it. */
   path: Path;
   class: Decision['class'] | 'owned' | 'kept' | 'foreign' | 'default' | 'server' | 'skipped';
-  /** Whether the target's last apply had it. */
+  /** Whether the target owns it, or its manifest has it. */
   declared: boolean;
   /** Every owner but the target that makes it stay. */
   blockers: Owner[];
@@ -28,7 +28,12 @@ export interface Answer {
   /** What holds it whatever flag is added. */
   obstacle?: Rule | 'keep';
   fix?: Fix;
+  /** What a dry run has shown a deletion from Git to do. */
+  deletion?: Deletion;
 }
+
+/** `reset`: the server fills in its default. */
+export type Deletion = { outcome: 'removed' | 'reset' | 'stays' } | { outcome: 'refused'; message: string };
 
 export interface Explanation {
   report: ObjectReport;

@@ -1,5 +1,16 @@
 export { compareObjects, hasFinding, ReportBuilder } from './builder.js';
-export { describeForecast, describePlan, type Surroundings } from './describe.js';
-export type { Answer, Explanation } from './explanation.js';
-export type { FieldReport, ObjectReport, Report } from './model.js';
+export { describeForecast, describePlan } from './describe.js';
+export type { Answer, Deletion, Explanation } from './explanation.js';
+export {
+  isFailing,
+  type ApplyReport,
+  type BlockerReport,
+  type FieldReport,
+  type ObjectReport,
+  type RemedyReport,
+  type Report,
+  type RunHistory,
+  type RunReport,
+} from './model.js';
 export { findField, outlineOf, type Outline } from './outline.js';
+export { groupBy, isPruned } from './totals.js';

@@ -1,8 +1,9 @@
-import type { AppReport } from '../deployers/index.js';
-import type { Rule } from '../guards/index.js';
+import type { AppFailure, AppReport, ReleaseRevision } from '../deployers/index.js';
+import type { Risk, Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import type { ObjectRef } from '../model/object/object.js';
+import type { ApplyVerdict, Basis } from '../plan/index.js';
 
 export interface FieldReport {
   path: string;
@@ -20,6 +21,16 @@ export interface FieldReport {
   suspected?: true;
   /** For `blocked`, the flag that would take it, such as `--from ci-pipeline`. */
   takeWith?: string;
+  /** With `keep`: it is under fieldmend-held, and every forecast judges it afresh. */
+  held?: true;
+  /** For a field that the deployer does not declare. */
+  risk?: Risk;
+  /** In a scan: the server defaults this path, so the value may well come back as it is. */
+  default?: true;
+  /** For a hand edit, when its manager last changed the object. */
+  since?: string;
+  /** For a hand edit, where content was read. A Secret's is redacted. */
+  value?: Json;
 }
 
 /** Without `to` a deletion, without `from` an addition. A Secret's values are already redacted. */
@@ -30,12 +41,59 @@ export interface ChangeReport {
   from?: Json;
   to?: Json;
   bookkeeping?: true;
+  risk: Risk;
+  /** The new manifest brings it; it is no leftover. */
+  byManifest?: true;
+  /** For undo: the value went without having been forecast to. */
+  unforecast?: true;
+  /** In `byController`, the flag that would save the value. */
+  keepWith?: string;
 }
 
 export interface ForecastReport {
   checked: 'server' | 'local';
   rollout: boolean;
   changes: ChangeReport[];
+  /** What the controller deletes besides, by taking over other managers' entries itself. */
+  byController?: ChangeReport[];
+  /** With `--now`: fieldmend makes `changes` itself, and the deployer's next apply then brings these. */
+  later?: ChangeReport[];
+  now?: true;
+}
+
+/** A field that is in the way of an apply. A Secret's values are already redacted. */
+export interface BlockerReport {
+  path: string;
+  /** Absent where nobody owns it. */
+  manager?: string;
+  subresource?: string;
+  since?: string;
+  live?: Json;
+  /** Absent where the manifest lacks the field. */
+  wanted?: Json;
+}
+
+/** What the deployer's apply of its manifest would do, before any migration. */
+export interface ApplyReport {
+  verdict: ApplyVerdict;
+  blockers: BlockerReport[];
+  /** Fields that the manifest drops, and that a live manager or the `replicas` guard holds. */
+  held?: (BlockerReport & { rule?: Rule })[];
+  /** For `refused`, the server's words. */
+  message?: string;
+}
+
+/** A whole command that dry runs have shown to clear the blockers. */
+export interface RemedyReport {
+  args: string[];
+  command: string;
+  /** What each added flag overrides, and whether undo could restore the value. */
+  notes?: string[];
+}
+
+/** An app whose last apply failed. */
+export interface FailureReport extends AppFailure {
+  context?: string;
 }
 
 export type Status =
@@ -57,14 +115,30 @@ export interface ObjectReport extends ObjectRef {
   /** Absent for an object read from a file. */
   context?: string;
   target?: string;
+  /** Where the desired state came from. */
+  basis?: Basis;
   app?: AppReport;
+  /** The Helm release whose record was used. */
+  release?: ReleaseRevision;
+  /** No deployer declares the object any more. The hint says what to do. */
+  leftBehind?: true;
+  apply?: ApplyReport;
+  remedy?: RemedyReport;
   status: Status;
   /** For `skipped` a code, such as `unmanaged`; for `failed` and `different` a sentence. */
   reason?: string;
   /** The next step, as a sentence. */
   hint?: string;
   /** Why this run leaves a `fixable` object for a later one. */
-  deferred?: 'limit' | 'safe-only' | 'max-rollouts' | 'interrupted' | 'declined';
+  deferred?:
+    | 'limit'
+    | 'safe-only'
+    | 'max-rollouts'
+    | 'interrupted'
+    | 'declined'
+    | 'needs-source'
+    | 'unhealthy'
+    | 'halted';
   staleManagers: string[];
   fields: readonly FieldReport[];
   /** Entries moved to another API version. `removed`: the CRD no longer has the old one. */
@@ -90,7 +164,7 @@ export type Summary = Record<
 
 /** The one model behind every output format. */
 export interface Report {
-  command: 'scan' | 'migrate' | 'undo' | 'verify';
+  command: 'scan' | 'migrate' | 'undo' | 'verify' | 'check';
   /** True where nothing was written: a scan, a dry run, or the plan shown before the question. */
   preview: boolean;
   /** Empty for files. */
@@ -98,6 +172,9 @@ export interface Report {
   /** Sorted by context, namespace, kind and name. */
   objects: ObjectReport[];
   errors: ErrorReport[];
+  failing: FailureReport[];
+  /** For `check`, how many objects got each verdict, listed or not. */
+  verdicts?: Record<ApplyVerdict, number>;
   /** About the run as a whole, such as opt-outs that could not be checked. */
   warnings: string[];
   summary: Summary;
@@ -105,4 +182,28 @@ export interface Report {
   journals: string[];
   /** What to run next, with this run's scope and policy flags filled in. */
   next: { purpose: string; command: string }[];
+}
+
+export function isFailing(apply: ApplyReport | undefined): boolean {
+  return apply !== undefined && apply.verdict !== 'passes' && apply.verdict !== 'new';
+}
+
+export interface RunReport {
+  journal: string;
+  created: string;
+  command: 'migrate' | 'undo';
+  /** It deleted leftovers itself. */
+  now: boolean;
+  objects: number;
+  /** Whether all of its objects have been undone, and how many have. */
+  undone: boolean;
+  undoneObjects: number;
+  /** Health checks that an interruption has left open. */
+  openChecks: number;
+}
+
+export interface RunHistory {
+  context: string;
+  runs: RunReport[];
+  warnings: string[];
 }

@@ -23,7 +23,7 @@ export async function untilSettled<T>(work: (isRetry: boolean) => Promise<T>): P
 }
 
 /** A 404 counts, since reading again is what tells a deleted object from a missing endpoint. */
-function isOutOfDate(error: unknown): boolean {
+export function isOutOfDate(error: unknown): boolean {
   if (error instanceof ApiError) return !error.admission && (error.code === 409 || error.code === 404);
   return error instanceof ConflictError;
 }

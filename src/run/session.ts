@@ -1,18 +1,21 @@
 import { loadApps, type Apps } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
+import type { DryRuns } from '../forecast/index.js';
 import {
   clusterId,
   connect,
   discover,
   findType,
   isRequestError,
+  Neighbours,
+  ServerDryRuns,
   VersionCatalog,
   type Cluster,
   type ConnectOptions,
   type Discovery,
   type ResourceType,
 } from '../kube/index.js';
-import { groupOf, type ObjectRef } from '../model/object/object.js';
+import { groupOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
 import { indexJournals, journalsOf, type ClusterStamp, type Intent } from '../records/index.js';
 
 export interface Connection extends ConnectOptions {
@@ -25,6 +28,7 @@ const RECENT_JOURNALS = 20;
 /** One cluster, and what a run learns about it once. */
 export class Session {
   readonly versions: VersionCatalog;
+  private readonly neighbours: Neighbours;
   private loadedApps?: Promise<Apps>;
   private journalIndex?: ReturnType<typeof indexJournals>;
 
@@ -34,6 +38,7 @@ export class Session {
     readonly connection: Connection,
   ) {
     this.versions = new VersionCatalog(cluster);
+    this.neighbours = new Neighbours(cluster, discovery);
   }
 
   /** Connects, runs `work`, and disconnects. */
@@ -55,6 +60,12 @@ export class Session {
       context === undefined
         ? loadApps(home)
         : Session.use({ ...this.connection, context }, (hub) => loadApps(home, hub)));
+  }
+
+  dryRuns(type: ResourceType, live: KubeObject): DryRuns {
+    return new ServerDryRuns(this.cluster, type, live, (name) =>
+      this.neighbours.list(name, live.metadata.namespace),
+    );
   }
 
   async stamp(): Promise<ClusterStamp> {

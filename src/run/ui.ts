@@ -5,6 +5,8 @@ export type Progress = (text: string) => void;
 /** What a workflow that writes needs of the person running it. */
 export interface Ui {
   progress: Progress;
+  /** Says one line that stays on the screen, and shows in a log too. */
+  tell(line: string): void;
   /** Shows what is about to be done, and asks if that is `writes` objects and more than none. */
   confirm(preview: Report, writes: number): Promise<boolean>;
   /** From now on an interrupt must let writes in flight finish, and raise `interrupted`. */

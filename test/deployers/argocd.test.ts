@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { exemptionsFrom } from '../../src/deployers/apps/ignore-rules.js';
 import { applicationApp } from '../../src/deployers/argocd/application.js';
 import { deployingTo } from '../../src/deployers/argocd/destination.js';
 import { settingsRules } from '../../src/deployers/argocd/ignore.js';
-import { exemptionsFrom } from '../../src/deployers/ignore-rules.js';
 import { application, IN_CLUSTER } from './manifests.js';
 
 const SERVER_SIDE = 'ServerSideApply=true';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { fluxSelector } from '../../src/deployers/flux/selector.js';
+import { keysOf } from '../../src/deployers/apps/membership.js';
 import { helmReleaseApp } from '../../src/deployers/flux/helm-release.js';
 import { kustomizationApp } from '../../src/deployers/flux/kustomization.js';
-import { keysOf } from '../../src/deployers/membership.js';
+import { fluxSelector } from '../../src/deployers/flux/selector.js';
 import { helmRelease, kustomization } from './manifests.js';
 
 const web = (metadata = {}) => ({

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { pointerPath } from '../../src/deployers/ignore-rules.js';
+import { pointerPath } from '../../src/deployers/apps/ignore-rules.js';
 import { jqPaths } from '../../src/deployers/argocd/jq.js';
 
 /** A path as a list: a string is a name, and an object is a `where`. */

@@ -1,9 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { targetProblem } from '../../src/deployers/detect.js';
 import { fieldPath, keyedItem } from '../../src/model/fieldset/path.js';
 import { overrideAt } from '../../src/policy/overrides.js';
 import { DEFAULT_POLICY, parseUnprotected } from '../../src/policy/policy.js';
-import { whyHandsOff as handsOff } from '../../src/deployers/hands-off.js';
+import { whyHandsOff as handsOff } from '../../src/deployers/delivery/skips.js';
 import { touchesIgnored } from '../../src/policy/exemptions.js';
 import { ownerOf } from '../../src/policy/roles.js';
 import { subjectFor } from '../plan/subject.js';

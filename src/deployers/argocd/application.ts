@@ -1,17 +1,21 @@
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
-import { getField, getIn, isObject } from '../../model/json/value.js';
+import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf } from '../../model/ownership/entry.js';
-import { shellWord } from '../../model/text/shell.js';
-import { appName, appTitle, type App, type AppReport } from '../app.js';
-import { exemptionsFrom, skipping, type IgnoreRule } from '../ignore-rules.js';
-import { inventoryId } from '../membership.js';
+import { shellCommand } from '../../model/text/shell.js';
+import type { Skip } from '../../policy/index.js';
+import { appName, appTitle, failureOf, secondsOf, type App } from '../apps/app.js';
+import { exemptionsFrom, type IgnoreRule } from '../apps/ignore-rules.js';
+import { inventoryId, keysOf } from '../apps/membership.js';
 import { ignoreDifferencesRule } from './ignore.js';
+import { hasFailed, nextSync, syncWith, whyNotApplied } from './sync.js';
 
 export const ARGOCD_MANAGER = 'argocd-controller';
 const SERVER_SIDE = 'ServerSideApply=true';
 const REPLACE = 'Replace=true';
-export const NO_MIGRATION = 'ClientSideApplyMigration=false';
+const NO_MIGRATION = 'ClientSideApplyMigration=false';
+export const TRACKING_LABEL = 'app.kubernetes.io/instance';
+export const KUBECTL_APPLY = 'kubectl-client-side-apply';
 
 /** What argocd-cm says for all Applications. */
 export interface Settings {
@@ -19,14 +23,24 @@ export interface Settings {
   unchecked?: string;
 }
 
+export interface ArgoSite {
+  /** The context where Argo CD runs, and the one that the Application deploys to. */
+  hub?: string;
+  home?: string;
+  /** The destination's cluster Secret is marked skip-reconcile. */
+  isPaused?: boolean;
+}
+
 /** Where the Argo CD that runs an Application keeps its settings and clusters. */
 export function controlNamespace(application: KubeObject): string {
   return textAt(application, 'status', 'controllerNamespace') ?? application.metadata.namespace ?? '';
 }
 
-export function applicationApp(application: KubeObject, settings: Settings): App {
+export function applicationApp(application: KubeObject, settings: Settings, site: ArgoSite = {}): App {
   const name = appName(application);
   const title = appTitle(name);
+  const qualified =
+    name.namespace === controlNamespace(application) ? name.name : `${name.namespace}/${name.name}`;
   const policy = textsAt(application, 'spec', 'syncPolicy', 'syncOptions');
   const operation =
     getIn(application, 'operation', 'sync') ??
@@ -42,7 +56,7 @@ export function applicationApp(application: KubeObject, settings: Settings): App
       origin: title,
       selects: () => policy.includes(NO_MIGRATION) || lastSync.includes(NO_MIGRATION),
       paths: [],
-      managers: ['kubectl-client-side-apply'],
+      managers: [KUBECTL_APPLY],
     },
   ];
 
@@ -52,51 +66,64 @@ export function applicationApp(application: KubeObject, settings: Settings): App
   const lastServerSide = (object: KubeObject) =>
     operation ? lastSync.includes(SERVER_SIDE) && !lastSync.includes(REPLACE) : wasApplied(object);
   const options = `spec.syncPolicy.syncOptions of ${title}`;
-  const replaces = skipping('client-side', `Remove ${REPLACE} from ${options}: it overrides ${SERVER_SIDE}.`);
-  const clientSide = skipping('client-side', `Add ${SERVER_SIDE} to ${options}, and sync.`);
+  function whyClientSide(object: KubeObject): Skip | undefined {
+    if (policy.includes(REPLACE))
+      return {
+        reason: 'client-side',
+        hint: `Remove ${REPLACE} from ${options}: it overrides ${SERVER_SIDE}.`,
+      };
+    if (alwaysServerSide(object) || lastServerSide(object)) return undefined;
+    return { reason: 'client-side', hint: `Add ${SERVER_SIDE} to ${options}, and sync.` };
+  }
 
-  const usual = reportOf(application, nextSync(application));
-  const onRequest = reportOf(application, `at its next sync with ${SERVER_SIDE}`, ' --server-side');
+  const resources = new Map(
+    listAt(application, 'status', 'resources').map((resource) => {
+      const part = (field: string) => textAt(resource, field) ?? '';
+      return [inventoryId(part('group'), part('kind'), part('namespace'), part('name')), resource];
+    }),
+  );
+  const notApplied = (object: KubeObject) => whyNotApplied(title, resources.get(keysOf(object)[0] ?? ''));
+
+  const sync = shellCommand(['argocd', 'app', 'sync', qualified]);
+  const usual = { ...name, prune: nextSync(application, site), reconcile: sync };
+  const onRequest = {
+    ...name,
+    prune: `at its next sync with ${SERVER_SIDE}`,
+    reconcile: policy.length === 0 ? `${sync} --server-side` : syncWith(name, [...policy, SERVER_SIDE], site),
+  };
+  const never = { ...usual, prune: 'nothing from an object that it does not apply again' };
+  const status = (...names: string[]) => textAt(application, 'status', ...names);
+  const render = ['argocd', 'app', 'manifests', qualified];
+  const destination = textAt(application, 'spec', 'destination', 'namespace');
 
   return {
     ...name,
     uid: application.metadata.uid,
-    members: listAt(application, 'status', 'resources').map((resource) => {
-      const part = (field: string) => textAt(resource, field) ?? '';
-      return inventoryId(part('group'), part('kind'), part('namespace'), part('name'));
-    }),
+    members: [...resources.keys()],
+    failure: hasFailed(application)
+      ? failureOf(name, status('operationState', 'message') ?? '', site.home ?? '', {
+          render,
+          scope: destination ? ['-n', destination] : [],
+        })
+      : undefined,
+    inSyncAt: status('sync', 'status') === 'Synced' ? secondsOf(status('reconciledAt')) : undefined,
     threat:
       'a sync will take the object back, or prune it once it leaves the source. ' +
       'Delete the Application with --cascade=false, or give the object the sync options Prune=false,Delete=false first.',
     unchecked: settings.unchecked,
-    report: (object) => (alwaysServerSide(object) ? usual : onRequest),
-    exemptions(object) {
-      if (policy.includes(REPLACE)) return replaces;
-      return alwaysServerSide(object) || lastServerSide(object) ? exemptionsFrom(rules, object) : clientSide;
+    report: (object) => (notApplied(object) ? never : alwaysServerSide(object) ? usual : onRequest),
+    exemptions: (object) => exemptionsFrom(rules, object, whyClientSide(object)),
+    isServerSide: alwaysServerSide,
+    notApplied,
+    adds({ metadata }) {
+      const instance = qualified.replace('/', '_');
+      return metadata.labels?.[TRACKING_LABEL] === instance ? { labels: { [TRACKING_LABEL]: instance } } : {};
     },
   };
 }
 
 function wasApplied({ metadata: { managedFields = [] } }: KubeObject): boolean {
   return managedFields.some((entry) => isApplyOf(identityOf(entry), ARGOCD_MANAGER));
-}
-
-function nextSync(application: KubeObject): string {
-  if (application.metadata.annotations?.['argocd.argoproj.io/skip-reconcile'] === 'true') {
-    return 'once its skip-reconcile annotation is removed and it syncs';
-  }
-  const automated = getIn(application, 'spec', 'syncPolicy', 'automated');
-  if (!isObject(automated) || getField(automated, 'enabled') === false) return 'at its next manual sync';
-  return getField(automated, 'selfHeal') === true
-    ? 'in about 3m, by self-heal'
-    : 'at its next commit or manual sync (self-heal is off)';
-}
-
-function reportOf(application: KubeObject, prune: string, flags = ''): AppReport {
-  const app = appName(application);
-  const qualified =
-    app.namespace === controlNamespace(application) ? app.name : `${app.namespace}/${app.name}`;
-  return { ...app, prune, reconcile: `argocd app sync ${shellWord(qualified)}${flags}` };
 }
 
 export function syncOptions({ metadata }: KubeObject): string[] {

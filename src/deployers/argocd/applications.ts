@@ -1,10 +1,11 @@
 import { clusterId, type Cluster } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { appName, type AppGap, type AppKind, type Loaded, type Site } from '../app.js';
-import { orUndefined, readApps } from '../read-apps.js';
+import { appName, type AppGap, type AppKind, type Loaded, type Site } from '../apps/app.js';
+import { orUndefined, readApps } from '../apps/read-apps.js';
 import { applicationApp, controlNamespace } from './application.js';
-import { readRegistry, readSettings } from './config.js';
+import { readClusters, readSettings } from './config.js';
 import { deployingTo, destinationOf, isByName, needsRegistry, type Registry } from './destination.js';
+import { isAutomated } from './sync.js';
 
 const USE_HUB = 'If Argo CD runs in another cluster, name its context with --controller-context.';
 const DESTINATIONS_SHOWN = 5;
@@ -48,9 +49,11 @@ async function loadFrom(site: Site, home: Cluster, isLocal: boolean): Promise<Lo
   // One cluster can hold several installations, each with its own settings and clusters.
   for (const namespace of new Set(objects.map(controlNamespace))) {
     const all = objects.filter((object) => controlNamespace(object) === namespace);
-    const registry = needsRegistry(all, home, isLocal)
-      ? await readRegistry(site.cluster, namespace)
-      : NO_CLUSTERS;
+    const isNeeded = needsRegistry(all, home, isLocal) || all.some(isAutomated);
+    const { registry, paused } =
+      (isNeeded
+        ? await readClusters(site.cluster, namespace)
+        : { registry: NO_CLUSTERS, paused: undefined }) ?? {};
     const here = new Set(deployingTo(home, isLocal, registry ?? NO_CLUSTERS, all));
     const others = all.filter((object) => !here.has(object));
     loaded.elsewhere.push(...others.map(appName));
@@ -58,7 +61,13 @@ async function loadFrom(site: Site, home: Cluster, isLocal: boolean): Promise<Lo
     if (here.size === 0) continue;
 
     const settings = await readSettings(site.cluster, namespace);
-    for (const object of here) loaded.apps.push(applicationApp(object, settings));
+    for (const object of here) {
+      const { server, name } = destinationOf(object);
+      const isPaused = paused?.has(server ?? name ?? '');
+      loaded.apps.push(
+        applicationApp(object, settings, { hub: site.cluster.context, home: home.context, isPaused }),
+      );
+    }
   }
   if (loaded.apps.length === 0) loaded.gap ??= noneDeployHere(site.cluster, home, isLocal, objects);
   return loaded;
@@ -69,6 +78,7 @@ function unresolvedNames(namespace: string): AppGap {
     cause: `some name their destination, and the cluster Secrets in ${namespace} that resolve names cannot be read`,
     remedy:
       "Ask for the right to list them, or give this cluster's context the name that Argo CD has for it.",
+    unreadable: true,
   };
 }
 

@@ -1,10 +1,11 @@
 import { hasCode, isRequestError, type Cluster } from '../../kube/index.js';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import { getField, type Json } from '../../model/json/value.js';
-import { orUndefined } from '../read-apps.js';
+import { orUndefined } from '../apps/read-apps.js';
 import type { Settings } from './application.js';
 import type { Registry } from './destination.js';
 import { settingsRules } from './ignore.js';
+import { skipsReconcile } from './sync.js';
 
 // What Argo CD keeps in its own namespace.
 
@@ -29,7 +30,10 @@ export async function readSettings(cluster: Cluster, namespace: string): Promise
  * Undefined if it cannot be read. Argo CD has it only in Secrets, beside the clusters' credentials:
  * nothing from them, not even a failure's message, may reach a report.
  */
-export async function readRegistry(cluster: Cluster, namespace: string): Promise<Registry | undefined> {
+export async function readClusters(
+  cluster: Cluster,
+  namespace: string,
+): Promise<{ registry: Registry; paused: Set<string> } | undefined> {
   const query = { labelSelector: 'argocd.argoproj.io/secret-type=cluster' };
   const list = await orUndefined(
     cluster.request({ method: 'GET', path: pathIn(namespace, 'secrets'), query }),
@@ -37,10 +41,12 @@ export async function readRegistry(cluster: Cluster, namespace: string): Promise
   if (list === undefined) return undefined;
   const decode = (secret: Json, key: string) =>
     Buffer.from(textAt(secret, 'data', key) ?? '', 'base64').toString();
-  return new Map(
-    listAt(list, 'items').map((secret) => {
-      const server = decode(secret, 'server').trim();
-      return [decode(secret, 'name').trim() || server, server];
-    }),
-  );
+  const clusters = listAt(list, 'items').map((secret) => {
+    const server = decode(secret, 'server').trim();
+    return { name: decode(secret, 'name').trim() || server, server, isPaused: skipsReconcile(secret) };
+  });
+  return {
+    registry: new Map(clusters.map(({ name, server }) => [name, server])),
+    paused: new Set(clusters.flatMap(({ name, server, isPaused }) => (isPaused ? [name, server] : []))),
+  };
 }

@@ -2,7 +2,7 @@ import { tryParseConfig } from '../../input/index.js';
 import { textAt, textsAt } from '../../model/json/lenient.js';
 import { getField, isObject, type Json } from '../../model/json/value.js';
 import { groupOf } from '../../model/object/object.js';
-import { pointerPath, type IgnoreRule } from '../ignore-rules.js';
+import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
 import { jqPaths } from './jq.js';
 
 const SPLIT_KEY = 'resource.customizations.ignoreDifferences.';

@@ -1,10 +1,22 @@
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
-import { getIn, type Json } from '../../model/json/value.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { getIn, isObject } from '../../model/json/value.js';
+import { conditionOf, type KubeObject } from '../../model/object/object.js';
+import type { Entry } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import { appName, appTitle, type App, type AppKind, type AppReport, type Loaded, type Site } from '../app.js';
-import { pointerPath, type IgnoreRule } from '../ignore-rules.js';
-import { readApps } from '../read-apps.js';
+import {
+  appName,
+  appTitle,
+  failureOf,
+  secondsOf,
+  type App,
+  type AppKind,
+  type AppReport,
+  type Loaded,
+  type Site,
+} from '../apps/app.js';
+import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
+import { readApps } from '../apps/read-apps.js';
+import type { Marks } from '../deployer.js';
 import { fluxSelector } from './selector.js';
 
 // What Kustomizations and HelmReleases have in common.
@@ -18,7 +30,7 @@ export const FLUX = {
 
 export const KUBECTL_TAKEOVER = {
   by: 'Flux',
-  takes: (manager: string) => manager.startsWith('kubectl') || manager === 'before-first-apply',
+  takes: ({ manager }: Entry) => manager.startsWith('kubectl') || manager === 'before-first-apply',
 };
 
 export async function loadFluxApps(
@@ -56,9 +68,7 @@ export function isSuspended(app: KubeObject): boolean {
 /** When the controller next applies by itself. */
 export function nextReconcile(app: KubeObject): string {
   if (isSuspended(app)) return 'once it is resumed (it is suspended)';
-  const isFailing = (condition: Json) =>
-    textAt(condition, 'type') === 'Ready' && textAt(condition, 'status') === 'False';
-  if (listAt(app, 'status', 'conditions').some(isFailing)) return 'at its next apply (it is not Ready)';
+  if (textAt(conditionOf(app, 'Ready'), 'status') === 'False') return 'at its next apply (it is not Ready)';
   // Go writes ten minutes as 10m0s.
   const interval = textAt(app, 'spec', 'interval')?.replace(/(?<=[hm])(0m)?0s$/, '');
   return interval ? `within ${interval}` : 'at its next interval';
@@ -74,4 +84,32 @@ export function fluxReport(app: KubeObject, context: string, prune: string, flag
   const commands = isSuspended(app) ? [command('resume', [])] : [];
   if (commands.length === 0 || flags.length > 0) commands.push(command('reconcile', flags));
   return { ...name, prune, reconcile: commands.join(' && ') };
+}
+
+/** Reasons for not being Ready that say nothing against the last apply. */
+const NO_FAILED_APPLY =
+  /^(HealthCheck|Artifact|Build|Test|Prune)Failed$|^(Dependency|Source)NotReady$|^Progressing/;
+
+/** What its Ready condition says: that its last apply failed, or since when the cluster has matched Git. */
+export function fluxState(
+  app: KubeObject,
+  context: string,
+  check: Parameters<typeof failureOf>[3],
+): Pick<App, 'failure' | 'inSyncAt'> {
+  const part = (name: string) => textAt(conditionOf(app, 'Ready'), name) ?? '';
+  if (part('status') === 'True') return { inSyncAt: secondsOf(part('lastTransitionTime')) };
+  const hasFailed = part('status') === 'False' && !NO_FAILED_APPLY.test(part('reason'));
+  return hasFailed ? { failure: failureOf(appName(app), part('message'), context, check) } : {};
+}
+
+export function commonMetadataOf(app: KubeObject): Marks {
+  const stringsIn = (name: string) => {
+    const map = getIn(app, 'spec', 'commonMetadata', name);
+    return Object.fromEntries(
+      Object.entries(isObject(map) ? map : {}).filter(
+        (pair): pair is [string, string] => typeof pair[1] === 'string',
+      ),
+    );
+  };
+  return { labels: stringsIn('labels'), annotations: stringsIn('annotations') };
 }

@@ -1,14 +1,17 @@
 import { createHash } from 'node:crypto';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { appName, appTitle, type App, type AppKind } from '../app.js';
+import type { Skip } from '../../policy/index.js';
+import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
+import { exemptionsFrom } from '../apps/ignore-rules.js';
+import { releaseKey } from '../apps/membership.js';
 import type { Deployer } from '../deployer.js';
-import { exemptionsFrom, skipping } from '../ignore-rules.js';
-import { releaseKey } from '../membership.js';
+import { recordedInRelease } from '../helm/recorded.js';
 import {
   FLUX,
   fluxIgnoreRules,
   fluxReport,
+  fluxState,
   inventoryOf,
   isSuspended,
   loadFluxApps,
@@ -29,14 +32,17 @@ const helmReleases: AppKind = {
 export const helmController: Deployer = {
   manager: 'helm-controller',
   marks: /^(helm\.toolkit\.fluxcd\.io\/name(space)?$|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
-  worksOn: {
-    managers: ['helm-controller'],
-    kinds: /^(helm\.toolkit\.fluxcd\.io\/|source\.toolkit\.fluxcd\.io\/HelmChart$)/,
-  },
+  atWork: (type) =>
+    /^(helm\.toolkit\.fluxcd\.io\/|source\.toolkit\.fluxcd\.io\/HelmChart$)/.test(type) && [
+      'helm-controller',
+    ],
   clientSide: {
     managers: ['helm-controller'],
     cure: 'set spec.upgrade.serverSideApply: enabled in the HelmRelease (helm-controller 1.5 or later) and upgrade',
   },
+  usesRelease: true,
+  tracks: ({ metadata }) => metadata.labels?.['helm.toolkit.fluxcd.io/name'] !== undefined,
+  recorded: recordedInRelease,
   apps: helmReleases,
 };
 
@@ -54,22 +60,29 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
     labels?.[DRIFT_DETECTION] !== 'disabled' &&
     annotations?.[DRIFT_DETECTION] !== 'disabled';
 
-  const clientSide =
-    textAt(release, 'spec', 'upgrade', 'serverSideApply') === 'disabled'
-      ? skipping(
-          'client-side',
-          `Set spec.upgrade.serverSideApply: enabled in ${appTitle(name)}, and upgrade.`,
-        )
-      : undefined;
+  const method = textAt(release, 'spec', 'upgrade', 'serverSideApply');
+  const clientSide: Skip = {
+    reason: 'client-side',
+    hint: `Set spec.upgrade.serverSideApply: enabled in ${appTitle(name)}, and upgrade.`,
+  };
+  const storageNamespace =
+    textAt(release, 'status', 'storageNamespace') ??
+    textAt(release, 'spec', 'storageNamespace') ??
+    name.namespace;
 
   return {
     ...name,
+    ...fluxState(release, context, { scope: ['--app', `helmrelease/${name.namespace}/${name.name}`] }),
+    // Being Ready says that the last upgrade went through, not that nothing has drifted since.
+    inSyncAt: undefined,
+    release: { namespace: storageNamespace, name: releaseName(release) },
+    isServerSide: () => method === 'enabled',
     members: inventory.length > 0 ? inventory : [releaseKey(name.namespace, name.name, releaseName(release))],
     threat:
       'an upgrade will take the object back, and an uninstall will delete it. ' +
       'Give it helm.sh/resource-policy: keep in the chart and upgrade, before you remove it or the release.',
     report: (object) => (correctsDrift(object) ? onDrift : atUpgrade),
-    exemptions: (object) => clientSide ?? exemptionsFrom(rules, object),
+    exemptions: (object) => exemptionsFrom(rules, object, method === 'disabled' ? clientSide : undefined),
   };
 }
 

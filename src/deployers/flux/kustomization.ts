@@ -1,12 +1,15 @@
+import { textAt } from '../../model/json/lenient.js';
 import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { appName, type App, type AppKind } from '../app.js';
+import { appName, type App, type AppKind } from '../apps/app.js';
+import { exemptionsFrom } from '../apps/ignore-rules.js';
 import type { Deployer } from '../deployer.js';
-import { exemptionsFrom } from '../ignore-rules.js';
 import {
+  commonMetadataOf,
   FLUX,
   fluxIgnoreRules,
   fluxReport,
+  fluxState,
   inventoryOf,
   KUBECTL_TAKEOVER,
   loadFluxApps,
@@ -24,7 +27,7 @@ const kustomizations: AppKind = {
 export const kustomizeController: Deployer = {
   manager: 'kustomize-controller',
   marks: /^kustomize\.toolkit\.fluxcd\.io\/name(space)?$/,
-  worksOn: { managers: ['kustomize-controller'], kinds: /^kustomize\.toolkit\.fluxcd\.io\// },
+  atWork: (type) => /^kustomize\.toolkit\.fluxcd\.io\//.test(type) && ['kustomize-controller'],
   optOuts: [
     ['kustomize.toolkit.fluxcd.io/ssa', ['merge', 'ignore', 'ifnotpresent']],
     ['kustomize.toolkit.fluxcd.io/reconcile', ['disabled']],
@@ -36,13 +39,32 @@ export const kustomizeController: Deployer = {
 export function kustomizationApp(kustomization: KubeObject, context: string): App {
   const report = fluxReport(kustomization, context, nextReconcile(kustomization));
   const rules = fluxIgnoreRules(kustomization, 'spec', 'ignore');
+  const { name, namespace } = appName(kustomization);
+  const path = textAt(kustomization, 'spec', 'path') ?? '.';
+  const render = [
+    'flux',
+    'build',
+    'kustomization',
+    name,
+    '-n',
+    namespace,
+    '--path',
+    path,
+    ...(context ? ['--context', context] : []),
+  ];
+  const adds = commonMetadataOf(kustomization);
+  // With `Delete` or `WaitForTermination`, deleting a Kustomization deletes its objects even under `prune: false`.
+  const policy = textAt(kustomization, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
+  const deletes =
+    getIn(kustomization, 'spec', 'prune') === true || !['MirrorPrune', 'Orphan'].includes(policy);
   return {
     ...appName(kustomization),
+    ...fluxState(kustomization, context, { render }),
     members: inventoryOf(kustomization),
-    threat:
-      getIn(kustomization, 'spec', 'prune') === true
-        ? 'it will take the object back, or delete it once it leaves the source. Set spec.prune: false, then remove it from the source.'
-        : 'it will take the object back. Remove it from the source.',
+    threat: deletes
+      ? 'it will take the object back, or delete it once either of them leaves the source. Set spec.prune: false and spec.deletionPolicy: Orphan, then remove it from the source.'
+      : 'it will take the object back. Remove it from the source.',
+    adds: () => adds,
     report: () => report,
     exemptions: (object) => exemptionsFrom(rules, object),
   };

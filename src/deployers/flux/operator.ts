@@ -4,6 +4,6 @@ import { KUBECTL_TAKEOVER } from './flux.js';
 export const fluxOperator: Deployer = {
   manager: 'flux-operator',
   marks: /^((resourceset\.)?fluxcd\.controlplane\.io\/name(space)?|app\.kubernetes\.io\/managed-by)$/,
-  worksOn: { managers: ['flux-operator'], kinds: /^fluxcd\.controlplane\.io\// },
+  atWork: (type) => /^fluxcd\.controlplane\.io\//.test(type) && ['flux-operator'],
   takeover: KUBECTL_TAKEOVER,
 };

@@ -1,9 +1,14 @@
 import type { Deployer } from '../deployer.js';
+import { recordedInRelease, releaseNamedBy } from './recorded.js';
 
 export const helm: Deployer = {
   manager: 'helm',
   marks: /^(meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
   lastResort: true,
+  unforced: true,
+  usesRelease: true,
+  tracks: (object) => releaseNamedBy(object) !== undefined,
+  recorded: recordedInRelease,
   clientSide: {
     managers: ['helm'],
     cure: 'upgrade the release with Helm 4 and --server-side=true (by default a Helm 3 release stays client-side)',

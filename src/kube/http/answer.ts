@@ -1,9 +1,9 @@
 import { STATUS_CODES } from 'node:http';
-import { textAt } from '../../model/json/lenient.js';
+import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
 import type { Request } from '../cluster.js';
-import { ApiError, ConnectionError, type Admission } from '../errors.js';
+import { ApiError, ConnectionError, UNMERGEABLE, type Admission } from '../errors.js';
 
 export interface HttpAnswer {
   code: number;
@@ -54,7 +54,7 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
     if (!STANDARD_REASON.test(reason)) reason = codeReason;
     message =
       RBAC_REFUSAL.exec(message)?.[0] ??
-      `${cause?.summary ?? headline} (its message is withheld, as it could quote the Secret)`;
+      `${cause?.summary ?? UNMERGEABLE.exec(message)?.[0] ?? headline} (its message is withheld, as it could quote the Secret)`;
   }
   return new ApiError({
     code,
@@ -64,6 +64,7 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
     mayHaveApplied: isRealWrite(request) && !cause && (code >= 500 || code === 408),
     retryAfterMs: retryAfterMs(answer.retryAfter),
     continueToken: textAt(status, 'metadata', 'continue'),
+    causes: listAt(status, 'details', 'causes').flatMap((each) => textAt(each, 'field') ?? []),
   });
 }
 

@@ -1,4 +1,4 @@
-import { ApiError, type ConnectionError } from '../errors.js';
+import { ApiError, UNMERGEABLE, type ConnectionError } from '../errors.js';
 
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 4000;
@@ -59,7 +59,7 @@ export class RetryPolicy {
 }
 
 function statusRetries({ code, admission, message }: ApiError, warmingUp: boolean): number {
-  if (admission || /conversion webhook for .* failed/.test(message)) return 0;
+  if (admission || /conversion webhook for .* failed/.test(message) || UNMERGEABLE.test(message)) return 0;
   if (warmingUp && [403, 404, 429, ...PASSING_CODES].includes(code)) return Infinity;
   if (code === 429) return RETRIES.throttled;
   return PASSING_CODES.includes(code) ? RETRIES.serverError : 0;

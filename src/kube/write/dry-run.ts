@@ -7,12 +7,13 @@ import { refOf, type KubeObject, type ObjectRef } from '../../model/object/objec
 import { KEEPER } from '../../model/ownership/entry.js';
 import type { Cluster, Request } from '../cluster.js';
 import type { ResourceType } from '../discovery/discovery.js';
-import { ApiError } from '../errors.js';
+import { ApiError, UNMERGEABLE } from '../errors.js';
 import { objectPath } from '../read/objects.js';
 
 /** Refusals of who asks rather than of what is asked. The controller may well be allowed. */
 const ABOUT_THE_USER =
   /cannot patch resource|attempting to grant RBAC permissions|must have cluster-admin privileges/;
+const APPLY = 'application/apply-patch+yaml';
 const SHAPE_PROBE = 'fieldmend-probe';
 
 /** A JSON patch that the server refuses with a 409 unless the object is still at `resourceVersion`. */
@@ -21,6 +22,7 @@ export function conditionalPatch(
   ref: ObjectRef,
   resourceVersion: string | undefined,
   operations: PatchOperation[],
+  fieldManager = KEEPER,
 ): Request {
   if (!resourceVersion || resourceVersion === '0') {
     throw new Error('the server gave it no resourceVersion, so no write to it can be made conditional');
@@ -28,7 +30,7 @@ export function conditionalPatch(
   return {
     method: 'PATCH',
     path: objectPath(type, ref),
-    query: { fieldManager: KEEPER },
+    query: { fieldManager },
     contentType: 'application/json-patch+json',
     body: [{ op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion }, ...operations],
   };
@@ -43,23 +45,30 @@ export async function dryRun(cluster: Cluster, request: Request): Promise<Trial>
     if (!(error instanceof ApiError)) throw error;
     if (error.admission === 'no-dry-run') return { outcome: 'unsupported' };
     const isVerdict = error.admission ? error.admission === 'denied' : [400, 403, 422].includes(error.code);
+    const { message, causes } = error;
+    if (request.contentType === APPLY && !error.admission) {
+      if (error.code === 409 && causes.length > 0)
+        return { outcome: 'refused', message, causes, isConflict: true };
+      if (error.code === 500 && UNMERGEABLE.test(message)) return { outcome: 'refused', message, causes };
+    }
     if (!isVerdict || ABOUT_THE_USER.test(error.message)) throw error;
-    return { outcome: 'refused', message: error.message };
+    return { outcome: 'refused', message, causes };
   }
 }
 
-/** A bare forced apply, as a controller sends it. */
+/** A bare apply, as a deployer sends it. */
 export function dryRunApply(
   cluster: Cluster,
   type: ResourceType,
   manifest: KubeObject,
   manager: string,
+  force = true,
 ): Promise<Trial> {
   return dryRun(cluster, {
     method: 'PATCH',
     path: objectPath(type, refOf(manifest)),
-    query: { fieldManager: manager, force: 'true' },
-    contentType: 'application/apply-patch+yaml',
+    query: { fieldManager: manager, force: String(force) },
+    contentType: APPLY,
     body: manifest,
   });
 }
@@ -73,7 +82,12 @@ export class ServerDryRuns implements DryRuns {
     private readonly cluster: Cluster,
     private readonly type: ResourceType,
     readonly live: KubeObject,
+    readonly neighbours: DryRuns['neighbours'],
   ) {}
+
+  apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial> {
+    return dryRunApply(this.cluster, this.type, manifest, manager, force);
+  }
 
   content(desired: KubeObject): Promise<Trial> {
     const { cluster, type, live } = this;

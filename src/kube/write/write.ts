@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Path } from '../../model/fieldset/path.js';
+import { progressOf, type Change } from '../../forecast/index.js';
 import {
   difference,
   EMPTY,
@@ -16,7 +16,6 @@ import type { KubeObject, ManagedFieldsEntry, ObjectRef } from '../../model/obje
 import {
   entriesById,
   entryId,
-  KEEPER,
   parseEntries,
   sameOwnership,
   type Entry,
@@ -35,8 +34,8 @@ export interface Write {
   after: ManagedFieldsEntry[];
   /** Of the content that the object must have afterwards. Never stored: it may be a Secret's. */
   fingerprint: string;
-  /** Values to put back in the same write. The server gives them to `fieldmend-kept`. */
-  values?: { patch: PatchOperation[]; paths: Path[] };
+  /** Content to change in the same write. The server gives whatever that sets to `manager`. */
+  values?: { patch: PatchOperation[]; changes: Change[]; manager: string };
 }
 
 export function fingerprintOf(object: KubeObject): string {
@@ -70,6 +69,7 @@ export function isWiped(object: KubeObject, write: Write): boolean {
 
 /** What the entries of an object that was read back say of the write, even if others have written since. */
 export function traceOf(object: KubeObject, write: Write): Trace {
+  if (write.values?.changes.every((change) => progressOf(change, object) !== 'done')) return 'absent';
   const entries = (raw?: ManagedFieldsEntry[]) => checkable(parseEntries(raw), write);
   return traceIn(entries(object.metadata.managedFields), entries(write.before), entries(write.after));
 }
@@ -101,8 +101,8 @@ function checkable(entries: Entry[], { type, ref, values }: Write): Entry[] {
     ? entries.filter((entry) => served.includes(entry.apiVersion))
     : entries;
   if (!values) return lasting;
-  const restored = setOf(values.paths);
+  const restored = setOf(values.changes.map(({ path }) => path));
   return lasting
-    .filter((entry) => entry.manager !== KEEPER)
+    .filter((entry) => entry.manager !== values.manager)
     .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => !overlaps(restored, path)) }));
 }

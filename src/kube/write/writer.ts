@@ -111,5 +111,5 @@ function requestFor({ type, ref, resourceVersion, after, values }: Write): Reque
   // The server takes an empty list for "no change" in some requests, and `[{}]` always for "clear".
   const value = after.length > 0 ? after : [{}];
   const entries = { op: 'add', path: '/metadata/managedFields', value } as const;
-  return conditionalPatch(type, ref, resourceVersion, [entries, ...(values?.patch ?? [])]);
+  return conditionalPatch(type, ref, resourceVersion, [entries, ...(values?.patch ?? [])], values?.manager);
 }

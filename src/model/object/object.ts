@@ -1,4 +1,5 @@
-import type { JsonObject } from '../json/value.js';
+import { listAt, textAt } from '../json/lenient.js';
+import type { Json, JsonObject } from '../json/value.js';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -22,6 +23,7 @@ export type ObjectMeta = {
   deletionTimestamp?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
+  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
   managedFields?: ManagedFieldsEntry[];
 };
 
@@ -58,4 +60,8 @@ export function isSecret({ apiVersion, kind }: ObjectType): boolean {
 export function qualifiedKind({ kind, apiVersion }: ObjectType): string {
   const group = groupOf(apiVersion);
   return group ? `${kind}.${group}` : kind;
+}
+
+export function conditionOf(object: KubeObject, type: string): Json | undefined {
+  return listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type);
 }

@@ -1,5 +1,7 @@
 import { fieldPath, startsWith, type Path } from '../fieldset/path.js';
-import { isSecret, type ObjectType } from './object.js';
+import { resolve } from '../fieldset/resolve.js';
+import type { Json } from '../json/value.js';
+import { isSecret, type KubeObject, type ObjectType } from './object.js';
 
 export const REDACTED = '(redacted)';
 
@@ -14,4 +16,10 @@ const OPEN_IN_A_SECRET = [
 /** A Secret's annotations count as its values: many tools copy the whole manifest into one. */
 export function isSensitive(type: ObjectType, path: Path): boolean {
   return isSecret(type) && !OPEN_IN_A_SECRET.some((open) => startsWith(path, open));
+}
+
+/** The value at the path, as a report may have it. */
+export function shownValue(object: KubeObject, path: Path): Json | undefined {
+  const value = resolve(object, path);
+  return value !== undefined && isSensitive(object, path) ? REDACTED : value;
 }

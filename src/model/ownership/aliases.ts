@@ -1,4 +1,4 @@
-import { field, type Path } from '../fieldset/path.js';
+import { field, isItem, type Path } from '../fieldset/path.js';
 import { resolves } from '../fieldset/resolve.js';
 import { isSecret, type KubeObject, type ObjectType } from '../object/object.js';
 import { nodeAt, type OwnerTree } from './tree.js';
@@ -32,4 +32,14 @@ function twins(a: string, b: string): Map<string, string> {
 /** Whether the object has a value at the path, under either of its names. */
 export function resolvesEither(object: KubeObject, path: Path): boolean {
   return resolves(object, path) || resolves(object, aliasOf(object, path) ?? path);
+}
+
+/** Who keeps a path in the object, under either of its names. A list item goes with its last owner, whoever owns its parts. */
+export function holdersAt<T>(object: KubeObject, tree: OwnerTree<T>, path: Path): T[] {
+  const holders = (node: OwnerTree<T> | undefined): readonly T[] => {
+    if (!node) return [];
+    if (isItem(node.path.at(-1)) && node.owners.length > 0) return node.owners;
+    return [...node.owners, ...[...(node.children?.values() ?? [])].flatMap(holders)];
+  };
+  return [...new Set([...holders(nodeAt(tree, path)), ...holders(aliasNodeOf(object, tree, path))])];
 }

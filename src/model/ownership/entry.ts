@@ -81,3 +81,25 @@ export function sameOwnership(a: readonly Entry[], b: readonly Entry[]): boolean
 
 /** Holds the fields that were kept. */
 export const KEEPER = 'fieldmend-kept';
+
+/** Holds fields for a cause that can pass, so every forecast judges them afresh. */
+export const HOLDER = 'fieldmend-held';
+
+/** Makes the deletions of `--now`. Its entry is dropped right afterwards. */
+export const DELETER = 'fieldmend-now';
+
+/** Whether the entry is the manager's own, on the object itself. */
+export function isUpdateOf({ manager, operation, subresource }: Identity, name: string | undefined): boolean {
+  return manager === name && operation === 'Update' && !subresource;
+}
+
+/** When the latest of the entries last changed a value, in seconds. An applier that never has gives no time. */
+export function lastWrite(entries: readonly { time?: string }[]): number | undefined {
+  const times = entries.flatMap(({ time }) => (time ? Date.parse(time) / 1000 : []));
+  return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** False unless both times are known. */
+export function isLater(a: number | undefined, b: number | undefined): boolean {
+  return a !== undefined && b !== undefined && a > b;
+}

@@ -1,10 +1,21 @@
 import type { Path } from '../fieldset/path.js';
 import { difference, EMPTY, equal, filter, isEmpty, union } from '../fieldset/set.js';
-import { entriesById, entryId, KEEPER, normalize, ownedFields, sameOwnership, type Entry } from './entry.js';
+import {
+  entriesById,
+  entryId,
+  HOLDER,
+  KEEPER,
+  normalize,
+  ownedFields,
+  sameOwnership,
+  type Entry,
+} from './entry.js';
 
 export interface Rewrite {
   before: Entry[];
   after: Entry[];
+  /** The write deleted values too. */
+  deleted?: boolean;
 }
 
 /**
@@ -13,24 +24,23 @@ export interface Rewrite {
  */
 export function undoEntries(
   current: Entry[],
-  { before, after }: Rewrite,
+  { before, after, deleted }: Rewrite,
   exists: (path: Path, entry: Entry) => boolean,
 ): Entry[] {
-  if (sameOwnership(current, after)) return before;
+  if (sameOwnership(current, after) && !deleted) return before;
   const [earlier, written] = [entriesById(before), entriesById(after)];
   const fieldsIn = (entries: Map<string, Entry>, entry: Entry) =>
     entries.get(entryId(entry))?.fields ?? EMPTY;
 
   const withoutGains = current.map((entry) => {
-    if (entry.manager !== KEEPER && hasWrittenSince(entry, written.get(entryId(entry)), current))
-      return entry;
+    if (!isKeeperEntry(entry) && hasWrittenSince(entry, written.get(entryId(entry)), current)) return entry;
     const gained = difference(fieldsIn(written, entry), fieldsIn(earlier, entry));
     const apiVersion = earlier.get(entryId(entry))?.apiVersion ?? entry.apiVersion;
     return { ...entry, apiVersion, fields: difference(entry.fields, gained) };
   });
 
   // Values that an earlier undo put back must stay out of reach of a controller that takes kubectl's entries.
-  const keptIn = (entries: Entry[]) => ownedFields(entries.filter((entry) => entry.manager === KEEPER));
+  const keptIn = (entries: Entry[]) => ownedFields(entries.filter(isKeeperEntry));
   const restored = difference(keptIn(withoutGains), keptIn(before));
   const givenBack = before.map((entry) => {
     const lost = difference(difference(entry.fields, fieldsIn(written, entry)), restored);
@@ -48,4 +58,18 @@ export function hasWrittenSince(entry: Entry, written: Entry | undefined, curren
     difference(written.fields, ownedFields(current)),
   );
   return !isEmpty(unexplained);
+}
+
+/** The rewrite without its moves to fieldmend-kept and fieldmend-held, so that reversing it leaves those as they are. */
+export function apartFromKept({ before, after, deleted }: Rewrite): Rewrite {
+  const keepers = after.filter(isKeeperEntry);
+  const kept = difference(ownedFields(keepers), ownedFields(before.filter(isKeeperEntry)));
+  const rest = before.map((entry) =>
+    isKeeperEntry(entry) ? entry : { ...entry, fields: difference(entry.fields, kept) },
+  );
+  return { before: normalize([...rest, ...keepers]), after, deleted };
+}
+
+function isKeeperEntry({ manager }: Entry): boolean {
+  return manager === KEEPER || manager === HOLDER;
 }

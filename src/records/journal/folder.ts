@@ -8,7 +8,7 @@ import { describeCluster, isSameCluster, type ClusterStamp } from '../stored.js'
 import type { Header } from './format.js';
 
 /**
- * A migration whose journal is elsewhere leaves a note among the default journals.
+ * A run whose journal is elsewhere leaves a note among the default journals.
  * Otherwise `undo`, after a run with `--journal`, would reverse an older run.
  */
 interface Note {
@@ -16,8 +16,11 @@ interface Note {
   journal: string;
 }
 
-const NOTE = '.run.json';
-const MIGRATION = /^\d{8}T\d+Z-\w+(\.run\.json|-migrate-.*\.jsonl)$/;
+const NOTES = { migrate: '.run.json', undo: '.undo.json' };
+const NAMES = {
+  migrate: /^\d{8}T\d+Z-\w+(\.run\.json|-migrate-.*\.jsonl)$/,
+  undo: /^\d{8}T\d+Z-\w+(\.undo\.json|-undo-.*\.jsonl)$/,
+};
 const HEADER_BYTES = 8192;
 
 export function journalFolder(): string {
@@ -32,15 +35,15 @@ export function fileSafe(name: string): string {
   return name.replace(/[^\w.-]+/g, '_').slice(-80);
 }
 
-export async function noteJournal({ created, cluster }: Header, journal: string): Promise<void> {
+export async function noteJournal({ command, created, cluster }: Header, journal: string): Promise<void> {
   await mkdir(journalFolder(), { recursive: true, mode: 0o700 });
   const note: Note = { cluster, journal };
-  await writeFile(join(journalFolder(), runName(created) + NOTE), JSON.stringify(note), { mode: 0o600 });
+  await writeFile(join(journalFolder(), runName(created) + NOTES[command]), JSON.stringify(note), { mode: 0o600 });
 }
 
-/** The journals of this cluster's migrations, latest first. The cluster is asked for only if there are any at all. */
-export async function journalsOf(cluster: () => Promise<ClusterStamp>, limit: number): Promise<string[]> {
-  const names = (await readdir(journalFolder()).catch(() => [])).filter((name) => MIGRATION.test(name));
+/** The journals of this cluster's migrations or undos, latest first. The cluster is asked for only if there are any at all. */
+export async function journalsOf(cluster: () => Promise<ClusterStamp>, limit: number, command: Header['command'] = 'migrate'): Promise<string[]> {
+  const names = (await readdir(journalFolder()).catch(() => [])).filter((name) => NAMES[command].test(name));
   const journals = new Set<string>();
   let stamp: ClusterStamp | undefined;
   for (const name of names.sort().reverse()) {

@@ -5,11 +5,16 @@ import type { Recorder } from '../../kube/index.js';
 import { stringifyJson } from '../../model/json/text.js';
 import { describeCluster, isSameCluster, type ClusterStamp } from '../stored.js';
 import { journalFolder, newJournalPath, noteJournal } from './folder.js';
-import { JOURNAL_FORMAT, JOURNAL_VERSION, type Header, type Intent, type Settlement } from './format.js';
+import {
+  JOURNAL_FORMAT,
+  JOURNAL_VERSION,
+  type Header,
+  type HealthChecked,
+  type Intent,
+  type Settlement,
+} from './format.js';
 
 export type Announcement = Omit<Intent, 'type' | 'id' | 'time' | 'after'>;
-
-export const UNWRITABLE = 'Nothing was written. Give --journal a path that can be written.';
 
 /** Nothing more may be written to the cluster. */
 export class JournalError extends Error {
@@ -28,39 +33,59 @@ export class Journal {
   private readonly isNamed: boolean;
   private file?: FileHandle;
   private lastId = 0;
-  private existing?: { torn: boolean; size: number };
+  private existing?: { torn: boolean; size: number; version: number };
   private queued: string[] = [];
   private nextFlush?: Promise<void>;
   private lastFlush = Promise.resolve();
 
-  private constructor(command: Header['command'], cluster: ClusterStamp, path?: string) {
+  private constructor(
+    command: Header['command'],
+    cluster: ClusterStamp,
+    path: string | undefined,
+    deletes: boolean,
+  ) {
     const created = new Date().toISOString();
-    this.header = { format: JOURNAL_FORMAT, version: JOURNAL_VERSION, command, created, cluster };
+    this.header = {
+      format: JOURNAL_FORMAT,
+      version: deletes ? JOURNAL_VERSION : 1,
+      command,
+      created,
+      cluster,
+    };
     this.isNamed = path !== undefined;
     this.path = path === undefined ? newJournalPath(this.header) : resolve(path);
   }
 
   /** A journal of the same cluster that is already at `path` is continued. No other file is touched. */
-  static async prepare(command: Header['command'], cluster: ClusterStamp, path?: string): Promise<Journal> {
-    const journal = new Journal(command, cluster, path);
+  static async prepare(
+    command: Header['command'],
+    cluster: ClusterStamp,
+    path?: string,
+    deletes = false,
+  ): Promise<Journal> {
+    const journal = new Journal(command, cluster, path, deletes);
+    const { flag } = journal;
     const found = await stat(journal.path).catch(() => undefined);
     if (found && !found.isFile()) {
-      throw new UsageError(`Cannot write the journal ${journal.path}: it is not a regular file.`, UNWRITABLE);
+      throw new UsageError(
+        `Cannot write the journal ${journal.path}: it is not a regular file.`,
+        journal.advice,
+      );
     }
     if (!found || found.size === 0) return journal;
     const { readJournal } = await import('./read.js');
     const { header, lastId, torn } = await readJournal(journal.path).catch((error: unknown) => {
       throw new UsageError(
-        `--journal names a file that cannot be continued. ${messageOf(error)}`,
+        `${flag} names a file that cannot be continued. ${messageOf(error)}`,
         'Give it a new path.',
       );
     });
     if (header.command !== command || !isSameCluster(header.cluster, cluster)) {
       const other = `a run of ${header.command} on ${describeCluster(header.cluster)}`;
-      throw new UsageError(`The journal ${journal.path} belongs to ${other}.`, 'Give --journal a new path.');
+      throw new UsageError(`The journal ${journal.path} belongs to ${other}.`, `Give ${flag} a new path.`);
     }
     journal.lastId = lastId;
-    journal.existing = { torn, size: found.size };
+    journal.existing = { torn, size: found.size, version: header.version };
     return journal;
   }
 
@@ -77,13 +102,27 @@ export class Journal {
     return { id, record };
   }
 
+  /** Ends the health check of a write that stands. */
+  checked(id: number): Promise<void> {
+    return this.append({ type: 'checked', id });
+  }
+
+  /** What to do if it cannot be written. */
+  get advice(): string {
+    return `Nothing was written. Give ${this.flag} a path that can be written.`;
+  }
+
+  private get flag(): string {
+    return this.header.command === 'undo' ? '--record' : '--journal';
+  }
+
   async close(): Promise<void> {
     await this.lastFlush;
     await this.file?.close().catch(() => undefined);
   }
 
   /** Resolves once the line is on disk. Lines that arrive during a flush share the next one. */
-  private append(line: Intent | Settlement): Promise<void> {
+  private append(line: Intent | Settlement | HealthChecked): Promise<void> {
     this.queued.push(`${stringifyJson(line)}\n`);
     if (!this.nextFlush) {
       this.nextFlush = this.lastFlush.then(() => this.flush());
@@ -123,7 +162,7 @@ export class Journal {
       await file.close();
       throw error;
     }
-    if (this.header.command === 'migrate' && this.isNamed) {
+    if (this.isNamed) {
       await noteJournal(this.header, this.path).catch(() => {
         this.warnings.push(
           `${journalFolder()} cannot be written, so undo and verify must be given this journal by name.`,
@@ -135,10 +174,20 @@ export class Journal {
 
   private async endLastLine(file: FileHandle): Promise<void> {
     const bytes = await readFile(this.path);
+    if (this.header.version > (this.existing?.version ?? 1)) await raiseVersion(this.path, bytes);
     const wholeLines = bytes.lastIndexOf('\n') + 1;
     if (this.existing?.torn) await file.truncate(wholeLines);
     else if (wholeLines < bytes.length) await file.appendFile('\n');
   }
+}
+
+/** One digit, in place, so that the file is whole at every moment. */
+async function raiseVersion(path: string, bytes: Buffer): Promise<void> {
+  const { 0: found = '', index = 0 } =
+    /"version":\s*1/.exec(bytes.toString('latin1', 0, bytes.indexOf('\n'))) ?? {};
+  if (!found) throw new Error('its first line has no version');
+  const file = await open(path, 'r+');
+  await file.write(String(JOURNAL_VERSION), index + found.length - 1).finally(() => file.close());
 }
 
 /** Makes a new file's name as durable as its content. Windows cannot sync a folder, and need not. */

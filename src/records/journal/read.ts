@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../errors.js';
 import { traceIn, type Outcome } from '../../kube/index.js';
 import { tryParseJson } from '../../model/json/text.js';
+import { isObject, type JsonObject } from '../../model/json/value.js';
 import { objectKey } from '../../model/object/object.js';
 import { parseEntries, sameOwnership } from '../../model/ownership/entry.js';
 import {
@@ -14,7 +15,7 @@ import {
 } from '../schemas.js';
 import { JOURNAL_FORMAT, JOURNAL_VERSION, type Header, type Intent } from './format.js';
 
-/** A write that happened, or may have. */
+/** A write that happened, or may have. It is `watched` only while its health check is open. */
 export interface PastWrite extends Intent {
   outcome: Outcome;
 }
@@ -31,7 +32,7 @@ export interface JournalContents {
 
 const headerSchema = z.object({
   format: z.literal(JOURNAL_FORMAT),
-  version: z.literal(JOURNAL_VERSION),
+  version: z.literal([1, JOURNAL_VERSION]),
   command: z.enum(['migrate', 'undo']),
   created: z.string(),
   cluster: clusterSchema,
@@ -45,6 +46,10 @@ const recordSchema = z.discriminatedUnion('type', [
     ...objectShape,
     target: z.string().optional(),
     reverts: z.int().optional(),
+    sweeps: z.int().optional(),
+    undoes: z.string().optional(),
+    watched: z.literal(true).optional(),
+    values: z.custom<JsonObject>(isObject, 'not an object').optional(),
     before: entriesSchema,
     after: entriesSchema,
     forecast: forecastSchema.optional(),
@@ -56,6 +61,7 @@ const recordSchema = z.discriminatedUnion('type', [
     outcome: z.enum(['written', 'unwritten', 'diverged', 'unknown']),
     after: entriesSchema.optional(),
   }),
+  z.object({ type: z.literal('checked'), id: z.int() }),
 ]);
 
 const ADVICE = 'Give the journal that a migration printed, or an intact copy of it. Nothing was written.';
@@ -87,6 +93,10 @@ export async function readJournal(path: string): Promise<JournalContents> {
       writes.set(record.id, { ...record, outcome: 'unknown' });
     } else {
       if (!announced) throw file.corrupt(`${place} settles write ${record.id}, whose own line is missing`);
+      if (record.type === 'checked') {
+        delete announced.watched;
+        continue;
+      }
       const { outcome, after = announced.after } = record;
       // Where only the content diverged, the entries were written all the same.
       const asIntended =
@@ -105,6 +115,7 @@ function standingWrites(all: PastWrite[]): PastWrite[] {
   const following = new Map<string, PastWrite>();
   const standing: PastWrite[] = [];
   for (const write of all.toReversed()) {
+    if (write.sweeps !== undefined) continue;
     const key = `${objectKey(write)} ${write.uid}`;
     const next = following.get(key);
     following.set(key, write);

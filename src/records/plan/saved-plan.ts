@@ -1,7 +1,7 @@
 import { readFile, stat, writeFile } from 'node:fs/promises';
+import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
-import { UNPROTECTABLE_RULES } from '../../guards/index.js';
 import { stringifyJson, tryParseJson } from '../../model/json/text.js';
 import { getIn, isObject } from '../../model/json/value.js';
 import {
@@ -10,12 +10,12 @@ import {
   type ManagedFieldsEntry,
   type ObjectRef,
 } from '../../model/object/object.js';
-import type { Policy } from '../../policy/index.js';
+import { UNPROTECTABLE, type Policy } from '../../policy/index.js';
 import { clusterSchema, entriesSchema, forecastSchema, objectShape, RecordFile } from '../schemas.js';
 import type { ClusterStamp, StoredForecast } from '../stored.js';
 
 const FORMAT = 'fieldmend-plan';
-const VERSION = 1;
+const VERSION = 2;
 
 export interface PlannedObject extends ObjectRef {
   uid: string;
@@ -25,6 +25,8 @@ export interface PlannedObject extends ObjectRef {
   kept: { path: string; rule?: string }[];
   /** From `--source`. A Secret's has its keys and not its values. */
   manifest?: KubeObject;
+  /** Of the Helm release that the plan went by. */
+  revision?: number;
   before: ManagedFieldsEntry[];
   after: ManagedFieldsEntry[];
 }
@@ -42,7 +44,7 @@ const isManifest = (value: unknown) =>
   [value.apiVersion, value.kind, getIn(value, 'metadata', 'name')].every((name) => typeof name === 'string');
 
 const planSchema = z.object({
-  version: z.literal(VERSION),
+  version: z.literal([1, VERSION]),
   created: z.string(),
   cluster: clusterSchema,
   policy: z.object({
@@ -51,9 +53,11 @@ const planSchema = z.object({
     takeEdits: z.boolean(),
     orphans: z.boolean(),
     relabelVersions: z.boolean(),
-    unprotect: z.array(z.enum(UNPROTECTABLE_RULES)),
+    unprotect: z.array(z.enum(UNPROTECTABLE)),
     keep: strings,
     take: strings,
+    unblock: z.boolean().optional(),
+    now: z.boolean().optional(),
   }),
   objects: z.array(
     z.object({
@@ -62,6 +66,7 @@ const planSchema = z.object({
       forecast: forecastSchema,
       kept: z.array(z.object({ path: z.string(), rule: z.string().optional() })),
       manifest: z.custom<KubeObject>(isManifest, 'not a manifest').optional(),
+      revision: z.int().optional(),
       before: entriesSchema,
       after: entriesSchema,
     }),
@@ -83,7 +88,7 @@ export async function readPlan(path: string): Promise<SavedPlan> {
   return plan;
 }
 
-/** Replaces an earlier plan, and no other file. */
+/** Replaces an earlier plan, and no other file, in one step. */
 export async function writePlan(path: string, plan: SavedPlan): Promise<void> {
   // Reading a pipe or a terminal would wait for ever.
   const isFile = (await stat(path).catch(() => undefined))?.isFile();
@@ -95,13 +100,18 @@ export async function writePlan(path: string, plan: SavedPlan): Promise<void> {
     );
   }
   try {
-    await writeFile(path, `${stringifyJson({ format: FORMAT, version: VERSION, ...plan }, 2)}\n`, {
-      mode: 0o600,
-    });
+    const text = `${stringifyJson({ format: FORMAT, version: versionFor(plan), ...plan }, 2)}\n`;
+    await (isFile === false ? writeFile(path, text) : writeFileAtomic(path, text, { mode: 0o600 }));
   } catch (error) {
     throw new UsageError(
       `Cannot write the plan ${path}: ${messageOf(error)}`,
       'Give --out a path in a folder that you can write to.',
     );
   }
+}
+
+/** An older release would pass over what it does not know, so only a plan without any such thing is at version 1. */
+function versionFor({ policy, objects }: SavedPlan): number {
+  const isNew = policy.unblock || policy.now || objects.some(({ revision }) => revision !== undefined);
+  return isNew ? VERSION : 1;
 }

@@ -71,6 +71,7 @@ export function figures({ command, preview, objects }: Report) {
         figure(written.length, 'object', preview ? 'to restore' : 'restored'),
         figure(changed + added, 'value', 'put back'),
       ];
+    case 'check':
     case 'verify':
       return [];
   }

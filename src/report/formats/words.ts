@@ -93,6 +93,9 @@ export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string>
   'max-rollouts': 'beyond --max-rollouts',
   interrupted: 'the run was interrupted',
   declined: 'you declined',
+  'needs-source': 'ownership may not show what Git declares',
+  unhealthy: 'it is not healthy to begin with',
+  halted: 'the run halted',
 };
 
 /** What becomes of a field. With a forecast, its diff has the last word on a pruned one. */

@@ -1,35 +1,51 @@
 import {
+  changesBeyond,
   entryWithOtherPaths,
   findDefaults,
   findUnowned,
   omittedKeys,
+  realChanges,
   withKeys,
   type DryRuns,
 } from '../../forecast/index.js';
 import { GUARDS, type Rule } from '../../guards/index.js';
+import { formatPath, type Path } from '../../model/fieldset/path.js';
+import { resolve } from '../../model/fieldset/resolve.js';
 import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
+import { isEmptyCollection } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { KEEPER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { resolvesEither } from '../../model/ownership/aliases.js';
+import { HOLDER, KEEPER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
-import { planObject, type Findings, type Plan, type Subject } from '../../plan/index.js';
-import type { Policy } from '../../policy/index.js';
+import {
+  planObject,
+  withoutDefaults,
+  type Blockers,
+  type Findings,
+  type Plan,
+  type Subject,
+} from '../../plan/index.js';
+import { isUnprotected, type Policy } from '../../policy/index.js';
 import { Assessor, type Assessment } from './assessor.js';
+import { takenByController } from './takeover.js';
 
-/** The guards that `--unprotect` names and that cannot be told from a kept field's path or owners. */
-export function unprotectedByForecast({ unprotect }: Policy): Rule[] {
-  return GUARDS.filter((guard) => !guard.byPath && !guard.byOwners && unprotect.includes(guard.name)).map(
-    ({ name }) => name,
-  );
+/** The guards that `--unprotect` turns off, and that cannot be told from a kept field's path or owners. */
+export function unprotectedByForecast(policy: Policy): Rule[] {
+  return GUARDS.filter((guard) => guard.byForecast && isUnprotected(guard, policy)).map(({ name }) => name);
 }
 
 /** The final plan and forecast for a live object, with what the policy asks to have searched for first. */
-export async function assess(loaded: Subject, runs: DryRuns): Promise<Assessment & { warnings: string[] }> {
+export async function assess(loaded: Subject, runs: DryRuns, blockers?: Blockers): Promise<Assessment> {
   const subject = { ...loaded, next: await withListKeys(runs, loaded.next) };
   const { live, policy, next } = subject;
-  const findings: Findings = {};
+  const findings: Findings = { rejudge: true, blockers };
   const warnings: string[] = [];
   const releases = unprotectedByForecast(policy).length > 0;
-  if ((policy.orphans || releases) && (planObject(subject).skip?.reason ?? 'opted-out') === 'opted-out') {
+  if (
+    !blockers &&
+    (policy.orphans || releases) &&
+    (planObject(subject).skip?.reason ?? 'opted-out') === 'opted-out'
+  ) {
     if (policy.orphans) findings.orphans = await findOrphans(runs, next, warnings);
     if (releases) findings.released = await findReleased(runs, subject, findings);
   }
@@ -38,15 +54,58 @@ export async function assess(loaded: Subject, runs: DryRuns): Promise<Assessment
       `The manifest is at ${next.apiVersion} and was read as ${live.apiVersion}; the forecast may show too much.`,
     );
   }
-  const assessment = await new Assessor(runs, subject, findings).run();
-  const plan = findings.orphans
-    ? { ...assessment.plan, suspects: [] }
-    : await confirmSuspects(runs, assessment.plan);
-  return { ...assessment, plan, warnings };
+  let assessment = await assessStages(runs, subject, findings);
+  // What is held is let go only on the server's word.
+  if (
+    assessment.forecast.checked === 'local' &&
+    live.metadata.managedFields?.some(({ manager }) => manager === HOLDER)
+  ) {
+    assessment = await assessStages(runs, subject, { ...findings, rejudge: false });
+  }
+  const byController = await takenByController(runs, subject, assessment);
+  return {
+    ...assessment,
+    plan: findings.orphans
+      ? { ...assessment.plan, suspects: [] }
+      : await confirmSuspects(runs, assessment.plan),
+    forecast: { ...assessment.forecast, ...(byController.length > 0 && { byController }) },
+    warnings: [...warnings, ...assessment.warnings],
+  };
+}
+
+/** With `--now`, the guards must be content both with the removal and with the apply that follows it. */
+async function assessStages(runs: DryRuns, subject: Subject, findings: Findings): Promise<Assessment> {
+  const { live, policy, delivery, next, pending } = subject;
+  if (!policy.now) return new Assessor(runs, subject, findings).run();
+  const applied =
+    !delivery.clientSide && (next || pending) ? await new Assessor(runs, subject, findings).run() : undefined;
+  const removed = await new Assessor(runs, subject, applied?.findings ?? findings, 'removal').run();
+  const { changes } = removed.forecast;
+  const declared = changes.find(
+    ({ path, from }) =>
+      from !== undefined &&
+      [subject.last, next].some((manifest) => manifest && declaresValue(manifest, path)),
+  );
+  if (declared)
+    throw new Error(
+      `deleting its leftovers would also change ${formatPath(declared.path)}, which its deployer declares`,
+    );
+  const later = changesBeyond(realChanges(applied?.forecast), changes);
+  return {
+    ...removed,
+    plan:
+      delivery.clientSide && !removed.plan.skip ? withoutDefaults(removed.plan, live, changes) : removed.plan,
+    forecast: { ...removed.forecast, now: true, ...(later.length > 0 && { later }) },
+  };
+}
+
+/** An empty map or list declares nothing that could be lost. */
+function declaresValue(manifest: KubeObject, path: Path): boolean {
+  return resolvesEither(manifest, path) && !isEmptyCollection(resolve(manifest, path));
 }
 
 /** Which item a manifest means can hang on a key that it omits, and whose default only the CRD knows. */
-async function withListKeys(
+export async function withListKeys(
   runs: DryRuns,
   manifest: KubeObject | undefined,
 ): Promise<KubeObject | undefined> {
@@ -85,8 +144,8 @@ async function findReleased(runs: DryRuns, subject: Subject, findings: Findings)
   const kept = ownedFields(entries.filter(({ manager }) => manager === KEEPER));
   if (kept.children.size === 0) return EMPTY;
   const guarded = { ...subject, policy: { ...subject.policy, unprotect: [] } };
-  const { holds } = await new Assessor(runs, guarded, { ...findings, released: kept }).run();
-  return union(...unprotectedByForecast(subject.policy).map((rule) => holds.get(rule) ?? EMPTY));
+  const { holds } = (await new Assessor(runs, guarded, { ...findings, released: kept }).run()).findings;
+  return union(...unprotectedByForecast(subject.policy).map((rule) => holds?.get(rule) ?? EMPTY));
 }
 
 /** With the live object at hand, a suspected orphan is either gone, a mere default, or real. */

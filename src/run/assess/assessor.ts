@@ -10,7 +10,7 @@ import {
   type Forecast,
   type Trial,
 } from '../../forecast/index.js';
-import { GUARDS, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
+import { GUARDS, type Guard, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import {
@@ -18,25 +18,29 @@ import {
   EMPTY,
   isEmpty,
   leavesOf,
+  overlaps,
   setOf,
   union,
   type FieldSet,
 } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { isApplyOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
+import { isApplyOf, isUpdateOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import { prunes, removals, valuePaths, type Findings, type Plan, type Subject } from '../../plan/index.js';
-import { Drafter, type Draft } from './draft.js';
+import { isUnprotected } from '../../policy/index.js';
+import { Drafter, type Draft, type Stage } from './draft.js';
 
 /** Every round holds back more, so this is only reached if a guard fails to hold. */
-const MAX_ROUNDS = 12;
+const MAX_ROUNDS = 16;
 
 export interface Assessment {
   plan: Plan;
   after: Entry[];
   forecast: Forecast;
-  /** What each guard has found, whether or not it is unprotected. */
-  holds: ReadonlyMap<Rule, FieldSet>;
+  findings: Findings;
+  /** The object as it was sent in the forecast's dry run, and as it came back. */
+  content: { sent: KubeObject; result: KubeObject };
+  warnings: string[];
 }
 
 /**
@@ -47,7 +51,8 @@ export class Assessor {
   private readonly live: KubeObject;
   private readonly drafter: Drafter;
   private readonly owned: FieldSet;
-  private readonly holds = new Map<Rule, FieldSet>();
+  private readonly holds: Map<Rule, FieldSet>;
+  private readonly warnings = new Set<string>();
   private defaults = EMPTY;
   private orphans: FieldSet | undefined;
   private examined = EMPTY;
@@ -57,9 +62,11 @@ export class Assessor {
     private readonly runs: DryRuns,
     private readonly subject: Subject,
     private readonly findings: Findings = {},
+    stage?: Stage,
   ) {
     this.live = runs.live;
-    this.drafter = new Drafter(runs, subject);
+    this.drafter = new Drafter(runs, subject, stage);
+    this.holds = new Map(findings.holds);
     this.owned = ownedFields(this.drafter.before);
     this.orphans = findings.orphans;
   }
@@ -72,8 +79,10 @@ export class Assessor {
     }
     draft = await this.withDefaultsTaken(draft);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const forecast = await this.forecast(draft);
-      if (forecast) return { plan: draft.plan, after: draft.after, forecast, holds: this.holds };
+      const outcome = await this.forecast(draft);
+      const findings = { ...this.findings, orphans: this.orphans, holds: this.holds };
+      if (outcome)
+        return { ...outcome, plan: draft.plan, after: draft.after, findings, warnings: [...this.warnings] };
       draft = this.draft();
     }
     throw new Error('no safe plan was found: the forecast kept changing as fields were held back');
@@ -81,7 +90,7 @@ export class Assessor {
 
   /** Without the server's view of its fields, the projection would have to guess at these objects. */
   private needsShape({ plan }: Draft): boolean {
-    if (plan.status !== 'fixable') return false;
+    if (plan.status !== 'fixable' && !this.findings.blockers) return false;
     if (this.subject.policy.orphans || this.subject.next) return true;
     return !isBuiltIn(this.live.apiVersion) && plan.decisions.some((each) => prunes(each) || each.ifDefault);
   }
@@ -109,12 +118,11 @@ export class Assessor {
   }
 
   /** Undefined if a guard has held back more, and the plan must be made again. */
-  private async forecast(draft: Draft): Promise<Forecast | undefined> {
+  private async forecast(draft: Draft): Promise<Pick<Assessment, 'forecast' | 'content'> | undefined> {
     const { live } = this;
     const proposal = this.proposalOf(draft);
-    const { unprotect } = this.subject.policy;
-    if (await this.holdsMore((guard) => !unprotect.includes(guard.name) && guard.byProjection?.(proposal)))
-      return undefined;
+    const isOn = (guard: Guard) => !isUnprotected(guard, this.subject.policy);
+    if (await this.holdsMore((guard) => isOn(guard) && guard.byProjection?.(proposal))) return undefined;
 
     const trial = await this.drafter.tryOut(draft);
     if (trial.outcome === 'refused') {
@@ -132,11 +140,24 @@ export class Assessor {
       union(this.owned, this.shape ?? EMPTY, ownedFields(answered)),
     );
     const { manifest, claimed, applied } = proposal;
-    const declared = manifest ? manifestLeaves(manifest, changes, claimed) : leavesOf(applied);
-    if (await this.holdsMore((guard) => guard.byForecast?.(proposal, { result, changes, declared })))
+    const declared = manifest
+      ? manifestLeaves(manifest, changes, claimed)
+      : leavesOf(difference(applied, this.subject.pending ?? EMPTY));
+    if (
+      await this.holdsMore(
+        (guard) => isOn(guard) && guard.byForecast?.(proposal, { result, changes, declared }),
+      )
+    )
       return undefined;
     const checked = trial.outcome === 'accepted' ? 'server' : 'local';
-    return { checked, rollout: restartsPods(live, result), changes: redactChanges(live, changes) };
+    const taken = setOf(valuePaths(draft.plan, prunes));
+    const attributed = changes.map((change) =>
+      manifest && !overlaps(taken, change.path) ? { ...change, byManifest: true as const } : change,
+    );
+    return {
+      forecast: { checked, rollout: restartsPods(live, result), changes: redactChanges(live, attributed) },
+      content: { sent: draft.projection.object, result },
+    };
   }
 
   private proposalOf({ plan, projection }: Draft): Proposal {
@@ -147,6 +168,13 @@ export class Assessor {
       projection,
       leftovers: valuePaths(plan, (each) => prunes(each) && !each.ifDefault && !each.bookkeeping),
       released: valuePaths(plan, (each) => prunes(each) && each.owner.role === 'kept' && !!each.explicit),
+      kept: valuePaths(plan, ({ action }) => action === 'keep'),
+      ownUpdates: ownedFields(
+        this.drafter.before.filter((entry) =>
+          this.subject.delivery.own?.some((name) => isUpdateOf(entry, name)),
+        ),
+      ),
+      warn: (message) => this.warnings.add(message),
       claimed: union(this.owned, this.orphans ?? EMPTY),
       applied: ownedFields(this.drafter.before.filter((entry) => isApplyOf(entry, plan.target))),
       shape: this.shape,

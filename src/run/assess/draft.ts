@@ -1,4 +1,5 @@
 import {
+  absorbed,
   forbiddenNulls,
   maskAllocations,
   namePaths,
@@ -7,18 +8,37 @@ import {
   type Projection,
   type Trial,
 } from '../../forecast/index.js';
-import type { FieldSet } from '../../model/fieldset/set.js';
-import { parseEntries, printEntries, type Entry } from '../../model/ownership/entry.js';
-import { planObject, rewriteEntries, type Findings, type Plan, type Subject } from '../../plan/index.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { difference, EMPTY, filter, union, type FieldSet } from '../../model/fieldset/set.js';
+import { resolvesEither } from '../../model/ownership/aliases.js';
+import {
+  DELETER,
+  isApplyOf,
+  ownedFields,
+  parseEntries,
+  printEntries,
+  type Entry,
+} from '../../model/ownership/entry.js';
+import {
+  isApplier,
+  planObject,
+  rewriteEntries,
+  type Findings,
+  type Plan,
+  type Subject,
+} from '../../plan/index.js';
 
-/** A plan, the entries that carry it out, and the reconcile that would follow. */
+/** A plan, the entries that carry it out, and what then becomes of the object. */
 export interface Draft {
   plan: Plan;
   after: Entry[];
   projection: Projection;
 }
 
-/** Drafts plans for one live object, and asks the server what it makes of each one's reconcile. */
+/** What is forecast: the deployer's next apply, or with `--now` the removal of the leftovers alone. */
+export type Stage = 'apply' | 'removal';
+
+/** Drafts plans for one live object, and asks the server what it makes of each one's outcome. */
 export class Drafter {
   readonly before: Entry[];
   private readonly now = new Date().toISOString().replace(/\.\d+/, '');
@@ -26,28 +46,64 @@ export class Drafter {
   constructor(
     private readonly runs: DryRuns,
     private readonly subject: Subject,
+    private readonly stage: Stage = 'apply',
   ) {
     this.before = parseEntries(runs.live.metadata.managedFields);
   }
 
   draft(findings: Findings, shape: FieldSet | undefined): Draft {
     const { before } = this;
-    const { live } = this.runs;
-    const { next: manifest, pending } = this.subject;
     const plan = planObject(this.subject, findings);
-    const after = rewriteEntries(before, plan, this.now);
-    const { target } = plan;
-    const projection =
-      plan.skip || plan.status !== 'fixable' || target === undefined
-        ? { pruned: [], nulled: [], object: live }
-        : projectApply({ live, target, before, after, manifest, pending, shape });
-    return { plan, after, projection };
+    // Under a client-side deployer the handover is only imagined, to tell what would go with it.
+    const isImagined = this.subject.delivery.clientSide !== undefined && !plan.skip;
+    const after = rewriteEntries(before, isImagined ? { ...plan, target: DELETER } : plan, this.now);
+    const isIdle = plan.skip !== undefined || plan.status !== 'fixable';
+    const projection = isIdle
+      ? { pruned: [], nulled: [], object: this.runs.live }
+      : this.project(after, shape, isImagined ? DELETER : undefined);
+    return {
+      plan,
+      after: isImagined ? before.filter(({ manager }) => manager !== DELETER) : after,
+      projection,
+    };
   }
 
-  async tryOut({ projection, after }: Draft): Promise<Trial> {
+  /** What becomes of the object once it has these entries. */
+  project(
+    after: Entry[],
+    shape: FieldSet | undefined,
+    target = this.subject.delivery.target ?? '',
+  ): Projection {
+    const { before } = this;
+    const { live } = this.runs;
+    const { last, next, pending = EMPTY, delivery } = this.subject;
+    const applied = ownedFields(before.filter((entry) => isApplyOf(entry, target)));
+    if (this.stage === 'apply') {
+      const entries = absorbed(after, target, (entry) => isApplier(entry, delivery));
+      return projectApply({
+        live,
+        target,
+        before,
+        after: entries,
+        manifest: next,
+        declared: difference(applied, pending),
+        shape,
+      });
+    }
+    // What earlier runs have left pending stays the controller's to delete.
+    const isDeclared = (path: Path) =>
+      [last, next].some((manifest) => manifest && resolvesEither(manifest, path));
+    const declared = union(
+      applied,
+      next ? filter(union(ownedFields(before), shape ?? EMPTY), isDeclared) : EMPTY,
+    );
+    return projectApply({ live, target, before, after, declared, shape });
+  }
+
+  async tryOut({ projection, after }: Pick<Draft, 'projection' | 'after'>): Promise<Trial> {
     const { live } = this.runs;
     const { object, pruned } = projection;
-    if (pruned.length === 0 && (!this.subject.next || object === live))
+    if (pruned.length === 0 && (!this.subject.next || this.stage === 'removal' || object === live))
       return { outcome: 'accepted', object: live };
     // The answer's entries tell how new lists are keyed, and the server tracks only an object that has some.
     const tracked = { ...object, metadata: { ...object.metadata, managedFields: printEntries(after) } };

@@ -1,20 +1,19 @@
-import type { Forecast } from '../../forecast/index.js';
-import {
-  ConflictError,
-  fingerprintOf,
-  ServerDryRuns,
-  type ResourceType,
-  type Write,
-} from '../../kube/index.js';
+import { UsageError } from '../../errors.js';
+import { healthBefore, realChanges, takenValues, type Forecast, type Health } from '../../forecast/index.js';
+import type { ResourceType, Write } from '../../kube/index.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import { pathsOf } from '../../model/fieldset/set.js';
-import { refOf, type KubeObject } from '../../model/object/object.js';
-import { ownedFields, parseEntries, printEntries, type Entry } from '../../model/ownership/entry.js';
-import type { Versions } from '../../model/ownership/versions.js';
-import { describeForecast, describePlan, type ObjectReport } from '../../report/index.js';
-import { failed, untilSettled } from '../attempts.js';
-import { load, readAt } from '../load/load.js';
+import type { JsonObject } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { DELETER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { planObject, type Delivery } from '../../plan/index.js';
+import { describeForecast, describePlan, isFailing, type ObjectReport } from '../../report/index.js';
+import { failed, isOutOfDate, untilSettled } from '../attempts.js';
+import { checkApply, checkApplyOrWarn, withVerdict } from '../check/verdict.js';
+import type { RecordedWrite } from '../execute/reversal.js';
+import { withValues, writeFor } from '../execute/write.js';
+import { load } from '../load/load.js';
 import type { Instructions } from '../load/subject.js';
 import type { Session } from '../session.js';
 import { assess } from './assess.js';
@@ -30,14 +29,28 @@ export interface Candidate {
 export interface Migration {
   write: Write;
   forecast: Forecast;
-  manifest?: KubeObject;
+  next?: KubeObject;
+  delivery: Delivery;
+  /** Its purpose is that the deployer's apply passes, forced or not. */
+  unblocks?: boolean;
+  /** With `--now`, of an object that reports its health and is about to change. */
+  health?: Health;
   valueless: Path[];
+  values?: JsonObject;
 }
+
+export type Deferral = Pick<ObjectReport, 'deferred' | 'hint'>;
 
 export interface Prepared extends Candidate {
   instructions: Instructions;
   /** Absent if there is nothing to write. */
   migration?: Migration;
+  /** Why a plan that is made again after a conflict must wait after all, if it must. */
+  defer?: (migration: Migration) => Deferral | undefined;
+  /** A health check follows the write of an object that reports its health. */
+  watches?: boolean;
+  /** Once it has been carried out. */
+  written?: RecordedWrite;
 }
 
 /** Reads the object, plans it and forecasts the next reconcile. A failure is told in the report. */
@@ -49,6 +62,7 @@ export async function prepare(
   try {
     return await untilSettled(() => prepareOnce(session, candidate, instructions));
   } catch (error) {
+    if (error instanceof UsageError) throw error;
     return { type: candidate.type, instructions, report: failed(candidate.report, error) };
   }
 }
@@ -60,45 +74,57 @@ export async function prepareOnce(
   instructions: Instructions,
 ): Promise<Prepared> {
   const subject = await load(session, type, known, instructions);
-  const { live, next: manifest, versions } = subject;
-  const { plan, after, forecast, warnings } = await assess(
-    subject,
-    new ServerDryRuns(session.cluster, type, live),
-  );
-  const report = describePlan(live, plan, {
-    ...subject,
-    warnings: [...warnings, ...(subject.warnings ?? [])],
-  });
+  const { live, next, policy, versions } = subject;
+  const runs = session.dryRuns(type, live);
+  const warnings: string[] = [];
+  const checked = await (policy.unblock
+    ? checkApply(subject, runs, instructions.invocation)
+    : checkApplyOrWarn(subject, runs, instructions.invocation, warnings));
+
+  if (policy.unblock && checked?.cure?.flags.length !== 0) {
+    const scanned = describePlan(subject, planObject(subject));
+    const report = checked
+      ? withVerdict(
+          {
+            ...scanned,
+            status: 'clean',
+            reason: undefined,
+            hint: undefined,
+            fields: [],
+            warnings: undefined,
+          },
+          checked,
+        )
+      : scanned;
+    return { type, instructions, report };
+  }
+  let assessment;
+  try {
+    assessment = (policy.unblock && checked?.cure?.assessment) || (await assess(subject, runs));
+  } catch (error) {
+    if (isOutOfDate(error) || !isFailing(checked?.report.apply)) throw error;
+    return { type, instructions, report: { ...failed(known, error), ...checked?.report } };
+  }
+
+  const { plan, after, forecast, content } = assessment;
+  const report = withVerdict(describePlan(subject, plan, [...warnings, ...assessment.warnings]), checked);
+  if (plan.status === 'fixable' || forecast.byController) report.forecast = describeForecast(live, forecast);
   if (plan.status !== 'fixable') return { type, instructions, report };
+  if (policy.unblock) delete report.remedy;
 
-  const write = await writeFor(session, type, live, after, versions);
-  const valueless = pathsOf(ownedFields(parseEntries(write.before))).filter((path) => !resolves(live, path));
-  const migration = { write, forecast, manifest: plan.skip ? undefined : manifest, valueless };
-  return { type, instructions, report: { ...report, forecast: describeForecast(forecast) }, migration };
-}
-
-/** A write that gives the object these entries and changes nothing else. */
-export async function writeFor(
-  session: Session,
-  type: ResourceType,
-  live: KubeObject,
-  after: Entry[],
-  versions: Versions,
-): Promise<Write> {
-  // A write through a CRD version that is narrower than the stored one would silently drop fields.
-  const stored =
-    versions.defined && versions.main !== live.apiVersion
-      ? await readAt(session, type, refOf(live), versions.main)
-      : live;
-  if (stored.metadata.resourceVersion !== live.metadata.resourceVersion) throw new ConflictError();
-  const { uid = '', resourceVersion = '', managedFields: before = [] } = stored.metadata;
-  return {
-    type,
-    ref: refOf(stored),
-    uid,
-    resourceVersion,
-    before,
-    after: printEntries(after),
-    fingerprint: fingerprintOf(stored),
+  let write = await writeFor(session, type, live, after, versions);
+  if (forecast.now && forecast.changes.length > 0)
+    write = withValues(write, live, content, forecast.changes, DELETER);
+  const before = parseEntries(write.before);
+  const migration: Migration = {
+    write,
+    forecast,
+    next: plan.skip ? undefined : next,
+    delivery: subject.delivery,
+    unblocks: policy.unblock,
+    health: policy.now && realChanges(forecast).length > 0 ? healthBefore(live, forecast) : undefined,
+    valueless: pathsOf(ownedFields(before)).filter((path) => !resolves(live, path)),
+    values: takenValues(live, { before, after }),
   };
+  return { type, instructions, report, migration };
 }

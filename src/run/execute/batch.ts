@@ -1,43 +1,69 @@
 import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
-import { JournalError, UNWRITABLE, type Journal } from '../../records/index.js';
+import { JournalError, type Journal } from '../../records/index.js';
 import type { ObjectReport, ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 
+/** One run's writes to one cluster. */
+export interface Writing {
+  session: Session;
+  journal: Journal;
+  builder: ReportBuilder;
+  ui: Ui;
+}
+
+/** Lets `work` write, with interrupts held off, and closes and reports the journal whatever happens. */
+export async function whileWriting(writing: Writing, work: () => Promise<void>): Promise<void> {
+  writing.ui.beginWrites();
+  try {
+    await work();
+  } finally {
+    await writing.journal.close();
+  }
+  reportJournal(writing);
+}
+
+export function mustStop({ ui, journal }: Writing): boolean {
+  return ui.interrupted.aborted || journal.failure !== undefined;
+}
+
 /**
- * Runs the writes of a run, several at a time, and adds each result to `builder`.
+ * Runs writes several at a time, and adds each result to the report.
  * After an interrupt, or once the journal fails, those in flight finish and no other starts.
  */
 export async function writeAll<Item extends { report: ObjectReport }>(
-  session: Session,
-  jobs: Item[],
-  { journal, builder, ui }: { journal: Journal; builder: ReportBuilder; ui: Ui },
-  write: (job: Item) => Promise<ObjectReport>,
+  writing: Writing,
+  items: Item[],
+  write: (item: Item) => Promise<ObjectReport>,
 ): Promise<void> {
-  ui.beginWrites();
+  const { session, builder, ui } = writing;
   let done = 0;
-  async function run(job: Item): Promise<void> {
-    const untouched: ObjectReport = { ...job.report, deferred: 'interrupted' };
-    try {
-      builder.add(ui.interrupted.aborted || journal.failure ? untouched : await write(job));
-    } catch (error) {
-      if (!(error instanceof JournalError)) throw error;
-      builder.add(untouched);
-    }
-    ui.progress(`Writing to ${session.cluster.context}: ${++done} of ${jobs.length}`);
+  async function run(item: Item): Promise<void> {
+    builder.add(await unlessStopped(writing, item.report, () => write(item)));
+    ui.progress(`Writing to ${session.cluster.context}: ${++done} of ${items.length}`);
   }
-  try {
-    await pMap(jobs, run, { concurrency: session.connection.concurrency });
-  } finally {
-    await journal.close();
-  }
-  reportJournal(session, journal, builder);
+  await pMap(items, run, { concurrency: session.connection.concurrency });
 }
 
-export function reportJournal(session: Session, journal: Journal, builder: ReportBuilder): void {
+export async function unlessStopped(
+  writing: Writing,
+  report: ObjectReport,
+  write: () => Promise<ObjectReport>,
+): Promise<ObjectReport> {
+  const untouched: ObjectReport =
+    report.status === 'review' ? report : { ...report, deferred: 'interrupted' };
+  try {
+    return mustStop(writing) ? untouched : await write();
+  } catch (error) {
+    if (!(error instanceof JournalError)) throw error;
+    return untouched;
+  }
+}
+
+function reportJournal({ session, journal, builder }: Writing): void {
   if (journal.failure && !journal.used) {
-    throw new UsageError(`${journal.failure.message}.`, UNWRITABLE);
+    throw new UsageError(`${journal.failure.message}.`, journal.advice);
   }
   if (journal.used) builder.journals.push(journal.path);
   for (const warning of journal.warnings) builder.warnings.add(warning);

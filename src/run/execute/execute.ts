@@ -1,15 +1,17 @@
 import { messageOf } from '../../errors.js';
-import { changesBetween, changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
-import { DivergedError, dryRunApply, rehearse, writeOwnership } from '../../kube/index.js';
-import { overlaps, setOf } from '../../model/fieldset/set.js';
-import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.js';
-import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
+import { DivergedError, rehearse, writeOwnership } from '../../kube/index.js';
+import type { ManagedFieldsEntry } from '../../model/object/object.js';
+import { DELETER, parseEntries } from '../../model/ownership/entry.js';
+import { hasDeleterEntry } from '../../plan/index.js';
 import { JournalError, storeForecast, type Journal } from '../../records/index.js';
 import type { ObjectReport } from '../../report/index.js';
 import { prepareOnce, type Migration, type Prepared } from '../assess/prepare.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
 import type { Session } from '../session.js';
-import { planReversal } from './reversal.js';
+import { problemWithApply } from './confirm-apply.js';
+import { findRecorded, rollBack, type RecordedWrite } from './reversal.js';
+import { writeFor, writeJournalled } from './write.js';
 
 const TRY_AGAIN = 'Put that right, and run the command again.';
 const CHECK_CONTENT = "The webhook's change is still in the object: compare it with Git.";
@@ -26,6 +28,8 @@ export const nothingUnseen: Approval = (fresh, shown) => {
     const paths = namePaths(unseen.map(({ path }) => path));
     throw new Obstacle(`it changed during the run, and the new plan would also change ${paths}`, again);
   }
+  if (fresh.forecast.rollout && !shown.forecast.rollout)
+    throw new Obstacle('it changed during the run, and its pods would now restart', again);
   if (fresh.forecast.checked !== shown.forecast.checked && fresh.forecast.checked === 'local') {
     throw new Obstacle('it changed during the run, and the server could not check the new plan', again);
   }
@@ -49,9 +53,11 @@ export async function execute(
       const { migration, report } = current;
       if (!migration) return current;
       if (isRetry) approve(migration, shown);
+      const deferred = isRetry ? prepared.defer?.(migration) : undefined;
+      if (deferred) return { ...current, migration: undefined, report: { ...report, ...deferred } };
       if (!journal) return rehearse(session.cluster, migration.write).then(() => current);
-      await migrateObject(session, migration, report, journal);
-      return { ...current, report: { ...report, status: 'migrated' } };
+      const written = await migrateObject(session, migration, report, journal, prepared.watches);
+      return { ...current, written, report: { ...report, status: 'migrated', remedy: undefined } };
     });
   } catch (error) {
     if (error instanceof JournalError) throw error;
@@ -64,30 +70,35 @@ async function migrateObject(
   migration: Migration,
   report: ObjectReport,
   journal: Journal,
-): Promise<void> {
-  const { write, forecast, valueless } = migration;
+  watches = false,
+): Promise<RecordedWrite> {
+  const { write, forecast, valueless, values, health } = migration;
   const { target, apiVersion } = report;
-  const subject = { ...write.ref, apiVersion, uid: write.uid, target, before: write.before, valueless };
-  const { id, record } = journal.announce({ ...subject, forecast: storeForecast(forecast) });
+  const intent = {
+    ...write.ref,
+    apiVersion,
+    uid: write.uid,
+    target,
+    before: write.before,
+    valueless,
+    values,
+    forecast: storeForecast(forecast),
+  };
+  const { id, record } = journal.announce({ ...intent, ...(watches && health && { watched: true }) });
 
-  async function rollBack(problem: string, after: ManagedFieldsEntry[], hint: string): Promise<never> {
-    try {
-      await untilSettled(async () => {
-        const reversal = await planReversal(session, [{ ...subject, after }], false);
-        if (!reversal.write) return;
-        const rollback = journal.announce({ ...subject, before: reversal.write.before, reverts: id });
-        await writeOwnership(session.cluster, reversal.write, rollback.record);
-      });
-    } catch (error) {
+  async function fail(problem: string, after: ManagedFieldsEntry[], hint: string): Promise<never> {
+    await rollBack(session, journal, { ...intent, id, after }).catch((error: unknown) => {
       // A webhook that changed the content of the write may do the same to its rollback.
-      if (!(error instanceof DivergedError && error.flaw === 'content')) {
-        throw new Obstacle(
-          `${problem}; rolling the write back failed too: ${messageOf(error)}`,
-          'Run `fieldmend undo` with this journal.',
-        );
-      }
-    }
-    throw new Obstacle(`${problem}; its earlier entries were put back`, hint);
+      if (error instanceof DivergedError && error.flaw === 'content') return;
+      throw new Obstacle(
+        `${problem}; rolling the write back failed too: ${messageOf(error)}`,
+        'Run `fieldmend undo` with this journal.',
+      );
+    });
+    throw new Obstacle(
+      `${problem}; its earlier ${write.values ? 'values and ' : ''}entries were put back`,
+      hint,
+    );
   }
 
   // An object that was read back may hold others' later entries, which a rollback must not take for ours.
@@ -95,40 +106,31 @@ async function migrateObject(
   const written = await writeOwnership(session.cluster, write, (after) => record((announced = after))).catch(
     (error: unknown) => {
       if (!(error instanceof DivergedError)) throw error;
-      return rollBack(error.message, error.actual, error.flaw === 'content' ? CHECK_CONTENT : TRY_AGAIN);
+      return fail(error.message, error.actual, error.flaw === 'content' ? CHECK_CONTENT : TRY_AGAIN);
     },
   );
-  const problem = await problemWithApply(session, migration, target, written);
-  if (problem) await rollBack(problem, announced, TRY_AGAIN);
+  const recorded = { ...intent, id, after: announced };
+  if (hasDeleterEntry(written)) {
+    await sweep(session, journal, recorded).catch((error: unknown) => {
+      if (error instanceof JournalError) throw error;
+      (report.warnings ??= []).push(
+        `Its ${DELETER} entry could not be dropped (${messageOf(error)}). Run the same command again.`,
+      );
+    });
+  }
+  const problem = await problemWithApply(session, migration, written);
+  return problem ? fail(problem, announced, TRY_AGAIN) : recorded;
 }
 
-/** With a manifest, the forecast can be put to the test: a dry run of the very apply that the target will send. */
-async function problemWithApply(
-  session: Session,
-  { write, manifest, forecast }: Migration,
-  target: string | undefined,
-  written: KubeObject,
-): Promise<string | undefined> {
-  if (!manifest || target === undefined) return undefined;
-  let trial;
-  try {
-    trial = await dryRunApply(session.cluster, write.type, manifest, target);
-  } catch (error) {
-    return `the apply of its manifest could not be confirmed: ${messageOf(error)}`;
-  }
-  if (trial.outcome === 'refused')
-    return `the server would refuse the apply of its manifest: ${trial.message}`;
-  if (trial.outcome === 'unsupported') return undefined;
-  const { object } = trial;
-  // Anyone's write since ours would show up as the apply's doing.
-  if (
-    object.apiVersion !== written.apiVersion ||
-    object.metadata.resourceVersion !== written.metadata.resourceVersion
-  )
-    return undefined;
-  const shown = setOf(forecast.changes.map(({ path }) => path));
-  const unseen = changesBetween(written, object, ownedFields(parseEntries(write.after)))
-    .filter((change) => !('to' in change) && !change.bookkeeping && !overlaps(shown, change.path))
-    .map(({ path }) => path);
-  return unseen.length > 0 ? `the apply of its manifest would also delete ${namePaths(unseen)}` : undefined;
+/** The deleting write comes to own any default that returns, which an unforced apply would later conflict with. */
+function sweep(session: Session, journal: Journal, deletion: RecordedWrite): Promise<void> {
+  return untilSettled(async () => {
+    const found = await findRecorded(session, deletion);
+    if (found.gone || !hasDeleterEntry(found.live)) return;
+    const entries = parseEntries(found.live.metadata.managedFields).filter(
+      ({ manager }) => manager !== DELETER,
+    );
+    const write = await writeFor(session, found.type, found.live, entries, found.versions);
+    await writeJournalled(session, journal, write, deletion, { sweeps: deletion.id });
+  });
 }

@@ -1,31 +1,51 @@
 import {
   changesBetween,
+  except,
   maskAllocations,
+  mergeOver,
   redactChanges,
   restartsPods,
   restoreValues,
+  unforecastChanges,
   type Change,
   type DryRuns,
   type Forecast,
+  type Promised,
   type Restoration,
 } from '../../forecast/index.js';
-import { fingerprintOf, readObject, ServerDryRuns, type ResourceType, type Write } from '../../kube/index.js';
+import { readObject, type ResourceType, type Write } from '../../kube/index.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
-import { covers, EMPTY, has, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
-import { jsonPatch } from '../../model/json/patch.js';
-import { refOf, type KubeObject } from '../../model/object/object.js';
-import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/entry.js';
-import { undoEntries } from '../../model/ownership/undo.js';
+import {
+  covers,
+  EMPTY,
+  has,
+  leavesOf,
+  overlaps,
+  setOf,
+  union,
+  type FieldSet,
+} from '../../model/fieldset/set.js';
+import type { JsonObject } from '../../model/json/value.js';
+import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.js';
+import {
+  DELETER,
+  KEEPER,
+  ownedFields,
+  parseEntries,
+  sameOwnership,
+  type Entry,
+} from '../../model/ownership/entry.js';
+import { apartFromKept, undoEntries } from '../../model/ownership/undo.js';
 import { isRemoved, relabel, type Versions } from '../../model/ownership/versions.js';
-import { loadForecast, type Intent } from '../../records/index.js';
-import { writeFor } from '../assess/prepare.js';
-import { Obstacle } from '../attempts.js';
+import { loadForecast, storeForecast, type Intent, type Journal } from '../../records/index.js';
+import { Obstacle, untilSettled } from '../attempts.js';
 import type { Session } from '../session.js';
+import { withValues, writeFor, writeJournalled } from './write.js';
 
 /** One object's writes, oldest first. */
-export type History = [Recorded, ...Recorded[]];
-type Recorded = Omit<Intent, 'type' | 'id' | 'time'>;
+export type History = [RecordedWrite, ...RecordedWrite[]];
+export type RecordedWrite = Omit<Intent, 'type' | 'time'>;
 
 export type Found =
   | { gone: 'deleted' | 'recreated' }
@@ -37,12 +57,12 @@ export interface Reversal {
   write?: Write;
   /** With restored values, what they change. */
   forecast?: Forecast;
-  /** The values that have been pruned as forecast, and that could or could not be put back. */
+  /** The values that have gone, and that could or could not be put back. */
   pruned?: Pick<Restoration, 'restored' | 'lost'>;
 }
 
 /** Reads the object that a journal names, at the version its paths are meant in. */
-export async function findRecorded(session: Session, record: Recorded): Promise<Found> {
+export async function findRecorded(session: Session, record: RecordedWrite): Promise<Found> {
   const type = session.typeOf(record);
   const versions = await session.versions.complete(type);
   const apiVersion = versions.served.includes(record.apiVersion) ? record.apiVersion : versions.main;
@@ -51,33 +71,83 @@ export async function findRecorded(session: Session, record: Recorded): Promise<
   return live.metadata.uid === record.uid ? { type, versions, live } : { gone: 'recreated' };
 }
 
-export function forecastChanges(history: History): Change[] {
-  return history.flatMap(({ forecast }) => (forecast ? loadForecast(forecast).changes : []));
+/** What an object's writes did, and what they said would follow. */
+export function promisedBy(history: History): Promised {
+  const [first] = history;
+  const last = history.at(-1) ?? first;
+  const forecasts = history.flatMap(({ forecast }) => (forecast ? loadForecast(forecast) : []));
+  const recorded = history.map(({ values }) => values).filter((values) => values !== undefined);
+  const shape = ownedFields(parseEntries(history.flatMap(({ before }) => before)));
+  return {
+    before: lastingEntries(first.before),
+    after: lastingEntries(last.after),
+    target: last.target,
+    changes: forecasts.flatMap(({ changes }) => changes),
+    besides: forecasts.flatMap(({ byController = [], later = [] }) => [...byController, ...later]),
+    valueless: first.valueless,
+    values:
+      recorded.length > 0
+        ? recorded.reduce((all, more) => mergeOver(all, more, shape) as JsonObject)
+        : undefined,
+  };
 }
 
+function lastingEntries(managedFields: ManagedFieldsEntry[] | undefined): Entry[] {
+  return parseEntries(managedFields).filter(({ manager }) => manager !== DELETER);
+}
+
+/** Reverses one write of the run in hand, with the values that it deleted. Resolves to those that could not be put back. */
+export function rollBack(session: Session, journal: Journal, write: RecordedWrite): Promise<Change[]> {
+  return untilSettled(async () => {
+    const reversal = await planReversal(session, [write], write.forecast?.now ? 'forecast' : 'none');
+    const forecast = reversal.forecast && storeForecast(reversal.forecast);
+    if (reversal.write)
+      await writeJournalled(session, journal, reversal.write, write, { reverts: write.id, forecast });
+    return reversal.pruned?.lost.filter(({ bookkeeping }) => !bookkeeping) ?? [];
+  });
+}
+
+/** `restore` says which values to put back: none, those that were forecast to go, or every taken one that has gone. */
 export async function planReversal(
   session: Session,
   history: History,
-  withValues: boolean,
+  restore: 'none' | 'forecast' | 'all',
 ): Promise<Reversal> {
   const found = await findRecorded(session, history[0]);
   if (found.gone) return found;
   const { type, versions, live } = found;
   const current = parseEntries(live.metadata.managedFields);
-  const entries = earlierEntries(live, current, history, versions);
-  const runs = new ServerDryRuns(session.cluster, type, live);
-  const forecast = forecastChanges(history);
-  const claimed = ownedFields(current.filter((entry) => isNewer(entry, history)));
-  const inside = withValues ? await claimedInsideAtomics(runs, forecast, claimed) : EMPTY;
-  const pruned = restoreValues(live, forecast, union(claimed, inside));
+  const entries = earlierEntries(live, history, versions, restore !== 'none');
+  const runs = session.dryRuns(type, live);
+  const promised = promisedBy(history);
+  const surprises = restore === 'forecast' ? [] : unforecastChanges(live, promised);
+  const claimed = ownedFields(
+    current.filter((entry) => entry.manager !== DELETER && isNewer(entry, history)),
+  );
+  const inside = restore === 'none' ? EMPTY : await claimedInsideAtomics(runs, promised.changes, claimed);
 
+  const restoring = (more: Change[]): Restoration => {
+    const known = more.filter((change) => 'from' in change);
+    const inOrder =
+      known.length > 0
+        ? [...promised.changes, ...known].sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
+        : promised.changes;
+    const restoration = restoreValues(live, inOrder, union(claimed, inside));
+    return { ...restoration, lost: [...restoration.lost, ...except(surprises, known)] };
+  };
   async function ownershipAlone(outcome: Reversal['pruned']): Promise<Reversal> {
     if (sameOwnership(entries, current)) return { pruned: outcome };
     return { pruned: outcome, write: await writeFor(session, type, live, entries, versions) };
   }
-  if (!withValues || pruned.object === live) return ownershipAlone(pruned);
+  let pruned = restoring(surprises);
+  if (restore === 'none' || pruned.object === live) return ownershipAlone(pruned);
 
-  const trial = await runs.content(pruned.object);
+  let trial = await runs.content(pruned.object);
+  if (trial.outcome === 'refused' && surprises.length > 0) {
+    // What Git has dropped since may have been replaced, and must not keep the rest from coming back.
+    pruned = restoring([]);
+    trial = await runs.content(pruned.object);
+  }
   const hint = 'Run undo without --restore-values to restore ownership alone.';
   if (trial.outcome === 'refused')
     throw new Obstacle(`the server refuses the old values: ${trial.message}`, hint);
@@ -87,24 +157,20 @@ export async function planReversal(
   const shape = union(
     ...history.map(({ before, after }) => ownedFields(parseEntries([...before, ...after]))),
   );
-  const changes = changesBetween(live, result, shape);
+  const unforecast = setOf(pruned.restored.filter((change) => change.unforecast).map(({ path }) => path));
+  const changes = changesBetween(live, result, shape).map((change) =>
+    overlaps(unforecast, change.path) ? { ...change, unforecast: true as const } : change,
+  );
   // The server drops a value without a word where a newer one leaves it no meaning.
   const dropped = pruned.restored.filter(({ path, from }) => from !== null && !resolves(result, path));
-  const restored = pruned.restored.filter((change) => !dropped.includes(change));
-  const outcome = { restored, lost: [...pruned.lost, ...dropped] };
+  const outcome = { restored: except(pruned.restored, dropped), lost: [...pruned.lost, ...dropped] };
   if (changes.length === 0) return ownershipAlone(outcome);
 
-  // The values are spelled for the version that they were read at, so the write goes through that one.
-  const write: Write = {
-    ...(await writeFor(session, type, live, entries, versions)),
-    ref: refOf(live),
-    fingerprint: fingerprintOf(result),
-    values: { patch: jsonPatch(live, pruned.object), paths: changes.map(({ path }) => path) },
-  };
+  const write = await writeFor(session, type, live, entries, versions);
   const checked = trial.outcome === 'accepted' ? 'server' : 'local';
   return {
     pruned: outcome,
-    write,
+    write: withValues(write, live, { sent: pruned.object, result }, changes, KEEPER),
     forecast: { checked, rollout: restartsPods(live, result), changes: redactChanges(live, changes) },
   };
 }
@@ -122,15 +188,24 @@ async function claimedInsideAtomics(runs: DryRuns, changes: Change[], claimed: F
   return suspects.length > 0 ? setOf(insideLeaves((await runs.shape()) ?? claimed, suspects)) : EMPTY;
 }
 
-function earlierEntries(live: KubeObject, current: Entry[], history: History, versions: Versions): Entry[] {
+/** `keepsKept`: given back to a stale manager, a kept value could be pruned by the controller's own takeover. */
+function earlierEntries(live: KubeObject, history: History, versions: Versions, keepsKept: boolean): Entry[] {
   // An entry at a version that the CRD has lost would break every apply again.
-  const served = (entries: Entry[]) =>
-    relabel(entries, live.apiVersion, (entry) => isRemoved(entry.apiVersion, versions));
-  return history.reduceRight((entries, { before, after, valueless }) => {
+  const served = (managedFields: ManagedFieldsEntry[] | undefined) =>
+    relabel(lastingEntries(managedFields), live.apiVersion, (entry) => isRemoved(entry.apiVersion, versions));
+  return history.reduceRight((entries, { before, after, valueless, forecast }) => {
     const neverHadValue = setOf(valueless);
-    const rewrite = { before: served(parseEntries(before)), after: served(parseEntries(after)) };
-    return undoEntries(entries, rewrite, (path) => resolves(live, path) || has(neverHadValue, path));
-  }, served(current));
+    const rewrite = {
+      before: served(before),
+      after: served(after),
+      deleted: forecast?.now && forecast.changes.length > 0,
+    };
+    return undoEntries(
+      entries,
+      keepsKept ? apartFromKept(rewrite) : rewrite,
+      (path) => resolves(live, path) || has(neverHadValue, path),
+    );
+  }, served(live.metadata.managedFields));
 }
 
 /** Whether the entry is anything but a stale one that an earlier undo gave its fields back to. */

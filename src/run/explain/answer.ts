@@ -2,13 +2,13 @@ import { realChanges, type Forecast } from '../../forecast/index.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
 import { formatPath, isItem, startsWith, type Path } from '../../model/fieldset/path.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { aliasNodeOf } from '../../model/ownership/aliases.js';
+import { holdersAt, resolvesEither } from '../../model/ownership/aliases.js';
 import { entryId, isApplyOf, parseEntries, type Identity } from '../../model/ownership/entry.js';
 import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
 import { prunes, rewriteEntries, type Decision, type Plan } from '../../plan/index.js';
 import type { Owner, Policy } from '../../policy/index.js';
-import type { Answer, Outline } from '../../report/index.js';
+import type { Answer, Deletion, Outline } from '../../report/index.js';
 
 /** A plan, with its forecast where a server has checked it. */
 export interface Simulation {
@@ -20,6 +20,8 @@ export interface Simulation {
 export interface Questioned {
   object: KubeObject;
   tree: OwnerTree<Owner>;
+  next?: KubeObject;
+  tryDeleting(path: Path): Promise<Deletion | undefined>;
   /** What `migrate` would do. `orphan` is a path that is known to have no owner. */
   simulate(policy: Policy, orphan?: Path): Promise<Simulation>;
   /** Whether the value comes back by itself when removed. False where that cannot be known. */
@@ -32,16 +34,25 @@ const MAX_ROUNDS = 4;
 /** Whether deleting a field from Git would remove it, and if not, which policy makes `migrate` put that right. */
 export async function answerFor(subject: Questioned, asked: Outline, policy: Policy): Promise<Answer> {
   const path = asked.within ?? asked.path;
-  const holders = holdersOf(subject.object, subject.tree, path);
+  const holders = holdersAt(subject.object, subject.tree, path);
   const blockers = holders.filter(({ role }) => role !== 'target');
-  const facts = { path, declared: blockers.length < holders.length, blockers };
-  if (holders.length === 0 && !isDeclarable(path)) return { ...facts, class: 'server' };
+  const declared =
+    blockers.length < holders.length ||
+    (holders.length > 0 && subject.next !== undefined && resolvesEither(subject.next, path));
+  if (holders.length === 0 && !isDeclarable(path)) return { path, declared, blockers, class: 'server' };
 
   const orphan = holders.length === 0 ? path : undefined;
   const first = await subject.simulate(policy, orphan);
   const { plan } = first;
   const bearing = decisionsOn(plan, path);
-  if (plan.skip && plan.decisions.length === 0) return { ...facts, class: 'skipped' };
+  if (plan.skip && (plan.decisions.length === 0 || plan.skip.reason === 'client-side'))
+    return { path, declared, blockers, class: 'skipped' };
+  const facts = {
+    path,
+    declared,
+    blockers,
+    deletion: declared ? await subject.tryDeleting(path) : undefined,
+  };
   if (facts.declared && blockers.length === 0) return { ...facts, class: 'owned' };
   if (orphan && (await subject.isDefault(path))) return { ...facts, class: 'default' };
 
@@ -79,7 +90,7 @@ async function findFix(
     const { plan, forecast } = simulation;
     const bearing = decisionsOn(plan, path);
     const after = rewriteEntries(parseEntries(object.metadata.managedFields), plan, '');
-    const holders = holdersOf(object, buildTree(after.map((entry) => [entry, entry.fields] as const)), path);
+    const holders = holdersAt(object, buildTree(after.map((entry) => [entry, entry.fields] as const)), path);
     const others = holders.filter((entry) => !isApplyOf(entry, plan.target));
     // A live manager's own values in a map are no fault, and nothing to take.
     const isContested = (entry: Identity) => bearing.some(({ owner }) => owner.manager === entry.manager);
@@ -141,14 +152,4 @@ function changesOf({ plan, forecast }: Simulation): Path[] {
 
 function decisionsOn({ decisions }: Plan, path: Path): Decision[] {
   return decisions.filter((decision) => startsWith(decision.path, path));
-}
-
-/** Who keeps a path in the object. A list item goes with its last owner, whoever owns its parts. */
-function holdersOf<T>(object: KubeObject, tree: OwnerTree<T>, path: Path): T[] {
-  const holders = (node: OwnerTree<T> | undefined): readonly T[] => {
-    if (!node) return [];
-    if (isItem(node.path.at(-1)) && node.owners.length > 0) return node.owners;
-    return [...node.owners, ...[...(node.children?.values() ?? [])].flatMap(holders)];
-  };
-  return [...new Set([...holders(nodeAt(tree, path)), ...holders(aliasNodeOf(object, tree, path))])];
 }

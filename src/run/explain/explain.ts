@@ -10,8 +10,10 @@ import { planObject } from '../../plan/index.js';
 import { ownerOf, type Policy } from '../../policy/index.js';
 import { describePlan, findField, outlineOf, type Explanation } from '../../report/index.js';
 import { assess } from '../assess/assess.js';
+import { checkApply, withVerdict } from '../check/verdict.js';
 import type { Instructions, LoadedSubject } from '../load/subject.js';
 import { answerFor, type Simulation } from './answer.js';
+import { deletionFromGit } from './deletion.js';
 
 export interface Question extends Instructions {
   /** `TYPE/NAME` */
@@ -27,14 +29,18 @@ export async function explain(
   object: KubeObject,
   runs?: DryRuns,
 ): Promise<Explanation> {
-  const report = describePlan(object, planObject(subject), subject);
-  const warnings = new Set(report.warnings);
+  const planned = describePlan({ ...subject, live: object }, planObject(subject));
+  const warnings = new Set(planned.warnings);
   const ask = async <T>(asking: (server: DryRuns) => Promise<T>): Promise<T | undefined> =>
     runs &&
     asking(runs).catch((error: unknown) => {
       warnings.add(`The server could not check this answer by a dry run: ${messageOf(error)}`);
       return undefined;
     });
+  const report = withVerdict(
+    planned,
+    await ask((server) => checkApply(subject, server, question.invocation)),
+  );
   const entries = parseEntries(object.metadata.managedFields);
   const tree = buildTree(
     entries.map((entry) => [ownerOf(entry, subject.delivery, subject.policy.from), entry.fields]),
@@ -49,6 +55,8 @@ export async function explain(
   }
   const isDefault = async (path: Path) => (await ask((server) => findDefaults(server, [path])))?.length === 1;
 
+  const tryDeleting = (path: Path) => ask((server) => deletionFromGit(subject, server, path));
+
   const whole = outlineOf(
     object,
     tree,
@@ -58,7 +66,11 @@ export async function explain(
   const answer =
     outline === whole
       ? undefined
-      : await answerFor({ object, tree, simulate, isDefault }, outline, subject.policy);
+      : await answerFor(
+          { object, tree, next: subject.next, simulate, isDefault, tryDeleting },
+          outline,
+          subject.policy,
+        );
   return { report, owners: [...tree.involved], outline, answer, warnings: [...warnings] };
 }
 

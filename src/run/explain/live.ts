@@ -1,5 +1,5 @@
 import { UsageError } from '../../errors.js';
-import { apiVersionOf, isRequestError, resolveScope, ServerDryRuns } from '../../kube/index.js';
+import { apiVersionOf, isRequestError, resolveScope } from '../../kube/index.js';
 import type { Explanation } from '../../report/index.js';
 import { ObjectGone } from '../attempts.js';
 import { load } from '../load/load.js';
@@ -34,6 +34,6 @@ export function explainLive(connection: Connection, question: Question): Promise
         'Check the name, and the namespace given with -n.',
       );
     });
-    return explain(question, subject, subject.live, new ServerDryRuns(cluster, type, subject.live));
+    return explain(question, subject, subject.live, session.dryRuns(type, subject.live));
   });
 }

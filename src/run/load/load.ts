@@ -1,3 +1,4 @@
+import { readRecords } from '../../deployers/index.js';
 import { pendingDeletions } from '../../forecast/index.js';
 import { readObject, type ResourceType } from '../../kube/index.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
@@ -16,15 +17,21 @@ export async function load(
   type: ResourceType,
   ref: ObjectRef,
   instructions: Instructions,
+  listed?: KubeObject,
 ): Promise<LoadedSubject & { versions: Versions }> {
   const [versions, apps] = await Promise.all([session.versions.complete(type), session.apps()]);
-  const first = await readAt(
-    session,
-    type,
-    ref,
-    versions.served.includes(ref.apiVersion) ? ref.apiVersion : versions.main,
-  );
-  const pending = await pendingOn(session, first);
+  const first =
+    listed ??
+    (await readAt(
+      session,
+      type,
+      ref,
+      versions.served.includes(ref.apiVersion) ? ref.apiVersion : versions.main,
+    ));
+  const [pending] = await Promise.all([
+    pendingOn(session, first),
+    readRecords(first, instructions.policy, apps),
+  ]);
   const known = { whole: true, versions, pending, context: session.cluster.context, apps };
   const subject = subjectOf(first, instructions, known);
   const live = await atWorkingVersion(session, type, subject, versions);

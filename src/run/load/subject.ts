@@ -1,19 +1,9 @@
-import {
-  asApplied,
-  castOf,
-  DEPLOYERS,
-  NO_EXEMPTIONS,
-  targetProblem,
-  whyHandsOff,
-  type Apps,
-} from '../../deployers/index.js';
+import { deployedState, type Apps, type Deployed } from '../../deployers/index.js';
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { identityOf } from '../../model/ownership/entry.js';
-import type { Delivery, Subject } from '../../plan/index.js';
+import type { Subject } from '../../plan/index.js';
 import type { Policy } from '../../policy/index.js';
-import type { Surroundings } from '../../report/index.js';
 
 /** What to look at, and by which rules. */
 export interface Job extends Instructions {
@@ -27,32 +17,28 @@ export interface Job extends Instructions {
 export interface Instructions {
   policy: Policy;
   source?: Source;
+  invocation?: Invocation;
+}
+
+/** The flags of this run that a printed remedy must repeat. */
+export interface Invocation {
+  words: string[];
+  namesContext: boolean;
 }
 
 /** A subject, with what only reports say of it. */
-export interface LoadedSubject extends Subject, Surroundings {}
+export interface LoadedSubject extends Subject, Deployed {
+  context?: string;
+}
 
 type Known = Pick<Subject, 'whole' | 'versions' | 'pending'> & { context?: string; apps?: Apps };
 
-/** The one place that puts an object's facts together, whether it comes from a list, a read or a file. */
+/**
+ * The one place that puts an object's facts together, whether it comes from a list, a read or a file.
+ * On a cluster, `readRecords` must have settled first.
+ */
 export function subjectOf(live: KubeObject, { policy, source }: Instructions, known: Known): LoadedSubject {
   const { whole, versions, pending, context, apps } = known;
-  const entries = (live.metadata.managedFields ?? []).map(identityOf);
-  const cast = castOf(live, entries, policy);
-  const { app, exemptions = NO_EXEMPTIONS, warnings } = apps?.about(live, cast.target) ?? {};
-  const rendered = source?.find(live);
-  const next =
-    rendered && cast.target !== undefined ? asApplied(rendered, live, cast, policy, pending) : undefined;
-  const options = DEPLOYERS.flatMap((deployer) => deployer.objectOptions?.(live) ?? []);
-  const optionSkip = entries.length > 0 ? options.find(({ skip }) => skip)?.skip : undefined;
-  const delivery: Delivery = {
-    target: cast.target,
-    atWork: cast.atWork,
-    handsOff:
-      whyHandsOff(live, next) ?? (exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined),
-    skip: optionSkip ?? targetProblem(entries, cast, policy, next !== undefined) ?? exemptions.skip,
-    managers: [exemptions, ...options].flatMap(({ managers }) => managers),
-    paths: exemptions.paths,
-  };
-  return { live, whole, versions, policy, delivery, next, pending, context, app, warnings };
+  const deployed = deployedState(live, { policy, rendered: source?.find(live), apps, pending });
+  return Object.assign(deployed, { live, whole, versions, policy, pending, context });
 }

@@ -1,18 +1,22 @@
+import { appTitle, MovedReleases, readRecords } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
 import { listScope, resolveScope, type ResourceType } from '../../kube/index.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import type { Versions } from '../../model/ownership/versions.js';
-import { planObject, type Plan } from '../../plan/index.js';
+import { planObject, type Plan, type Subject } from '../../plan/index.js';
 import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
 import { subjectOf, type Job } from './subject.js';
 import { UnmatchedFlags } from './unmatched-flags.js';
 
+const MOST_WAITING = 300;
+
 /** An object as its metadata alone shows it. */
 export interface Scanned {
   type: ResourceType;
+  subject: Subject;
   plan: Plan;
   report: ObjectReport;
 }
@@ -27,7 +31,7 @@ export async function survey(
   builder: ReportBuilder,
   progress: Progress,
   claim: (scanned: Scanned) => boolean = () => false,
-): Promise<void> {
+): Promise<UnmatchedFlags> {
   const { cluster, versions } = session;
   const { context } = cluster;
   const [scope, apps] = await Promise.all([
@@ -38,17 +42,40 @@ export async function survey(
   const named = scope.reads.some((read) => read.name !== undefined);
   const unmatched = new UnmatchedFlags(job.policy);
   const checkSource = oneNamespaceCheck(job.source);
+  const failing = new Set<string>();
+  const movedReleases = new MovedReleases(apps.releases);
   let seen = 0;
 
   function visit(object: KubeObject, type: ResourceType, known: Versions): void {
     const subject = subjectOf(object, job, { whole: false, versions: known, context, apps });
     const plan = planObject(subject);
-    const report = describePlan(object, plan, subject);
+    const report = describePlan(subject, plan);
+    const { failure } = subject;
+    if (failure && !failing.has(appTitle(failure))) {
+      failing.add(appTitle(failure));
+      builder.failing.push({ context, ...failure });
+    }
+    movedReleases.see(report);
     unmatched.see(object, plan);
-    if (claim({ type, plan, report })) return;
+    if (claim({ type, subject, plan, report })) return;
     builder.add(report, job.all === true || hasFinding(report) || (named && report.status === 'skipped'));
   }
 
+  async function visitLater(
+    object: KubeObject,
+    type: ResourceType,
+    needsCrd: boolean,
+    records?: Promise<unknown>,
+  ): Promise<void> {
+    await records;
+    const known = needsCrd ? await versions.complete(type).catch(messageOf) : versions.discovered(type);
+    if (typeof known !== 'string') return visit(object, type, known);
+    const reason = `its CRD could not be read: ${known}`;
+    builder.add({ context, ...refOf(object), status: 'failed', reason, staleManagers: [], fields: [] });
+  }
+
+  // A list goes on while a few hundred of its objects wait for their releases to be read.
+  const waiting: Promise<void>[] = [];
   const gaps = await listScope(cluster, scope, (object, type) => {
     if (++seen % 250 === 1) progress(`Reading ${context}: ${seen} objects`);
     if (!inScope(object)) return;
@@ -57,18 +84,16 @@ export async function survey(
     const hasOddVersion = object.metadata.managedFields?.some(
       ({ apiVersion = '' }) => !discovered.served.includes(apiVersion),
     );
-    if (!hasOddVersion && !(job.policy.relabelVersions && discovered.served.length > 1)) {
-      visit(object, type, discovered);
-      return;
-    }
-    return versions.complete(type).then(
-      (complete) => visit(object, type, complete),
-      (error: unknown) => {
-        const reason = `its CRD could not be read: ${messageOf(error)}`;
-        builder.add({ context, ...refOf(object), status: 'failed', reason, staleManagers: [], fields: [] });
-      },
-    );
+    const needsCrd = hasOddVersion === true || (job.policy.relabelVersions && discovered.served.length > 1);
+    const records = readRecords(object, job.policy, apps);
+    if (!needsCrd && !records) return visit(object, type, discovered);
+    const visiting = visitLater(object, type, needsCrd, records);
+    // Its failure is met below.
+    visiting.catch(() => undefined);
+    return waiting.push(visiting) > MOST_WAITING ? waiting.shift() : undefined;
   });
+  await Promise.all(waiting);
+  movedReleases.markLeftBehind();
 
   builder.contexts.push(context);
   builder.errors.push(...gaps.map((gap) => ({ context, ...gap })));
@@ -79,4 +104,5 @@ export async function survey(
     ...unmatched.warnings(),
   ])
     builder.warnings.add(warning);
+  return unmatched;
 }

@@ -1,4 +1,4 @@
-import type { Policy } from '../../policy/index.js';
+import { EMPTY } from '../../model/fieldset/set.js';
 import { compareObjects, type ReportBuilder } from '../../report/index.js';
 import { unprotectedByForecast } from '../assess/assess.js';
 import type { Candidate } from '../assess/prepare.js';
@@ -19,18 +19,23 @@ export async function findCandidates(
   alsoWanted: (scanned: Scanned) => boolean = () => false,
 ): Promise<Candidate[]> {
   const candidates: Candidate[] = [];
-  await survey(session, job, builder, progress, (scanned) => {
-    const wanted = mayHaveWork(scanned, job.policy) || alsoWanted(scanned);
+  const unmatched = await survey(session, job, builder, progress, (scanned) => {
+    const wanted = mayHaveWork(scanned) || alsoWanted(scanned);
     if (wanted) candidates.push({ type: scanned.type, report: scanned.report });
     return wanted;
   });
+  unmatched.refuseTypos();
   return candidates.sort((a, b) => compareObjects(a.report, b.report));
 }
 
-function mayHaveWork({ plan }: Scanned, policy: Policy): boolean {
-  if (plan.status === 'skipped') return false;
-  if (plan.status === 'fixable' || policy.orphans || plan.suspects.length > 0) return true;
-  return (
-    unprotectedByForecast(policy).length > 0 && plan.decisions.some(({ owner }) => owner.role === 'kept')
+function mayHaveWork({ subject: { policy, next, delivery }, plan }: Scanned): boolean {
+  if (plan.status === 'skipped') return policy.unblock === true && !delivery.skip && !delivery.handsOff;
+  if (plan.status === 'fixable' || next || policy.orphans || plan.suspects.length > 0) return true;
+  const releasesKept = unprotectedByForecast(policy).length > 0;
+  return plan.decisions.some(
+    ({ owner }) =>
+      owner.role === 'held' ||
+      (releasesKept && owner.role === 'kept') ||
+      delivery.takesOver?.({ ...owner, fields: EMPTY }),
   );
 }

@@ -1,8 +1,10 @@
 import type { Journal } from '../../records/index.js';
 import { ReportBuilder, type Report } from '../../report/index.js';
 import type { Prepared } from '../assess/prepare.js';
-import { writeAll } from '../execute/batch.js';
+import { whileWriting, writeAll } from '../execute/batch.js';
 import { execute, type Approval } from '../execute/execute.js';
+import { nameOfObject } from '../execute/watch.js';
+import type { Waves } from '../execute/waves.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 
@@ -11,12 +13,14 @@ export interface Batch {
   chosen: Prepared[];
   rest: ReportBuilder;
   approve?: Approval;
+  /** With `--now`. */
+  waves?: Waves;
 }
 
 /** Shows the batch and, given a journal and a yes, carries it out. */
 export async function conclude(
   session: Session,
-  { chosen, rest, approve }: Batch,
+  { chosen, rest, approve, waves }: Batch,
   journal: Journal | undefined,
   ui: Ui,
 ): Promise<Report> {
@@ -25,9 +29,25 @@ export async function conclude(
   const preview = shown.build(true);
   if (!journal) return preview;
 
-  if (ui.interrupted.aborted || (await ui.confirm(preview, chosen.length))) {
-    const write = async (job: Prepared) => (await execute(session, job, journal, approve)).report;
-    await writeAll(session, chosen, { journal, builder: rest, ui }, write);
+  const open = (await waves?.openChecks(session)) ?? [];
+  if (open.length > 0) {
+    const names = open.map(({ report }) => nameOfObject(report)).join(', ');
+    preview.warnings.push(
+      `An interrupted run has not checked the health of ${names}. That comes first, and what is not healthy gets its values back.`,
+    );
+  }
+  if (ui.interrupted.aborted || (await ui.confirm(preview, chosen.length + open.length))) {
+    const writing = { session, journal, builder: rest, ui };
+    await whileWriting(writing, async () => {
+      if (!waves)
+        return writeAll(
+          writing,
+          chosen,
+          async (item) => (await execute(session, item, journal, approve)).report,
+        );
+      await waves.finish(writing, open);
+      await waves.run(writing, chosen, approve);
+    });
   } else {
     for (const { report } of chosen) rest.add({ ...report, deferred: 'declined' });
   }

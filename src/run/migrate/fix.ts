@@ -1,8 +1,9 @@
-import { Journal, JournalError } from '../../records/index.js';
+import { Journal } from '../../records/index.js';
 import { hasFinding, ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
 import { prepare, type Candidate } from '../assess/prepare.js';
-import { reportJournal } from '../execute/batch.js';
+import { mustStop, unlessStopped, whileWriting } from '../execute/batch.js';
 import { execute } from '../execute/execute.js';
+import { Waves, type WaveOptions } from '../execute/waves.js';
 import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
@@ -15,7 +16,7 @@ import {
   type Choice,
   type Choices,
 } from './field-choices.js';
-import { refuseUnchecked } from './selection.js';
+import { refuseUnchecked, Selection } from './selection.js';
 
 export type Reply = 'migrate' | 'skip' | 'choose' | 'all' | 'quit';
 
@@ -38,12 +39,12 @@ export interface FixResult {
 export function fix(
   connection: Connection,
   job: Job,
-  options: { journal?: string; allowUnchecked?: boolean },
+  options: { journal?: string; allowUnchecked?: boolean; waves: WaveOptions },
   ui: Ui,
   reviewer: Reviewer,
 ): Promise<FixResult> {
   return Session.use(connection, async (session) => {
-    const journal = await Journal.prepare('migrate', await session.stamp(), options.journal);
+    const journal = await Journal.prepare('migrate', await session.stamp(), options.journal, job.policy.now);
     const builder = new ReportBuilder('migrate');
     const candidates = await findCandidates(
       session,
@@ -52,6 +53,9 @@ export function fix(
       ui.progress,
       ({ plan }) => plan.status === 'review',
     );
+    const writing = { session, journal, builder, ui };
+    const waves = job.policy.now ? new Waves(options.waves) : undefined;
+    const selection = new Selection({}, waves);
     const done: FixResult['done'] = [];
     let standing: Extract<Reply, 'all' | 'quit'> | undefined;
 
@@ -68,6 +72,8 @@ export function fix(
         if (report.status !== 'fixable' && report.status !== 'review' && choices === NO_CHOICES)
           return report;
         if (ui.interrupted.aborted) return leftForLater(report, 'interrupted');
+        const deferral = prepared.migration && selection.defer(prepared.migration);
+        if (deferral) return { ...report, ...deferral };
         await reviewer.show(report);
 
         const answer = standing ?? (await reviewer.ask({ index, total: candidates.length }));
@@ -79,34 +85,33 @@ export function fix(
           if (toPrune) choices = reviseChoices(choices, offered, toPrune);
           continue;
         }
-        const { report: result } = await execute(
-          session,
-          options.allowUnchecked ? prepared : refuseUnchecked(prepared),
-          journal,
-        );
+        const checked = {
+          ...(options.allowUnchecked ? prepared : refuseUnchecked(prepared)),
+          defer: selection.defer,
+        };
+        const result = waves
+          ? await waves.runOne(writing, checked)
+          : (await execute(session, checked, journal)).report;
         if (result.status === 'migrated') done.push({ object: result, choices });
         reviewer.tell(result);
         return result;
       }
     }
 
-    ui.beginWrites();
-    try {
+    await whileWriting(writing, async () => {
+      await waves?.finish(writing, await waves.openChecks(session));
       for (const [index, candidate] of candidates.entries()) {
-        const stopped =
-          ui.interrupted.aborted || journal.failure ? 'interrupted' : standing === 'quit' && 'declined';
+        const stopped = mustStop(writing)
+          ? 'interrupted'
+          : waves?.halted
+            ? 'halted'
+            : standing === 'quit' && 'declined';
         const report = stopped
           ? leftForLater(candidate.report, stopped)
-          : await review(candidate, index).catch((error: unknown) => {
-              if (!(error instanceof JournalError)) throw error;
-              return leftForLater(candidate.report, 'interrupted');
-            });
+          : await unlessStopped(writing, candidate.report, () => review(candidate, index));
         builder.add(report, hasFinding(report));
       }
-    } finally {
-      await journal.close();
-    }
-    reportJournal(session, journal, builder);
+    });
     return { report: builder.build(false), done };
   });
 }

@@ -1,19 +1,22 @@
 import { extname } from 'node:path';
 import { pMapIterable } from 'p-map';
 import { UsageError } from '../../errors.js';
+import { realChanges } from '../../forecast/index.js';
 import { fileSafe, Journal } from '../../records/index.js';
 import { hasFinding, ReportBuilder, type Report } from '../../report/index.js';
 import { prepare, type Candidate, type Prepared } from '../assess/prepare.js';
 import { execute } from '../execute/execute.js';
+import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
 import type { Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { findCandidates } from './candidates.js';
 import { conclude, type Batch } from './conclude.js';
-import { refuseUnchecked, Selection, type Caps } from './selection.js';
+import { canaryOrder, expectedRisk, refuseUnchecked, Selection, type Caps } from './selection.js';
 
 export interface MigrateOptions extends Caps {
+  waves: WaveOptions;
   dryRun: boolean;
   allowUnchecked?: boolean;
   journal?: string;
@@ -29,8 +32,10 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
     throw new UsageError('A saved plan is for one cluster.', 'Run --out once for each context.');
   }
   const preview = options.dryRun || options.out !== undefined;
-  const selection = new Selection(options);
-  const stopAfter = (report: Report) => (preview ? undefined : reasonToStop(report, options, ui));
+  const waves = job.policy.now ? new Waves(options.waves) : undefined;
+  const selection = new Selection(options, waves);
+  const stopAfter = (report: Report) =>
+    preview ? undefined : waves?.halted ? 'the run halted' : reasonToStop(report, options, ui);
   const inOrder = !preview || options.limit !== undefined || options.maxRollouts !== undefined;
 
   return visitFleet(
@@ -41,13 +46,15 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
         contexts.length > 1
           ? journalFor(session.cluster.context, contexts, options.journal)
           : options.journal;
-      const journal = preview ? undefined : await Journal.prepare('migrate', await session.stamp(), path);
+      const journal = preview
+        ? undefined
+        : await Journal.prepare('migrate', await session.stamp(), path, job.policy.now);
       const batch = await propose(session, job, { ...options, dryRun: preview }, selection, ui);
       if (options.out !== undefined) {
         const { savePlan } = await import('./saved-plan.js');
         await savePlan(session, options.out, job.policy, batch.chosen);
       }
-      return conclude(session, batch, journal, ui);
+      return conclude(session, { ...batch, waves }, journal, ui);
     },
   );
 }
@@ -60,34 +67,49 @@ async function propose(
   ui: Ui,
 ): Promise<Batch> {
   const rest = new ReportBuilder('migrate');
-  const candidates = await findCandidates(session, job, rest, ui.progress);
+  const found = await findCandidates(session, job, rest, ui.progress);
+  const candidates = selection.prefersDeletions ? canaryOrder(found) : found;
   const chosen: Prepared[] = [];
+  await selection.countPendingRollouts(session);
 
-  async function examine(candidate: Candidate): Promise<Prepared> {
+  async function examine(candidate: Candidate): Promise<{ candidate: Candidate; prepared: Prepared }> {
     // A canary need not wait for the forecasts of a whole cluster.
-    if (selection.isFull || ui.interrupted.aborted) return { ...candidate, instructions: job };
+    if (selection.isFull || ui.interrupted.aborted)
+      return { candidate, prepared: { ...candidate, instructions: job } };
     const prepared = await prepare(session, candidate, job);
-    return options.dryRun ? execute(session, prepared, undefined) : prepared;
+    return { candidate, prepared: options.dryRun ? await execute(session, prepared, undefined) : prepared };
   }
 
-  let examined = 0;
-  for await (const found of pMapIterable(candidates, examine, {
-    concurrency: session.connection.concurrency,
-    backpressure: 256,
-  })) {
-    ui.progress(`Forecasting ${session.cluster.context}: ${++examined} of ${candidates.length}`);
-    const deferred = found.migration && selection.deferral(found.migration.forecast);
-    const prepared = deferred || options.allowUnchecked ? found : refuseUnchecked(found);
+  function select(examined: Prepared): void {
+    const deferral = examined.migration && selection.deferral(examined.report, examined.migration);
+    const prepared = deferral || options.allowUnchecked ? examined : refuseUnchecked(examined);
     const { migration, report } = prepared;
-    if (migration && !deferred) {
-      selection.count(migration.forecast);
-      chosen.push(prepared);
+    if (migration && !deferral) {
+      selection.count(report, migration);
+      chosen.push({ ...prepared, defer: selection.defer });
     } else if (report.status === 'fixable') {
-      rest.add({ ...report, deferred: deferred ?? (selection.isFull ? 'limit' : 'interrupted') });
+      rest.add({ ...report, ...(deferral ?? { deferred: selection.isFull ? 'limit' : 'interrupted' }) });
     } else {
       rest.add(report, job.all === true || hasFinding(report));
     }
   }
+
+  // Those that seemed to have a deletion and have none come after all that do.
+  const passedOver: Prepared[] = [];
+  let examined = 0;
+  for await (const { candidate, prepared } of pMapIterable(candidates, examine, {
+    concurrency: session.connection.concurrency,
+    backpressure: 256,
+  })) {
+    ui.progress(`Forecasting ${session.cluster.context}: ${++examined} of ${candidates.length}`);
+    const mayWait = selection.prefersDeletions && expectedRisk(candidate.report) > 0;
+    if (!mayWait) passedOver.splice(0).forEach(select);
+    if (mayWait && prepared.migration && realChanges(prepared.migration.forecast).length === 0)
+      passedOver.push(prepared);
+    else select(prepared);
+  }
+  passedOver.forEach(select);
+  for (const warning of (await session.apps()).releases.warnings) rest.warnings.add(warning);
   return { chosen, rest };
 }
 

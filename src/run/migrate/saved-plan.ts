@@ -2,12 +2,25 @@ import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
-import { field } from '../../model/fieldset/path.js';
+import { field, fieldName } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import { filter, overlaps } from '../../model/fieldset/set.js';
-import { objectKey, type KubeObject, type ManagedFieldsEntry } from '../../model/object/object.js';
+import {
+  LAST_APPLIED,
+  objectKey,
+  type KubeObject,
+  type ManagedFieldsEntry,
+} from '../../model/object/object.js';
 import { isSensitive } from '../../model/object/redact.js';
-import { ownedFields, parseEntries, sameOwnership, type Entry } from '../../model/ownership/entry.js';
+import {
+  HOLDER,
+  KEEPER,
+  normalize,
+  ownedFields,
+  parseEntries,
+  sameOwnership,
+  type Entry,
+} from '../../model/ownership/entry.js';
 import type { Policy } from '../../policy/index.js';
 import { describeCluster, isSameCluster, Journal, loadForecast, storeForecast } from '../../records/index.js';
 import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';
@@ -16,9 +29,11 @@ import { ReportBuilder, type ObjectReport, type Report } from '../../report/inde
 import { prepare, type Migration, type Prepared } from '../assess/prepare.js';
 import { failed, Obstacle } from '../attempts.js';
 import { execute } from '../execute/execute.js';
+import { Waves, type WaveOptions } from '../execute/waves.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
 import { conclude } from './conclude.js';
+import { Selection } from './selection.js';
 
 const REPLAN = 'Make a new plan with --out, and have it reviewed.';
 
@@ -30,7 +45,8 @@ export async function savePlan(
 ): Promise<void> {
   const objects = chosen.flatMap(({ report, migration }): PlannedObject[] => {
     if (!migration) return [];
-    const { write, forecast, manifest } = migration;
+    const { write, forecast, next } = migration;
+    const manifest = report.basis === 'source' ? next : undefined;
     return [
       {
         ...write.ref,
@@ -42,6 +58,7 @@ export async function savePlan(
           .filter(({ action }) => action === 'keep')
           .map(({ path, rule }) => ({ path, rule })),
         manifest: manifest && withoutSecretValues(manifest),
+        revision: report.release?.revision,
         before: write.before,
         after: write.after,
       },
@@ -59,10 +76,13 @@ export async function savePlan(
 export async function migrateByPlan(
   connection: Connection,
   path: string,
-  options: { dryRun: boolean; journal?: string },
+  options: { dryRun: boolean; journal?: string; now?: boolean; waves: WaveOptions },
   ui: Ui,
 ): Promise<Report> {
   const saved = await readPlan(path);
+  const policy = { ...saved.policy, now: saved.policy.now || options.now };
+  const waves = policy.now ? new Waves(options.waves) : undefined;
+  const { defer } = new Selection({}, waves);
   const planned = new Map(saved.objects.map((object) => [objectKey(object), object]));
   const approve = (fresh: Migration) => requireAsPlanned(fresh, planned.get(objectKey(fresh.write.ref)));
 
@@ -74,11 +94,13 @@ export async function migrateByPlan(
         'Choose that cluster with --context, or make a plan for this one with --out.',
       );
     }
-    const journal = options.dryRun ? undefined : await Journal.prepare('migrate', stamp, options.journal);
+    const journal = options.dryRun
+      ? undefined
+      : await Journal.prepare('migrate', stamp, options.journal, policy.now);
     const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
     let checked = 0;
     async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {
-      const result = await recheck(session, object, saved.policy);
+      const result = await recheck(session, object, policy);
       ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
       return 'instructions' in result && options.dryRun
         ? execute(session, result, undefined, approve)
@@ -88,12 +110,15 @@ export async function migrateByPlan(
     const rest = new ReportBuilder('migrate');
     const chosen: Prepared[] = [];
     for (const result of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
-      if ('instructions' in result && result.migration) chosen.push(result);
-      else rest.add('instructions' in result ? result.report : result);
+      const { report, migration } =
+        'instructions' in result ? result : { report: result, migration: undefined };
+      const deferral = migration && defer(migration);
+      if ('instructions' in result && migration && !deferral) chosen.push({ ...result, defer });
+      else rest.add({ ...report, ...deferral });
     }
     rest.contexts.push(stamp.context);
     for (const warning of apps.warnings()) rest.warnings.add(warning);
-    return conclude(session, { chosen, rest, approve }, journal, ui);
+    return conclude(session, { chosen, rest, approve, waves }, journal, ui);
   });
 }
 
@@ -128,6 +153,13 @@ async function recheck(
       { policy, source: { find } },
     );
     report = prepared.report;
+    if (
+      prepared.migration &&
+      planned.revision !== undefined &&
+      planned.revision !== report.release?.revision
+    ) {
+      throw new Obstacle('its Helm release has changed since the plan was made', REPLAN);
+    }
     if (prepared.migration) requireAsPlanned(prepared.migration, planned);
     else if (report.status !== 'failed' && !(isDone as boolean)) {
       throw new Obstacle(
@@ -159,9 +191,13 @@ function requireAsPlanned({ write, forecast }: Migration, planned: PlannedObject
   if (!sameOwnership(settled(write.before), settled(planned.before))) {
     throw new Obstacle('its ownership has changed since the plan was made', REPLAN);
   }
-  // The plan cannot know which of a Secret's values the manifest changes.
+  // The plan cannot know which of a Secret's values the manifest changes, and does not hold last-applied.
   const comparable = (changes: Change[]) =>
-    changes.filter((change) => !(isSensitive(planned, change.path) && 'from' in change && 'to' in change));
+    changes.filter(
+      (change) =>
+        fieldName(change.path.at(-1)) !== LAST_APPLIED &&
+        !(isSensitive(planned, change.path) && 'from' in change && 'to' in change),
+    );
   const [now, then] = [comparable(forecast.changes), comparable(loadForecast(planned.forecast).changes)];
   const differing = [...changesBeyond(now, then), ...changesBeyond(then, now)].map(({ path }) => path);
   if (differing.length > 0 || forecast.checked !== planned.forecast.checked) {
@@ -173,9 +209,14 @@ function requireAsPlanned({ write, forecast }: Migration, planned: PlannedObject
   }
 }
 
-/** Ownership apart from status, which changes all the time and means no change of plan. */
+/** Ownership apart from status, which changes all the time and means no change of plan. Older plans have kept for held. */
 function settled(managedFields: ManagedFieldsEntry[] | undefined): Entry[] {
-  return parseEntries(managedFields)
-    .filter(({ subresource }) => subresource !== 'status')
-    .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => path[0] !== field('status')) }));
+  const entries = parseEntries(managedFields).filter(({ subresource }) => subresource !== 'status');
+  return normalize(
+    entries.map((entry) => ({
+      ...entry,
+      manager: entry.manager === HOLDER ? KEEPER : entry.manager,
+      fields: filter(entry.fields, (path) => path[0] !== field('status')),
+    })),
+  );
 }

@@ -1,21 +1,21 @@
 import pMap from 'p-map';
-import { takenOverBy } from '../../deployers/index.js';
+import { deployerNamed } from '../../deployers/index.js';
 import { changesBeyond, namePaths } from '../../forecast/index.js';
-import { rehearse, writeOwnership } from '../../kube/index.js';
+import { rehearse } from '../../kube/index.js';
 import { difference, EMPTY, isEmpty } from '../../model/fieldset/set.js';
 import { entriesById, entryId, parseEntries } from '../../model/ownership/entry.js';
 import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
-import { writeAll } from '../execute/batch.js';
-import { planReversal, type History, type Reversal } from '../execute/reversal.js';
+import { whileWriting, writeAll } from '../execute/batch.js';
+import { planReversal, type Reversal } from '../execute/reversal.js';
+import { writeJournalled } from '../execute/write.js';
 import type { Connection, Session } from '../session.js';
 import type { Ui } from '../ui.js';
-import { withPastRun } from './past-run.js';
+import { withPastRun, type Choosing } from './choose.js';
+import type { WrittenObject } from './runs.js';
 
-export interface UndoOptions {
-  /** The journal to reverse; by default the cluster's latest. */
-  journal?: string;
+export interface UndoOptions extends Choosing {
   /** Where to record the undo itself. */
   record?: string;
   restoreValues: boolean;
@@ -23,7 +23,7 @@ export interface UndoOptions {
 }
 
 interface Undoing {
-  history: History;
+  history: WrittenObject['history'];
   report: ObjectReport;
   reversal?: Reversal;
 }
@@ -32,16 +32,14 @@ const GONE = {
   deleted: 'It no longer exists, so there is nothing to undo.',
   recreated: 'Another object has its name now, and was left alone.',
 };
-const FLUX_TAKES_AGAIN =
-  'Flux takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.';
 
 export function undo(connection: Connection, options: UndoOptions, ui: Ui): Promise<Report> {
-  return withPastRun('undo', connection, options.journal, async ({ session, stamp, objects, newReport }) => {
+  return withPastRun('undo', connection, options, async ({ session, stamp, objects, newReport }) => {
     let planned = 0;
     async function plan({ history, report }: Undoing): Promise<Undoing> {
       try {
         return await untilSettled(async () => {
-          const reversal = await planReversal(session, history, options.restoreValues);
+          const reversal = await planReversal(session, history, options.restoreValues ? 'all' : 'none');
           if (reversal.write && options.dryRun) await rehearse(session.cluster, reversal.write);
           return { history, reversal, report: describeReversal(report, reversal, options) };
         });
@@ -55,7 +53,11 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
     const jobs = await pMap(objects, plan, { concurrency: connection.concurrency });
     const [preview, builder] = [newReport(), newReport()];
     for (const { report } of jobs) preview.add(report);
-    if (options.journal === undefined && !jobs.some(({ reversal }) => reversal?.write)) {
+    if (
+      options.journal === undefined &&
+      options.only.length === 0 &&
+      !jobs.some(({ reversal }) => reversal?.write)
+    ) {
       const [, earlier] = await journalsOf(() => Promise.resolve(stamp), 2);
       const notice = `The latest run leaves nothing to undo. To undo the one before it, name its journal: ${earlier ?? ''}`;
       if (earlier) for (const each of [preview, builder]) each.warnings.add(notice);
@@ -66,8 +68,9 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
     for (const { report, reversal } of jobs) if (!reversal?.write) builder.add(report);
     const journal = await Journal.prepare('undo', stamp, options.record);
     if (await ui.confirm(preview.build(true), writes.length)) {
-      await writeAll(session, writes, { journal, builder, ui }, (job) =>
-        reverse(session, job, options, journal),
+      const writing = { session, journal, builder, ui };
+      await whileWriting(writing, () =>
+        writeAll(writing, writes, (job) => reverse(session, job, options, journal)),
       );
     } else {
       for (const { report } of writes) builder.add({ ...report, deferred: 'declined' });
@@ -86,7 +89,7 @@ async function reverse(
     return await untilSettled(async (isRetry) => {
       const reversal =
         isRetry || !job.reversal
-          ? await planReversal(session, job.history, options.restoreValues)
+          ? await planReversal(session, job.history, options.restoreValues ? 'all' : 'none')
           : job.reversal;
       const { write, forecast } = reversal;
       const report = describeReversal(job.report, reversal, options);
@@ -97,20 +100,8 @@ async function reverse(
           'Run undo again to see the new plan.',
         );
       }
-      const { ref, uid, before } = write;
-      const subject = {
-        ...ref,
-        apiVersion: report.apiVersion,
-        uid,
-        target: report.target,
-        before,
-        valueless: job.history[0].valueless,
-      };
-      await writeOwnership(
-        session.cluster,
-        write,
-        journal.announce({ ...subject, forecast: forecast && storeForecast(forecast) }).record,
-      );
+      const more = { undoes: job.history.at(-1)?.time, forecast: forecast && storeForecast(forecast) };
+      await writeJournalled(session, journal, write, job.history[0], more);
       return { ...report, status: 'restored' };
     });
   } catch (error) {
@@ -125,29 +116,32 @@ function describeReversal(
   options: UndoOptions,
 ): ObjectReport {
   const { forecast: earlier, warnings: stale, ...report } = known;
+  const takeover = deployerNamed(report.target)?.takeover;
   if (gone) return { ...report, status: 'skipped', reason: gone, hint: GONE[gone] };
 
   const current = entriesById(parseEntries(write?.before));
-  const regaining = parseEntries(write?.after)
-    .filter((entry) => !isEmpty(difference(entry.fields, current.get(entryId(entry))?.fields ?? EMPTY)))
-    .map(({ manager }) => manager);
+  const regaining = parseEntries(write?.after).filter(
+    (entry) => !isEmpty(difference(entry.fields, current.get(entryId(entry))?.fields ?? EMPTY)),
+  );
   const real = (changes: NonNullable<Reversal['pruned']>['lost'] = []) =>
     changes.filter((change) => !change.bookkeeping).map(({ path }) => path);
   const [restorable, lost] = [real(pruned?.restored), real(pruned?.lost)];
   const warnings = [
-    regaining.some((manager) => takenOverBy(report.target, manager)) && FLUX_TAKES_AGAIN,
+    takeover !== undefined &&
+      regaining.some((entry) => takeover.takes(entry, {}, [])) &&
+      `${takeover.by} takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.`,
     !options.restoreValues &&
       restorable.length > 0 &&
-      'The controller has already pruned values. `undo --restore-values` puts them back.',
+      'Values have already been deleted. `undo --restore-values` puts them back.',
     lost.length > 0 &&
-      `${namePaths(lost)} cannot be put back: a Secret's values are never recorded, a removed list item is not made again, and the server drops what a newer value rules out.`,
+      `${namePaths(lost)} cannot be put back: a Secret's values are never recorded, nor unforecast ones by older releases, a removed list item is not made again, and the server drops what a newer value rules out.`,
   ].filter((warning) => warning !== false);
 
   return {
     ...report,
     status: write ? 'restorable' : 'clean',
-    staleManagers: [...new Set(regaining)].sort(),
-    ...(forecast && { forecast: describeForecast(forecast) }),
+    staleManagers: [...new Set(regaining.map(({ manager }) => manager))].sort(),
+    ...(forecast && { forecast: describeForecast(report, forecast) }),
     ...(warnings.length > 0 && { warnings }),
   };
 }

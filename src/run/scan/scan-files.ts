@@ -48,9 +48,10 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
     if (isTracked(object)) trackedFiles.add(file);
     if (!scope.includes(object)) continue;
     checkSource(object);
-    const plan = planObject(loadDumped(object, job));
+    const subject = loadDumped(object, job);
+    const plan = planObject(subject);
     unmatched.see(object, plan);
-    const copy = { report: describePlan(object, plan), file, uid: object.metadata.uid, rank: rankOf(found) };
+    const copy = { report: describePlan(subject, plan), file, uid: object.metadata.uid, rank: rankOf(found) };
     const key = objectKey(refOf(object));
     copies.set(key, withCopy(copies.get(key) ?? [], copy));
   }

@@ -3,7 +3,9 @@ import { stringifyJson } from '../../../model/json/text.js';
 import { printableLines, type Terminal } from '../../../model/text/printable.js';
 import { isStale, type Owner, type Policy } from '../../../policy/index.js';
 import type { Answer, Explanation } from '../../explanation.js';
+import { isFailing, type ObjectReport } from '../../model.js';
 import { nodesIn } from '../../outline.js';
+import { isPruned } from '../../totals.js';
 import { Page, paragraphs } from '../table/page.js';
 import { consequencesOf, isRemovedByGit, leadIn, ROLES, verdictOf } from './words.js';
 import { annotatedYaml } from './yaml.js';
@@ -27,8 +29,26 @@ function* wholeObject(page: Page, { report, owners, outline }: Explanation): Ite
   const status = report.reason ? `${report.status} (${report.reason})` : report.status;
   yield page.line(`# ${page.names.object(report)}: ${status}`, { style: 'bold' });
   if (report.hint) yield page.line(`# ${report.hint}`);
+  for (const line of applyLines(report)) yield page.line(`# ${line}`);
+  if (report.reason === 'client-side')
+    for (const { path } of report.fields.filter(isPruned)) yield page.line(`# Left over: ${path}`);
   for (const owner of owners) yield page.line(`#   ${describeOwner(owner)}`);
   yield annotatedYaml(page, outline);
+}
+
+function applyLines({ apply, remedy }: ObjectReport): string[] {
+  if (!apply || !isFailing(apply)) return [];
+  const what =
+    apply.verdict === 'conflict'
+      ? 'conflict'
+      : apply.verdict === 'refused'
+        ? 'be refused'
+        : 'leave a deletion behind';
+  const where = [...new Set(apply.blockers.map(({ path }) => path))].join(', ');
+  return [
+    `Its next apply would ${what}${where && `, at ${where}`}.`,
+    ...(remedy ? [`To unblock it: ${remedy.command}`, ...(remedy.notes ?? [])] : []),
+  ];
 }
 
 function* answerBlocks(
@@ -49,6 +69,7 @@ function* answerBlocks(
   yield [page.prose(verdictOf(answer, report))];
   const blockers = answer.blockers.map((owner) => page.line(describeOwner(owner), { indent: 2 }));
   yield [...page.section(answer.class === 'skipped' ? 'Owners' : 'In the way', blockers)];
+  yield applyLines(report).map((line) => page.line(line));
   const { fix } = answer;
   if (!fix) return;
   const takenFrom = answer.blockers.filter(
@@ -78,12 +99,15 @@ export function renderExplanationJson(
   const document = {
     schemaVersion: 1,
     ...{ context, apiVersion, kind, namespace, name, target, status, reason, hint, staleManagers },
+    ...{ basis: report.basis, apply: report.apply, remedy: report.remedy },
+    leftovers: reason === 'client-side' ? report.fields : undefined,
     answer: answer && {
       path: formatPath(answer.path),
       class: answer.class,
       declared: answer.declared,
       removedByGit: isRemovedByGit(answer),
       blockers: answer.blockers.map(ownerJson),
+      deletion: answer.deletion?.outcome,
       rule: answer.rule,
       verdict: verdictOf(answer, report),
       fix: answer.fix && {

@@ -1,6 +1,7 @@
-import { takenOverBy } from '../../../deployers/index.js';
+import { deployerNamed } from '../../../deployers/index.js';
 import { guardNamed } from '../../../guards/index.js';
 import { formatPath, startsWith } from '../../../model/fieldset/path.js';
+import { EMPTY } from '../../../model/fieldset/set.js';
 import type { Owner } from '../../../policy/index.js';
 import type { Answer, Fix } from '../../explanation.js';
 import type { ObjectReport } from '../../model.js';
@@ -11,12 +12,15 @@ export const ROLES: Record<Owner['role'], { words: string; style: Style }> = {
   deployer: { words: 'stale: an old deployer', style: 'red' },
   edit: { words: 'stale: a hand edit', style: 'red' },
   kept: { words: 'holds what an earlier migration kept', style: 'yellow' },
+  held: { words: 'holds what an earlier migration held back for now', style: 'yellow' },
   live: { words: 'not known to be stale', style: 'dim' },
   nobody: { words: 'nobody', style: 'dim' },
 };
 
 /** Whether deleting the field from Git removes it. Undefined where no controller's apply decides that. */
 export function isRemovedByGit(answer: Answer): boolean | undefined {
+  if (answer.deletion && answer.class === 'owned')
+    return ['removed', 'reset'].includes(answer.deletion.outcome);
   return answer.class === 'skipped' ? undefined : answer.class === 'owned';
 }
 
@@ -25,27 +29,40 @@ export function verdictOf(answer: Answer, report: ObjectReport): string {
   return [ownershipOf(answer, report), guardOf(answer), takeoverOf(answer, report)].filter(Boolean).join(' ');
 }
 
+const ifOwnedAlone = {
+  removed: 'Deleting it from Git would remove it',
+  reset: 'Deleting it from Git would set it back to its default',
+  stays: 'Deleting it from Git would not remove it',
+  untried:
+    'Deleting it from Git should remove it, or set it back to its default, though no server has checked that',
+};
+
 function ownershipOf(
-  { class: name, blockers, fix }: Answer,
-  { target = '', reason, hint }: ObjectReport,
+  { class: name, blockers, fix, deletion }: Answer,
+  { target = '', reason, hint, basis }: ObjectReport,
 ): string {
   const who = [...new Set(blockers.map(({ manager }) => manager || 'an unnamed manager'))];
   const owns = `${who.join(' and ')} ${who.length === 1 ? 'owns' : 'own'}`;
   const no = 'Deleting it from Git would not remove it';
-  const absent = `${no}: ${target} already does not apply it, and it stays because`;
+  const wants = basis === 'ownership' ? 'own' : 'declare';
+  if (deletion?.outcome === 'refused')
+    return `Deleting it from Git would make the server refuse the apply: ${deletion.message}.`;
+  const absent = `${no}: ${target} does not ${wants} it, and it stays because`;
   switch (name) {
     case 'owned':
-      return `Deleting it from Git would remove it, or set it back to its default: only ${target} owns it.`;
+      return `${ifOwnedAlone[deletion?.outcome ?? 'untried']}: only ${target} owns it${deletion?.outcome === 'stays' ? ', but the server keeps it under another name' : ''}.`;
     case 'shared':
     case 'blocked':
-      return `${no}: ${target} applies it, but ${owns} it too, and a field goes only with its last owner.`;
+      if (deletion?.outcome === 'removed')
+        return `Deleting it from Git would remove it, with what holds it, although ${owns} it too.`;
+      return `${no}: ${target} ${wants}s it, but ${owns} it too, and a field goes only with its last owner.`;
     case 'leftover':
     case 'kept':
       return `${absent} ${owns} it.`;
     case 'edit':
       return `${absent} it was edited by hand, and ${owns} it.`;
     case 'foreign':
-      return `${no}: ${target} does not apply it. ${owns} it, and may still be writing it.`;
+      return `${no}: ${target} does not ${wants} it. ${owns} it, and may still be writing it.`;
     case 'orphan': {
       const doubt = fix?.checked === 'server' ? '' : ' It may be just a default that the server filled in.';
       return `${no}: nobody owns it, so no apply will ever prune it.${doubt}`;
@@ -71,9 +88,12 @@ function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string
 }
 
 function takeoverOf({ class: name, blockers }: Answer, { target }: ObjectReport): string {
-  const taken = blockers.find(({ manager, subresource }) => !subresource && takenOverBy(target, manager));
-  return taken && name !== 'skipped'
-    ? `${takenOverBy(target, taken.manager) ?? ''} takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
+  const takeover = deployerNamed(target)?.takeover;
+  const taken = blockers.find(
+    (owner) => !owner.subresource && takeover?.takes({ ...owner, fields: EMPTY }, {}, []),
+  );
+  return takeover && taken && name !== 'skipped'
+    ? `${takeover.by} takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
     : '';
 }
 

@@ -1,8 +1,9 @@
-import { groupOf, type KubeObject } from '../model/object/object.js';
+import { groupOf, type KubeObject } from '../../model/object/object.js';
 
 /** The id under which a Flux inventory lists an object. Argo CD's lists are filed under it too. */
 export function inventoryId(group: string, kind: string, namespace: string, name: string): string {
-  return `${namespace}_${name.replaceAll(':', '__')}_${group}_${kind}`;
+  const spelled = group === 'rbac.authorization.k8s.io' ? name.replaceAll(':', '__') : name;
+  return `${namespace}_${spelled}_${group}_${kind}`;
 }
 
 /** Stands for every object of a HelmRelease that keeps no inventory. No inventory id starts with `/`. */

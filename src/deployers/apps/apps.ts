@@ -1,27 +1,25 @@
-import { UsageError } from '../errors.js';
-import type { KubeObject } from '../model/object/object.js';
-import type { Exemptions } from '../policy/index.js';
-import {
-  appTitle,
-  type App,
-  type AppKind,
-  type AppName,
-  type AppReport,
-  type Loaded,
-  type Site,
-} from './app.js';
-import { NO_EXEMPTIONS, skipping } from './ignore-rules.js';
-import { DEPLOYERS } from './list.js';
+import { UsageError } from '../../errors.js';
+import type { KubeObject } from '../../model/object/object.js';
+import type { Skip } from '../../policy/index.js';
+import { Releases } from '../helm/releases.js';
+import { DEPLOYERS } from '../list.js';
+import { appTitle, type App, type AppKind, type AppName, type Loaded, type Site } from './app.js';
 import { keysOf } from './membership.js';
 
 export interface About {
-  app?: AppReport;
-  exemptions: Exemptions;
+  app?: App;
+  /** Several of the target's apps list the object. */
+  skip?: Skip;
+  /** Opt-outs that may bear on the object could not be read. */
+  unreadable?: boolean;
   warnings: string[];
 }
 
-/** What a cluster's Kustomizations, HelmReleases and Applications say about its objects. */
+/** What a cluster's Kustomizations, HelmReleases, Applications and Helm releases say about its objects. */
 export interface Apps {
+  releases: Releases;
+  /** The one app of this deployer that lists the object. */
+  appOf(object: KubeObject, manager: string): App | undefined;
   /** Needs only the object's metadata. With no target, names the app if just one lists the object. */
   about(object: KubeObject, target: string | undefined): About;
   /** Tells the objects of the app `KIND/NAMESPACE/NAME`. */
@@ -35,7 +33,7 @@ export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
   const loading = DEPLOYERS.flatMap(({ manager, apps: controller }) =>
     controller ? controller.load(home, hub).then((loaded) => ({ manager, controller, ...loaded })) : [],
   );
-  return indexApps(await Promise.all(loading));
+  return indexApps(await Promise.all(loading), new Releases(home.cluster, home.discovery));
 }
 
 type AppSource = Loaded & { manager: string; controller: AppKind };
@@ -45,7 +43,7 @@ interface Listing {
   manager: string;
 }
 
-function indexApps(sources: AppSource[]): Apps {
+function indexApps(sources: AppSource[], releases: Releases): Apps {
   const index = new Map<string, Listing[]>();
   const gaps = new Map<string, string>();
   for (const { manager, controller, apps, gap } of sources) {
@@ -57,32 +55,37 @@ function indexApps(sources: AppSource[]): Apps {
     }
   }
   const unchecked = new Set<string>();
+  const listingsOf = (object: KubeObject) =>
+    index.size === 0 ? [] : keysOf(object).flatMap((key) => index.get(key) ?? []);
 
   return {
+    releases,
+    appOf: (object, manager) => listingsOf(object).find((listing) => listing.manager === manager)?.app,
     about(object, target) {
-      const listings = index.size === 0 ? [] : keysOf(object).flatMap((key) => index.get(key) ?? []);
-      if (target === undefined) {
-        const app = listings.length === 1 ? listings[0]?.app.report(object) : undefined;
-        return { app, exemptions: NO_EXEMPTIONS, warnings: [] };
-      }
+      const listings = listingsOf(object);
+      if (target === undefined)
+        return { app: listings.length === 1 ? listings[0]?.app : undefined, warnings: [] };
       const own = listings.filter(({ manager }) => manager === target).map(({ app }) => app);
       const warnings = listings
         .filter(({ manager }) => manager !== target)
         .map(({ app }) => `${appTitle(app)} still lists this object: ${app.threat}`);
       if (own.length > 1) {
         const hint = `${own.map(appTitle).join(' and ')} each list this object. Remove it from all but one.`;
-        return { exemptions: skipping('ambiguous', hint), warnings };
+        return { skip: { reason: 'ambiguous', hint }, warnings };
       }
       const [app] = own;
       const gap = app ? app.unchecked : gaps.get(target);
       if (gap) unchecked.add(gap);
-      return { app: app?.report(object), exemptions: app?.exemptions(object) ?? NO_EXEMPTIONS, warnings };
+      const unreadable = app
+        ? gap !== undefined
+        : sources.some((each) => each.manager === target && each.gap?.unreadable);
+      return { app, unreadable, warnings };
     },
     members(text) {
       const members = new Set(findApp(sources, text).members);
       return (object) => keysOf(object).some((key) => members.has(key));
     },
-    warnings: () => [...unchecked].sort(),
+    warnings: () => [...[...unchecked].sort(), ...releases.warnings],
   };
 }
 

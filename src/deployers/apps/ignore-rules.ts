@@ -1,5 +1,5 @@
-import type { KubeObject } from '../model/object/object.js';
-import type { Exemptions, IgnoreStep, Skip } from '../policy/index.js';
+import type { KubeObject } from '../../model/object/object.js';
+import type { Exemptions, IgnoreStep, Skip } from '../../policy/index.js';
 
 /**
  * One rule from a controller's settings. Whatever cannot be evaluated exactly is widened, in the
@@ -20,9 +20,10 @@ export function skipping(reason: Skip['reason'], hint: string): Exemptions {
   return { ...NO_EXEMPTIONS, skip: { reason, hint } };
 }
 
-export function exemptionsFrom(rules: readonly IgnoreRule[], object: KubeObject): Exemptions {
+/** `skip` is added, unless a rule covers the whole object. */
+export function exemptionsFrom(rules: readonly IgnoreRule[], object: KubeObject, skip?: Skip): Exemptions {
   const selecting = rules.filter((rule) => rule.selects(object));
-  if (selecting.length === 0) return NO_EXEMPTIONS;
+  if (selecting.length === 0 && !skip) return NO_EXEMPTIONS;
   const whole = selecting.find((rule) => rule.paths.some((path) => path.length === 0));
   if (whole) {
     return skipping(
@@ -32,6 +33,7 @@ export function exemptionsFrom(rules: readonly IgnoreRule[], object: KubeObject)
     );
   }
   return {
+    ...(skip && { skip }),
     managers: selecting.flatMap((rule) => rule.managers),
     paths: selecting.flatMap((rule) => rule.paths),
   };

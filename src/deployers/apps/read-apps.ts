@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import { findType, hasCode, isRequestError, listObjects } from '../kube/index.js';
-import type { KubeObject } from '../model/object/object.js';
+import { findType, hasCode, isRequestError, listObjects } from '../../kube/index.js';
+import type { KubeObject } from '../../model/object/object.js';
 import type { AppGap, AppKind, Site } from './app.js';
 
 const PARALLEL_LISTS = 4;
@@ -19,7 +19,7 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
   if (!type) {
     const broken = discovery.gaps.some(({ resource }) => resource.startsWith(`${group}/`));
     const gap = broken
-      ? { cause: `${group} does not answer in ${where}`, remedy: 'Try again once it does.' }
+      ? { cause: `${group} does not answer in ${where}`, remedy: 'Try again once it does.', unreadable: true }
       : { cause: `${where} has no ${kind} CRD`, remedy: controller.whenAbsent };
     return { objects: [], gap };
   }
@@ -30,7 +30,7 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
     if (!isRequestError(error)) throw error;
     if (!hasCode(error, 403)) {
       const cause = `they could not be listed in ${where} (${error.message})`;
-      return { objects: [], gap: { cause, remedy: 'Try again.' } };
+      return { objects: [], gap: { cause, remedy: 'Try again.', unreadable: true } };
     }
   }
 
@@ -45,6 +45,7 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
     gap: {
       cause: `listing them is forbidden in ${where}${except}`,
       remedy: `Ask for the right to list ${type.plural}.${group}.`,
+      unreadable: true,
     },
   };
 }

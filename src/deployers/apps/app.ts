@@ -1,0 +1,136 @@
+import type { Cluster, Discovery } from '../../kube/index.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { lastWrite } from '../../model/ownership/entry.js';
+import { clip } from '../../model/text/printable.js';
+import { shellCommand } from '../../model/text/shell.js';
+import type { Exemptions, Skip } from '../../policy/index.js';
+import type { Marks } from '../deployer.js';
+import type { ReleaseName } from '../helm/releases.js';
+
+export interface Site {
+  cluster: Cluster;
+  discovery: Discovery;
+  /** More places to look for apps, for a user who may not list them across the cluster. */
+  namespaces?: readonly string[];
+}
+
+export type AppName = Pick<AppReport, 'kind' | 'namespace' | 'name'>;
+
+/** A Kustomization, HelmRelease or Application that deploys to the cluster in hand. */
+export interface App extends AppName {
+  uid?: string;
+  /** The keys, as `keysOf` makes them, of the objects that it lists. */
+  members: string[];
+  /** What it will do to an object that has gone to another controller, and how to stop that. */
+  threat: string;
+  /** Opt-outs that apply to it and could not be read, as a sentence. */
+  unchecked?: string;
+  failure?: AppFailure;
+  /** When it last reported that the cluster matches Git, in seconds. */
+  inSyncAt?: number;
+  /** Where its Helm release is recorded. */
+  release?: ReleaseName;
+  // These are given the object with the annotations that Git has for it, where those are known.
+  report(object: KubeObject): AppReport;
+  exemptions(object: KubeObject): Exemptions;
+  adds?(object: KubeObject): Marks;
+  /** Whether it is set to apply server-side, whatever it did last. */
+  isServerSide?(object: KubeObject): boolean;
+  /** Why it will not apply the object again, although it lists it. */
+  notApplied?(object: KubeObject): Skip | undefined;
+}
+
+export interface Loaded {
+  apps: App[];
+  /** Apps that were read, but deploy to another cluster. */
+  elsewhere: AppName[];
+  /** Why some apps, or all, may be missing. */
+  gap?: AppGap;
+}
+
+export interface AppGap {
+  /** A clause: "this cluster has no Kustomization CRD". */
+  cause: string;
+  /** A sentence. */
+  remedy: string;
+  /** There may be apps that could not be read, as opposed to there being none. */
+  unreadable?: boolean;
+}
+
+/** The objects in which a deployer keeps its apps. */
+export interface AppKind {
+  title: string;
+  group: string;
+  kind: string;
+  shortNames: string[];
+  /** Where its apps usually are. */
+  namespace: string;
+  /** What to do where a cluster lacks its CRD. */
+  whenAbsent: string;
+  /** What to do about an app that deploys to another cluster. */
+  whenRemote: string;
+  load(home: Site, hub?: Site): Promise<Loaded>;
+}
+
+export function appName({ kind, metadata }: KubeObject): AppName {
+  return { kind, namespace: metadata.namespace ?? '', name: metadata.name };
+}
+
+export function appTitle({ kind, namespace, name }: AppName): string {
+  return `${kind} ${namespace}/${name}`;
+}
+
+/** The Kustomization, HelmRelease or Application that an object belongs to. */
+export interface AppReport {
+  kind: string;
+  namespace: string;
+  name: string;
+  /** When the prune will come, as a phrase: "within 10m", "once it is resumed". */
+  prune: string;
+  /** The command that reconciles it now. */
+  reconcile: string;
+}
+
+export interface AppFailure extends AppName {
+  /** The controller's own. */
+  message: string;
+  /** The command that finds the cause. */
+  check: string;
+}
+
+const LONGEST_MESSAGE = 800;
+
+/** `render` prints the app's manifests. Without it, `scope` names the releases to check against their records. */
+export function failureOf(
+  { kind, namespace, name }: AppName,
+  said: string,
+  context: string,
+  check: { render?: string[]; scope?: string[] },
+): AppFailure {
+  const message = /\bSecret\b|\bsecrets\b/.test(said)
+    ? 'Its message is withheld, as it could quote a Secret.'
+    : clip(withoutPatches(said), LONGEST_MESSAGE);
+  const words = [
+    'fieldmend',
+    'check',
+    ...(check.render ? ['-'] : []),
+    ...(check.scope ?? []),
+    ...(context ? ['--context', context] : []),
+  ];
+  return {
+    kind,
+    namespace,
+    name,
+    message,
+    check: [...(check.render ? [check.render] : []), words].map(shellCommand).join(' | '),
+  };
+}
+
+/** A client-side apply that fails quotes its whole patch, values and all. */
+function withoutPatches(message: string): string {
+  return message.replace(/\{\\?"[^]*\}/, '(patch omitted)');
+}
+
+export function secondsOf(time: string | undefined): number | undefined {
+  return lastWrite([{ time }]);
+}

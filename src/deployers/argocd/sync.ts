@@ -1,0 +1,73 @@
+import { textAt } from '../../model/json/lenient.js';
+import { getField, getIn, isObject, type Json } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { shellCommand } from '../../model/text/shell.js';
+import type { Skip } from '../../policy/index.js';
+import type { AppName } from '../apps/app.js';
+
+// When, and whether, an Application next applies an object.
+
+/** As Go reads a boolean. */
+const TRUE = /^(1|t|T|true|True|TRUE)$/;
+
+export function skipsReconcile(object: Json): boolean {
+  return TRUE.test(textAt(object, 'metadata', 'annotations', 'argocd.argoproj.io/skip-reconcile') ?? '');
+}
+
+export function hasFailed(application: KubeObject): boolean {
+  return ['Failed', 'Error'].includes(textAt(application, 'status', 'operationState', 'phase') ?? '');
+}
+
+export function isAutomated(application: KubeObject): boolean {
+  const automated = getIn(application, 'spec', 'syncPolicy', 'automated');
+  return isObject(automated) && getField(automated, 'enabled') !== false;
+}
+
+export function nextSync(application: KubeObject, { isPaused }: { isPaused?: boolean }): string {
+  if (skipsReconcile(application)) return 'once its skip-reconcile annotation is removed and it syncs';
+  if (isPaused) return "once its cluster's skip-reconcile annotation is removed and it syncs";
+  if (!isAutomated(application)) return 'at its next manual sync';
+  if (hasFailed(application))
+    return 'at its next commit or manual sync (its last sync failed, and is not retried)';
+  return getIn(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true
+    ? 'in about 3m, by self-heal'
+    : 'at its next commit or manual sync (self-heal is off)';
+}
+
+/** `resource` is the object's item in `status.resources`. */
+export function whyNotApplied(title: string, resource: Json | undefined): Skip | undefined {
+  if (getField(resource, 'hook') === true) {
+    return {
+      reason: 'unmanaged',
+      hint: `It is a hook of ${title}, which is not kept in line with Git, so nothing would be pruned from it.`,
+    };
+  }
+  if (getField(resource, 'requiresPruning') !== true) return undefined;
+  return {
+    reason: 'unmanaged',
+    hint: `${title} no longer has the object. It is not in Git: add it or delete it.`,
+    leftBehind: true,
+  };
+}
+
+/** Options given to `argocd app sync` replace the Application's own, and it has no flag for most. This starts the same operation. */
+export function syncWith(
+  { name, namespace }: AppName,
+  syncOptions: string[],
+  { hub }: { hub?: string },
+): string {
+  const patch = JSON.stringify({ operation: { sync: { syncOptions } } });
+  return shellCommand([
+    'kubectl',
+    'patch',
+    'applications.argoproj.io',
+    name,
+    '-n',
+    namespace,
+    '--type',
+    'merge',
+    '-p',
+    patch,
+    ...(hub ? ['--context', hub] : []),
+  ]);
+}

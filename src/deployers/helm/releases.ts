@@ -1,0 +1,156 @@
+import pLimit from 'p-limit';
+import { messageOf } from '../../errors.js';
+import {
+  findType,
+  hasCode,
+  isRequestError,
+  listPages,
+  METADATA_LIST,
+  type Cluster,
+  type Discovery,
+  type ListOptions,
+} from '../../kube/index.js';
+import type { KubeObject, ObjectRef } from '../../model/object/object.js';
+import { orUndefined } from '../apps/read-apps.js';
+import { keyIn, revisionOf, unpackRevision, type Revision } from './record.js';
+
+/** Where a release is recorded. */
+export interface ReleaseName {
+  namespace: string;
+  name: string;
+}
+
+export interface ReleaseRevision extends ReleaseName {
+  revision: number;
+}
+
+export interface Release extends ReleaseName {
+  /** That of the newest revision. `absent` if there is no record. */
+  status: string;
+  deployed?: Revision;
+  /** The newest revision, if that failed. */
+  failed?: Revision;
+}
+
+const DRIVERS = ['Secret', 'ConfigMap'];
+const CURRENT = 'owner=helm,status!=superseded';
+const LABEL_VALUE = /^[\w.-]{1,63}$/;
+/** Each holds a whole unpacked record for a moment. */
+const PARALLEL_READS = 4;
+
+const idOf = ({ namespace, name }: ReleaseName) => `${namespace}/${name}`;
+
+/** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
+export class Releases {
+  readonly warnings = new Set<string>();
+  private readonly known = new Map<string, Release | undefined>();
+  private readonly reads = new Map<string, Promise<unknown>>();
+  private readonly inTurn = pLimit(PARALLEL_READS);
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly discovery: Discovery,
+  ) {}
+
+  get context(): string {
+    return this.cluster.context;
+  }
+
+  /** Undefined if it has not been read, or could not be. */
+  get(name: ReleaseName): Release | undefined {
+    return this.known.get(idOf(name));
+  }
+
+  /** Undefined once there is nothing to wait for. A failure is a warning. */
+  read(name: ReleaseName): Promise<unknown> | undefined {
+    const id = idOf(name);
+    if (this.known.has(id)) return undefined;
+    return this.once(id, () => this.inTurn(async () => this.known.set(id, await this.fetch(name))));
+  }
+
+  /** Reads the releases of the whole cluster, or for a user who may not, of the namespace. */
+  readAll(namespace: string): Promise<unknown> {
+    const readIn = (where?: string) =>
+      this.once(where ?? '', async () =>
+        Promise.all((await this.namesIn(where)).map(async (name) => this.read(name))),
+      );
+    return readIn().catch(() => orUndefined(readIn(namespace)));
+  }
+
+  /** Rejects if Helm's Secrets cannot be listed. */
+  async namesIn(namespace?: string): Promise<ReleaseName[]> {
+    const list = (kind: string) => this.list(kind, { namespace, selector: CURRENT, accept: METADATA_LIST });
+    const [secrets, maps = []] = await Promise.all([list('Secret'), orUndefined(list('ConfigMap'))]);
+    const names = [...secrets, ...maps].map(({ metadata }) => ({
+      namespace: metadata.namespace ?? '',
+      name: metadata.labels?.name ?? '',
+    }));
+    return [...new Map(names.map((name) => [idOf(name), name])).values()];
+  }
+
+  /** Of the releases read so far, those whose manifest has the object. */
+  listing(ref: ObjectRef): Release[] {
+    return [...this.known.values()].flatMap((release) =>
+      [release?.deployed, release?.failed].some((revision) => revision && keyIn(revision, ref)) && release
+        ? release
+        : [],
+    );
+  }
+
+  private once(id: string, read: () => Promise<unknown>): Promise<unknown> {
+    const reading = this.reads.get(id) ?? read();
+    this.reads.set(id, reading);
+    return reading;
+  }
+
+  private async fetch(name: ReleaseName): Promise<Release | undefined> {
+    const fallBack = 'are judged by ownership alone';
+    try {
+      const records = (await this.recordsOf(name)).sort((a, b) => revisionOf(b) - revisionOf(a));
+      const statusOf = (record: KubeObject | undefined) => record?.metadata.labels?.status ?? 'absent';
+      const [status, deployed] = [
+        statusOf(records[0]),
+        records.find((record) => statusOf(record) === 'deployed'),
+      ];
+      const failed = status === 'failed' ? records[0] : undefined;
+      return {
+        ...name,
+        status,
+        deployed: deployed && (await unpackRevision(deployed)),
+        failed: failed && (await unpackRevision(failed)),
+      };
+    } catch (error) {
+      const problem = isRequestError(error) ? `could not be read (${error.message})` : messageOf(error);
+      this.warnings.add(
+        hasCode(error, 403)
+          ? `Reading Helm's release records is forbidden, so their objects ${fallBack}. Ask for the right to list Secrets, or pass --source.`
+          : `The record of the Helm release ${idOf(name)} ${problem}, so its objects ${fallBack}. Pass its manifests with --source.`,
+      );
+      return undefined;
+    }
+  }
+
+  private async recordsOf({ namespace, name }: ReleaseName): Promise<KubeObject[]> {
+    if (!LABEL_VALUE.test(name) || !LABEL_VALUE.test(namespace)) return [];
+    let failure: Error | undefined;
+    for (const kind of DRIVERS) {
+      const records = await this.list(kind, { namespace, selector: `${CURRENT},name=${name}` }).catch(
+        (error: unknown) => {
+          if (!isRequestError(error)) throw error;
+          failure ??= error;
+          return [];
+        },
+      );
+      if (records.length > 0) return records;
+    }
+    if (failure) throw failure;
+    return [];
+  }
+
+  private async list(kind: string, options: ListOptions): Promise<KubeObject[]> {
+    const type = findType(this.discovery, '', kind);
+    const records: KubeObject[] = [];
+    if (type) for await (const page of listPages(this.cluster, type, options)) records.push(...page);
+    return records;
+  }
+}

@@ -1,0 +1,38 @@
+import { listAt, textAt } from '../model/json/lenient.js';
+import { getField, getIn, type Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
+import { containersOf, podOf } from '../model/object/pods.js';
+
+const known = new WeakMap<KubeObject, Map<string, string[]>>();
+
+/** The keys that a workload's pods ask for by name, for each ConfigMap. */
+export function keysNamedBy(workload: KubeObject): Map<string, string[]> {
+  const keys = known.get(workload) ?? findKeys(podOf(workload));
+  known.set(workload, keys);
+  return keys;
+}
+
+function findKeys(pod: Json | undefined): Map<string, string[]> {
+  const keys = new Map<string, string[]>();
+  const add = (map: Json | undefined, key: string | undefined) => {
+    const name = textAt(map, 'name');
+    if (name && key) keys.set(name, [...(keys.get(name) ?? []), key]);
+  };
+  const containers = containersOf(pod);
+  for (const variable of containers.flatMap((container) => listAt(container, 'env'))) {
+    const reference = getIn(variable, 'valueFrom', 'configMapKeyRef');
+    add(reference, textAt(reference, 'key'));
+  }
+  const mounts = containers.flatMap((container) => listAt(container, 'volumeMounts'));
+  for (const volume of listAt(pod, 'spec', 'volumes')) {
+    const subPaths = mounts
+      .filter((mount) => textAt(mount, 'name') === textAt(volume, 'name'))
+      .map((mount) => textAt(mount, 'subPath'));
+    for (const source of [volume, ...listAt(volume, 'projected', 'sources')]) {
+      const map = getField(source, 'configMap');
+      const items = listAt(map, 'items').map((item) => textAt(item, 'key'));
+      for (const key of items.length > 0 ? items : subPaths) add(map, key);
+    }
+  }
+  return keys;
+}

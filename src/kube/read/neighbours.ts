@@ -1,0 +1,39 @@
+import type { KubeObject } from '../../model/object/object.js';
+import type { Cluster } from '../cluster.js';
+import { findType, type Discovery } from '../discovery/discovery.js';
+import { listObjects } from './list.js';
+
+/** A run goes namespace by namespace, so only the latest few lists are worth their memory. */
+const CAPACITY = 64;
+
+/** Lists whole objects for the guards that look at what else a namespace holds. */
+export class Neighbours {
+  private readonly lists = new Map<string, Promise<KubeObject[]>>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly discovery: Discovery,
+  ) {}
+
+  list(typeName: string, namespace: string | undefined): Promise<KubeObject[]> {
+    const key = `${typeName} ${namespace ?? ''}`;
+    const list = this.lists.get(key) ?? this.read(typeName, namespace);
+    this.lists.set(key, list);
+    const [oldest = ''] = this.lists.keys();
+    if (this.lists.size > CAPACITY) this.lists.delete(oldest);
+    return list;
+  }
+
+  private async read(typeName: string, namespace: string | undefined): Promise<KubeObject[]> {
+    const [kind = '', ...group] = typeName.split('.');
+    const type = findType(this.discovery, group.join('.'), kind);
+    if (!type) throw new Error(`the cluster does not serve ${typeName} at the moment`);
+    const objects = await listObjects(this.cluster, type, namespace);
+    return objects.map(({ apiVersion, metadata: { name }, spec = null }) => ({
+      apiVersion,
+      kind,
+      metadata: { name },
+      spec,
+    }));
+  }
+}

@@ -1,0 +1,49 @@
+import { yamlText } from '../../input/index.js';
+import { stringifyJson } from '../../model/json/text.js';
+import { printable, printableLines } from '../../model/text/printable.js';
+import type { RunHistory, RunReport } from '../model.js';
+
+export function renderHistory(
+  { context, runs, warnings }: RunHistory,
+  format: 'table' | 'json' | 'yaml',
+): string {
+  const document = { schemaVersion: 1, context, runs, warnings };
+  if (format === 'json') return `${printableLines(stringifyJson(document, 2))}\n`;
+  if (format === 'yaml') return yamlText(document);
+  if (runs.length === 0) return `This machine has no journal for context ${printable(context)}.\n`;
+
+  const rows = [
+    ['CREATED', 'COMMAND', 'OBJECTS', 'STATE', 'JOURNAL'],
+    ...runs.map((run) =>
+      [
+        run.created.replace(/\.\d+/, ''),
+        run.command + (run.now ? ' --now' : ''),
+        String(run.objects),
+        stateOf(run),
+        run.journal,
+      ].map(printable),
+    ),
+  ];
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
+  return rows
+    .map(
+      (row) =>
+        `${row
+          .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
+          .join('  ')
+          .trimEnd()}\n`,
+    )
+    .join('');
+}
+
+function stateOf({ undone, undoneObjects, openChecks }: RunReport): string {
+  if (undone) return 'undone';
+  return (
+    [
+      undoneObjects > 0 && `${undoneObjects} undone`,
+      openChecks > 0 && `${openChecks} not yet checked for health`,
+    ]
+      .filter(Boolean)
+      .join(', ') || '-'
+  );
+}

@@ -1,0 +1,55 @@
+import { messageOf } from '../../errors.js';
+import { changesBetween, namePaths } from '../../forecast/index.js';
+import { dryRunApply } from '../../kube/index.js';
+import { formatPath } from '../../model/fieldset/path.js';
+import { overlaps, pathsOf, setOf } from '../../model/fieldset/set.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { isMainApply, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { isApplier } from '../../plan/index.js';
+import type { Migration } from '../assess/prepare.js';
+import type { Session } from '../session.js';
+
+/** With a manifest, the forecast can be put to the test: a dry run of the very apply that the target will send. */
+export async function problemWithApply(
+  session: Session,
+  { write, next: manifest, delivery, unblocks, forecast }: Migration,
+  written: KubeObject,
+): Promise<string | undefined> {
+  if (!manifest || delivery.clientSide) return undefined;
+  let trial;
+  try {
+    trial = await dryRunApply(
+      session.cluster,
+      write.type,
+      manifest,
+      delivery.target ?? '',
+      !(unblocks && delivery.unforced),
+    );
+  } catch (error) {
+    return `the apply of its manifest could not be confirmed: ${messageOf(error)}`;
+  }
+  if (trial.outcome === 'unsupported') return undefined;
+  const entries = parseEntries(written.metadata.managedFields);
+  if (trial.outcome === 'refused') {
+    // The deployer will first take over its own Update entry, which no dry run can do, so only others' conflicts tell.
+    const absorbs = entries.some((entry) => isApplier(entry, delivery) && !isMainApply(entry));
+    const foreign = pathsOf(ownedFields(entries.filter((entry) => !isApplier(entry, delivery)))).map(
+      formatPath,
+    );
+    const isTelling =
+      !absorbs || (trial.isConflict && trial.causes?.some((cause) => foreign.includes(cause)));
+    return isTelling ? `the server would refuse the apply of its manifest: ${trial.message}` : undefined;
+  }
+  const { object } = trial;
+  // Anyone's write since ours would show up as the apply's doing.
+  if (
+    object.apiVersion !== written.apiVersion ||
+    object.metadata.resourceVersion !== written.metadata.resourceVersion
+  )
+    return undefined;
+  const shown = setOf([...forecast.changes, ...(forecast.later ?? [])].map(({ path }) => path));
+  const unseen = changesBetween(written, object, ownedFields(entries))
+    .filter((change) => !('to' in change) && !change.bookkeeping && !overlaps(shown, change.path))
+    .map(({ path }) => path);
+  return unseen.length > 0 ? `the apply of its manifest would also delete ${namePaths(unseen)}` : undefined;
+}

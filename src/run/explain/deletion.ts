@@ -1,0 +1,43 @@
+import { findDefaults, type DryRuns } from '../../forecast/index.js';
+import { withoutPaths } from '../../model/fieldset/edit.js';
+import type { Path } from '../../model/fieldset/path.js';
+import { resolve } from '../../model/fieldset/resolve.js';
+import { covers, EMPTY, filter, setOf, union } from '../../model/fieldset/set.js';
+import { jsonEqual } from '../../model/json/value.js';
+import { aliasOf } from '../../model/ownership/aliases.js';
+import { isApplyOf, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import type { Subject } from '../../plan/index.js';
+import type { Deletion } from '../../report/index.js';
+import { Drafter } from '../assess/draft.js';
+
+/** Plays the apply that would follow if the path were deleted from Git, as a dry run. Undefined if the server will not say. */
+export async function deletionFromGit(
+  subject: Subject,
+  runs: DryRuns,
+  path: Path,
+): Promise<Deletion | undefined> {
+  const { live, next, pending = EMPTY, delivery } = subject;
+  const deleted = setOf([path, aliasOf(live, path) ?? path]);
+  const entries = parseEntries(live.metadata.managedFields);
+  // To the projection, what the target owns and no longer declares is pending.
+  const dropped = filter(ownedFields(entries.filter((entry) => isApplyOf(entry, delivery.target))), (each) =>
+    covers(deleted, each),
+  );
+  const drafter = new Drafter(runs, {
+    ...subject,
+    next: next && withoutPaths(next, deleted),
+    pending: union(pending, dropped),
+  });
+  const trial = await drafter.tryOut({
+    projection: drafter.project(entries, await runs.shape()),
+    after: entries,
+  });
+  if (trial.outcome === 'unsupported') return undefined;
+  if (trial.outcome === 'refused') return { outcome: 'refused', message: trial.message };
+  const after = resolve(trial.object, path);
+  if (after === undefined) return { outcome: 'removed' };
+  const isDefault =
+    !jsonEqual(after, resolve(live, path)) ||
+    (!aliasOf(live, path) && (await findDefaults(runs, [path])).length === 1);
+  return { outcome: isDefault ? 'reset' : 'stays' };
+}
