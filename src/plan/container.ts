@@ -34,7 +34,9 @@ export function decideContainer(
     if (declared) return { action: 'take' };
     const stayer = node.owners.find((other) => !isTarget(other) && !yields(other));
     if (stayer) return { action: 'take', heldBy: stayer.manager };
-    if (node.involved.some(isTarget) && !node.owners.some(isTarget)) return { action: 'take' };
+    // What the target has in a held map may be only what an earlier run gave it to delete.
+    if (owner.role !== 'held' && node.involved.some(isTarget) && !node.owners.some(isTarget))
+      return { action: 'take' };
     const kept = beneath.filter((decision) => decision.action === 'keep');
     if (kept.length > 0) {
       const foreign = kept.some((decision) => decision.owner === owner && decision.rule === 'other-version');

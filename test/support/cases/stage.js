@@ -17,7 +17,7 @@ function readDocuments(name) {
 }
 
 /** Every case, each with the `file` it came from. */
-export function loadCases(files = ['prune', 'guard', 'repair']) {
+export function loadCases(files = ['prune', 'guard', 'repair', 'hazard', 'blocked', 'now']) {
   return files.flatMap((file) => readDocuments(file).map((story) => ({ ...story, file })));
 }
 
