@@ -4,6 +4,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable, Writable } from 'node:stream';
 import { Config } from '@oclif/core';
+// It notes the home folder when first loaded, which must not be during a run: the tools' cache is found through it.
+import 'env-paths';
 import pLimit from 'p-limit';
 import { tempDir } from './processes.js';
 import { cliEnvironment, PROJECT_ROOT, withJson } from './run-cli.js';
