@@ -45,6 +45,7 @@ export default class Check extends BaseCommand {
       import('../src/run/check/check.js'),
       import('../src/input/source.js'),
     ]);
+    const presenter = new Presenter({ ...flags, source: paths }, this.progress);
     const job = await jobOf([], { ...flags, unblock: true });
     const source = paths.length > 0 ? await loadSource(paths, 'The input') : undefined;
     const invocation = invocationOf({ ...flags, source: paths });
@@ -55,7 +56,7 @@ export default class Check extends BaseCommand {
       this.progress.update,
     );
 
-    await new Presenter(flags.output, this.progress).print(report);
+    await presenter.print(report);
     process.exitCode = exitCodeOf(
       report,
       report.objects.some(({ apply }) => isFailing(apply)),

@@ -1,6 +1,6 @@
 import { Args, Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
-import { connectionFlags, fileFlag, policyFlags, sourceFlag } from '../src/cli/flags.js';
+import { connectionFlags, fileFlag, hideValuesFlag, policyFlags, sourceFlag } from '../src/cli/flags.js';
 import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
@@ -39,6 +39,7 @@ export default class Explain extends BaseCommand {
       default: 'text',
       summary: 'Output format.',
     }),
+    ...hideValuesFlag,
     ...policyFlags,
     ...sourceFlag,
     ...connectionFlags,
@@ -64,10 +65,18 @@ export default class Explain extends BaseCommand {
         ]),
       ]);
 
+    const { hideExplained } = await import('../src/report/formats/hidden.js');
     const { renderExplanation, renderExplanationJson } =
       await import('../src/report/formats/explain/explain.js');
     const render = flags.output === 'json' ? renderExplanationJson : renderExplanation;
-    await writeChunks(process.stdout, render(explanation, commandFor, terminalOf(process.stdout)));
+    await writeChunks(
+      process.stdout,
+      render(
+        flags['hide-values'] ? hideExplained(explanation) : explanation,
+        commandFor,
+        terminalOf(process.stdout),
+      ),
+    );
     await writeChunks(
       process.stderr,
       explanation.warnings.map((warning) => `Warning: ${printable(warning)}\n`),

@@ -58,7 +58,7 @@ export default class Fix extends BaseCommand {
       import('../src/cli/reviewer.js'),
       import('../src/run/migrate/fix.js'),
     ]);
-    const presenter = new Presenter(flags.output, this.progress);
+    const presenter = new Presenter(flags, this.progress);
     const options = {
       journal: flags.journal,
       allowUnchecked: flags['allow-unchecked'],
@@ -70,7 +70,7 @@ export default class Fix extends BaseCommand {
       job,
       options,
       this.ui(presenter.confirm),
-      terminalReviewer(this.progress),
+      terminalReviewer(this.progress, presenter.view),
     );
 
     process.stderr.write('\n');

@@ -1,9 +1,11 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
+import { failsOn } from '../src/cli/fail-on.js';
 import {
   allFlag,
   confirmationFlags,
+  failOnFlag,
   fleetFlags,
   journalFlag,
   nowFlag,
@@ -81,6 +83,7 @@ export default class Migrate extends BaseCommand {
     ...journalFlag,
     'keep-going': Flags.boolean({ summary: 'With several contexts, go on after a cluster that fails.' }),
     ...allFlag,
+    ...failOnFlag,
     ...outputFlag(FORMATS),
     ...fleetFlags,
   };
@@ -88,8 +91,8 @@ export default class Migrate extends BaseCommand {
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Migrate);
     const { journal, limit, out, plan, 'dry-run': dryRun } = flags;
-    if (flags.output === 'patch' && !dryRun && out === undefined) {
-      throw new UsageError('-o patch is for values that are still there.', 'Add --dry-run.');
+    if (flags['fail-on'] && !dryRun && out === undefined) {
+      throw new UsageError('--fail-on is for a run that writes nothing.', 'Add --dry-run.');
     }
     if (plan !== undefined && (argv.length > 0 || (flags.context?.length ?? 0) > 1)) {
       throw new UsageError(
@@ -99,7 +102,7 @@ export default class Migrate extends BaseCommand {
     }
     const waves = wavesOf(flags);
     const { Presenter } = await import('../src/cli/present.js');
-    const presenter = new Presenter(flags.output, this.progress, flags.yes);
+    const presenter = new Presenter(flags, this.progress);
     const ui = this.ui(presenter.confirm);
     const fleet = fleetOf(flags);
 
@@ -128,6 +131,6 @@ export default class Migrate extends BaseCommand {
     }
 
     await presenter.print({ ...report, next: afterMigrate(report, argv, flags) });
-    process.exitCode = exitCodeOf(report);
+    process.exitCode = exitCodeOf(report, failsOn(report, flags['fail-on']));
   }
 }

@@ -1,8 +1,10 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
+import { failsOn } from '../src/cli/fail-on.js';
 import {
   allFlag,
+  failOnFlag,
   fileFlag,
   fleetFlags,
   nowFlag,
@@ -27,8 +29,9 @@ export default class Scan extends BaseCommand {
       command: 'fieldmend scan deploy,cm -n shop -o wide',
     },
     {
-      description: 'Fail a CI job while anything is fixable:',
-      command: 'fieldmend scan --all-contexts -A --check',
+      description: 'Fail a CI job while anything is fixable or unchecked, and keep two reports:',
+      command:
+        'fieldmend scan -A --fail-on fixable,skipped --report markdown=audit.md --report json=audit.json',
     },
     {
       description: 'A saved dump, with no cluster:',
@@ -47,6 +50,7 @@ export default class Scan extends BaseCommand {
     },
     check: Flags.boolean({ summary: 'Exit 1 if anything is fixable.' }),
     strict: Flags.boolean({ dependsOn: ['check'], summary: 'With --check, also if anything needs review.' }),
+    ...failOnFlag,
     ...outputFlag(),
     ...scopeFlags,
     ...policyFlags,
@@ -58,20 +62,23 @@ export default class Scan extends BaseCommand {
     const { argv, flags } = await this.parse(Scan);
     const job = await jobOf(argv, flags);
     const { Presenter } = await import('../src/cli/present.js');
+    const presenter = new Presenter(flags, this.progress);
     let report;
     if (flags.filename) {
       const { scanFiles } = await import('../src/run/scan/scan-files.js');
-      report = await scanFiles(flags.filename, { ...job, check: flags.check }, this.progress.update);
+      report = await scanFiles(
+        flags.filename,
+        { ...job, check: flags.check || flags['fail-on'] !== undefined },
+        this.progress.update,
+      );
     } else {
       const { scan } = await import('../src/run/scan/scan.js');
       report = await scan(fleetOf(flags), job, this.progress.update);
     }
 
-    await new Presenter(flags.output, this.progress).print({
-      ...report,
-      next: afterScan(report, argv, flags),
-    });
+    await presenter.print({ ...report, next: afterScan(report, argv, flags) });
     const { fixable, review } = report.summary;
-    process.exitCode = exitCodeOf(report, flags.check && fixable + (flags.strict ? review : 0) > 0);
+    const isFound = flags.check && fixable + (flags.strict ? review : 0) > 0;
+    process.exitCode = exitCodeOf(report, failsOn(report, flags['fail-on']) || isFound);
   }
 }

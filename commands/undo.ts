@@ -51,7 +51,7 @@ export default class Undo extends BaseCommand {
       import('../src/cli/present.js'),
       import('../src/run/past/undo.js'),
     ]);
-    const presenter = new Presenter(flags.output, this.progress, flags.yes);
+    const presenter = new Presenter(flags, this.progress);
     const options = {
       journal: args.journal,
       only: flags.only ?? [],

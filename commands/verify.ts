@@ -43,8 +43,9 @@ export default class Verify extends BaseCommand {
       import('../src/cli/present.js'),
       import('../src/run/past/verify.js'),
     ]);
+    const presenter = new Presenter(flags, this.progress);
     const report = await verify(connectionOf(flags), options, this.progress.update);
-    await new Presenter(flags.output, this.progress).print(report);
+    await presenter.print(report);
     const { pending = 0, different = 0 } = report.summary;
     process.exitCode = exitCodeOf(report, pending + different > 0);
   }

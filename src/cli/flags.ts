@@ -1,6 +1,7 @@
 import { Args, Flags, type Interfaces } from '@oclif/core';
 import { UsageError } from '../errors.js';
 import { FORMATS, type Format } from '../report/formats/formats.js';
+import { FAIL_ON } from './fail-on.js';
 
 const repeated = { multiple: true, multipleNonGreedy: true } as const;
 const textFlag = (helpValue: string, summary: string) => Flags.string({ helpValue, summary });
@@ -55,6 +56,7 @@ export const scopeFlags = inGroup('scope', {
 });
 
 export const policyFlags = inGroup('policy', {
+  config: textFlag('FILE', "The team's standing decisions; by default $FIELDMEND_CONFIG."),
   to: textFlag('MANAGER', 'Who should own the objects; by default the controller that applies them.'),
   from: listFlag('NAME_OR_GLOB', 'Treat this manager as an old deployer too.'),
   'take-edits': switchFlag('Also take hand edits that Git does not have, so that they are pruned.'),
@@ -114,11 +116,39 @@ export const fleetFlags = inGroup('connection', {
   'all-contexts': Flags.boolean({ exclusive: ['context'], summary: 'Every context in the kubeconfig.' }),
 });
 
+export const hideValuesFlag = {
+  'hide-values': Flags.boolean({
+    allowNo: true,
+    summary: 'Hide every value. By default Markdown and HTML hide those that look like credentials.',
+  }),
+};
+
 export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) => format !== 'patch')) {
   return {
     output: Flags.option({ options: formats })({ char: 'o', default: 'table', summary: 'Output format.' }),
+    report: Flags.custom<{ format: Format; path: string }>({
+      parse(text) {
+        const [, name, path] = /^([^=]*)=(.+)$/s.exec(text) ?? [];
+        const format = formats.find((each) => each === name);
+        if (format && path) return Promise.resolve({ format, path });
+        throw new Error(`"${text}" is not FORMAT=FILE, with one of the formats ${formats.join(', ')}.`);
+      },
+    })({
+      ...repeated,
+      helpValue: 'FORMAT=FILE',
+      summary: 'Also write the report to a file, in this format.',
+    }),
+    ...hideValuesFlag,
   };
 }
+
+export const failOnFlag = {
+  'fail-on': Flags.option({ options: FAIL_ON })({
+    ...repeated,
+    delimiter: ',',
+    summary: 'Exit 1 on these findings; separate several with commas.',
+  }),
+};
 
 export const allFlag = {
   all: switchFlag('List every object, also those with nothing to report.'),

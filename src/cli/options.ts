@@ -34,7 +34,7 @@ export function scopeOf(args: unknown[], flags: ScopeFlags): Scope {
 }
 
 export function policyOf(flags: PolicyFlags & { unblock?: boolean; now?: boolean }): Policy {
-  for (const name of ['to', 'from', 'keep', 'take'] as const) {
+  for (const name of ['config', 'to', 'from', 'keep', 'take'] as const) {
     if ([flags[name]].flat().includes(''))
       throw new UsageError(`--${name} is empty.`, 'Give it a value, or leave it out.');
   }
@@ -58,6 +58,11 @@ export function policyOf(flags: PolicyFlags & { unblock?: boolean; now?: boolean
   };
 }
 
+async function configOf(flags: PolicyFlags): Promise<Pick<Policy, 'config'>> {
+  const file = flags.config ?? process.env.FIELDMEND_CONFIG;
+  return file ? { config: await (await import('../input/config-file.js')).readConfig(file) } : {};
+}
+
 export async function jobOf(
   args: unknown[],
   flags: ScopeFlags & PolicyFlags & { unblock?: boolean; now?: boolean; all?: boolean; filename?: string[] },
@@ -65,7 +70,7 @@ export async function jobOf(
   const job = {
     scope: scopeOf(args, flags),
     app: flags.app,
-    policy: policyOf(flags),
+    policy: { ...policyOf(flags), ...(await configOf(flags)) },
     all: flags.all,
     invocation: invocationOf(flags),
   };

@@ -28,14 +28,19 @@ export function terminalOf(stream: { isTTY?: boolean; columns?: number }, env = 
 export async function writeChunks(stream: Writable, chunks: Iterable<string>): Promise<void> {
   // A failed write is also emitted, and an 'error' that nobody listens for ends the process.
   if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
+  for (const batch of batches(chunks)) if (!(await write(stream, batch))) return;
+}
+
+/** Joins small chunks, which would each cost a system call. */
+export function* batches(chunks: Iterable<string>): Iterable<string> {
   let batch = '';
   for (const chunk of chunks) {
     batch += chunk;
     if (batch.length < BATCH_LENGTH) continue;
-    if (!(await write(stream, batch))) return;
+    yield batch;
     batch = '';
   }
-  if (batch) await write(stream, batch);
+  if (batch) yield batch;
 }
 
 /** Resolves to whether anyone is still reading. */

@@ -1,32 +1,65 @@
 import { UsageError } from '../errors.js';
 import { printable } from '../model/text/printable.js';
+import { stakesOf } from '../report/formats/answer.js';
 import type { Format } from '../report/formats/formats.js';
-import { renderOutcome, renderReport } from '../report/formats/render.js';
+import { withoutValues } from '../report/formats/hidden.js';
+import { renderOutcome, renderReport, type View } from '../report/formats/render.js';
+import { count } from '../report/formats/words.js';
 import type { Report } from '../report/index.js';
 import { terminalOf, writeChunks } from './output.js';
 import type { ProgressLine } from './progress.js';
 import { ask, hasTerminal } from './prompt.js';
+import { reportFilesOf, writeReportFile, type ReportFile } from './report-files.js';
 
 const isTable = (format: Format) => format === 'table' || format === 'wide';
 
-/** Prints reports in the chosen format, and for commands that write, shows the plan and asks. */
+export interface OutputFlags extends Record<string, unknown> {
+  output: Format;
+  report?: ReportFile[];
+  'hide-values'?: boolean;
+  all?: boolean;
+  yes?: boolean;
+}
+
+/** Prints reports in the chosen formats, and for commands that write, shows the plan and asks. */
 export class Presenter {
+  readonly view: View;
+  private readonly format: Format;
+  private readonly files: ReportFile[];
+  /** The preview, once a person has been shown it. */
   private shown?: Report;
 
+  /** Make it before the run, which a wrong flag must not let start. */
   constructor(
-    private readonly format: Format,
+    private readonly flags: OutputFlags,
     private readonly progress: ProgressLine,
-    private readonly yes = false,
-  ) {}
+  ) {
+    this.format = flags.output;
+    this.files = reportFilesOf(flags);
+    this.view = { hideValues: flags['hide-values'], all: flags.all };
+    if (![this.format, ...this.files.map(({ format }) => format)].includes('patch')) return;
+    if (!flags['dry-run'] && flags.out === undefined) {
+      throw new UsageError('-o patch is for values that are still there.', 'Add --dry-run.');
+    }
+    if (this.view.hideValues) {
+      throw new UsageError(
+        'A patch is made of values, which --hide-values hides.',
+        'Leave out one of the two.',
+      );
+    }
+  }
 
   readonly confirm = async (preview: Report, writes: number): Promise<boolean> => {
     this.progress.clear();
-    const asks = writes > 0 && !this.yes;
-    if (isTable(this.format)) {
-      await writeChunks(process.stdout, await renderReport(preview, this.format, terminalOf(process.stdout)));
+    const show = async (stream: NodeJS.WriteStream, format: Format) => {
+      await writeChunks(
+        stream,
+        await renderReport(preview, format, terminalOf(stream), { ...this.view, isAsking: true }),
+      );
       this.shown = preview;
-    }
-    if (!asks) return true;
+    };
+    if (isTable(this.format)) await show(process.stdout, this.format);
+    if (writes === 0 || this.flags.yes) return true;
     if (!hasTerminal()) {
       throw new UsageError(
         'There is no terminal to ask for confirmation on. Nothing was written.',
@@ -35,11 +68,12 @@ export class Presenter {
       );
     }
     // Nobody should be asked about a plan that went into a pipe.
-    if (!isTable(this.format) || !process.stdout.isTTY) {
-      await writeChunks(process.stderr, await renderReport(preview, 'table', terminalOf(process.stderr)));
-    }
+    if (!isTable(this.format) || !process.stdout.isTTY) await show(process.stderr, 'table');
+    // The totals have scrolled away by now.
+    const stakes = stakesOf(preview);
+    await writeChunks(process.stderr, [stakes ? `\n${stakes}\n` : '\n']);
     const verb = preview.command === 'undo' ? 'Restore' : 'Migrate';
-    const message = `${verb} ${writes} ${writes === 1 ? 'object' : 'objects'} in ${printable(preview.contexts.join())}?`;
+    const message = `${verb} ${count(writes, 'object')} in ${printable(preview.contexts.join())}?`;
     return (await ask<boolean>({ type: 'confirm', message, default: false })) ?? false;
   };
 
@@ -49,29 +83,36 @@ export class Presenter {
     const terminal = terminalOf(process.stdout);
     const chunks =
       asOutcome && isTable(this.format)
-        ? renderOutcome(report, terminal, this.shown)
-        : await renderReport(report, this.format, terminal);
+        ? renderOutcome(report, terminal, this.shown, this.view)
+        : await renderReport(report, this.format, terminal, this.view);
     await writeChunks(process.stdout, chunks);
-    if (!isTable(this.format)) await writeChunks(process.stderr, asides(report, this.format));
+    if (!isTable(this.format)) await writeChunks(process.stderr, this.asides(report));
+    for (const file of this.files) await writeReportFile(file, report, this.view);
   }
-}
 
-/** What a person must see although the result goes to a program or a file. */
-function asides({ errors, warnings, journals, preview, objects }: Report, format: Format): string[] {
-  const named = format === 'name' ? objects.filter((each) => each.namespace) : [];
-  const places = new Set(named.map((each) => `${each.context ?? ''} ${each.namespace ?? ''}`));
-  const lines = [
-    ...errors.map(
-      ({ context, resource, message }) => `Error: ${[context, resource, message].filter(Boolean).join(': ')}`,
-    ),
-    ...objects
-      .filter(({ status }) => status === 'failed')
-      .map(({ kind, name, reason = '' }) => `Failed: ${kind}/${name}: ${reason}`),
-    ...warnings.map((warning) => `Warning: ${warning}`),
-    ...(places.size > 1
-      ? [`Warning: these names come from ${places.size} namespaces and do not say which. Use -n, or -o json.`]
-      : []),
-    ...(preview ? [] : journals.map((path) => `Journal: ${path}`)),
-  ];
-  return lines.map((line) => `${printable(line)}\n`);
+  /** What a person must see although the result goes to a program or a file. */
+  private asides({ errors, warnings, journals, preview, objects }: Report): string[] {
+    const named = this.format === 'name' ? objects.filter((each) => each.namespace) : [];
+    const places = new Set(named.map((each) => `${each.context ?? ''} ${each.namespace ?? ''}`));
+    const lines = [
+      ...errors.map(
+        ({ context, resource, message }) =>
+          `Error: ${[context, resource, message].filter(Boolean).join(': ')}`,
+      ),
+      ...objects
+        .filter(({ status }) => status === 'failed')
+        .map((object) => withoutValues(object, this.view.hideValues ? 'all' : 'none'))
+        .map(({ kind, name, reason = '' }) => `Failed: ${kind}/${name}: ${reason}`),
+      ...warnings
+        .filter((warning) => !this.shown?.warnings.includes(warning))
+        .map((warning) => `Warning: ${warning}`),
+      ...(places.size > 1
+        ? [
+            `Warning: these names come from ${places.size} namespaces and do not say which. Use -n, or -o json.`,
+          ]
+        : []),
+      ...(preview ? [] : journals.map((path) => `Journal: ${path}`)),
+    ];
+    return lines.map((line) => `${printable(line)}\n`);
+  }
 }

@@ -1,5 +1,5 @@
 import { printable } from '../model/text/printable.js';
-import { renderObject } from '../report/formats/render.js';
+import { renderObject, type View } from '../report/formats/render.js';
 import type { Choice } from '../run/migrate/field-choices.js';
 import type { Reply, Reviewer } from '../run/migrate/fix.js';
 import { terminalOf } from './output.js';
@@ -16,14 +16,15 @@ const KEYS = new Map<string, { answer: Reply; help: string }>([
 const HELP = [...[...KEYS].map(([key, { help }]) => `${key} - ${help}`), '? - print this help'].join('\n');
 
 /** The dialogue of `fix`, in the manner of `git add -p`. All of it is on stderr. */
-export function terminalReviewer(progress: ProgressLine): Reviewer {
+export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
   const say = (text: string) => {
     progress.clear();
     process.stderr.write(`${text}\n`);
   };
   return {
-    async show(object) {
-      say(`\n${await renderObject(object, terminalOf(process.stderr))}`);
+    show(object) {
+      say(`\n${renderObject(object, terminalOf(process.stderr), view)}`);
+      return Promise.resolve();
     },
 
     async ask({ index, total }) {

@@ -8,7 +8,7 @@ import {
   type Classifier,
   type OwnedNode,
 } from './classifier.js';
-import { moves, type Decision } from './plan.js';
+import { moves, prunes, type Decision } from './plan.js';
 
 /** Decides the claims on a map or list itself, which follow from what was decided `beneath` it. */
 export function decideContainer(
@@ -51,11 +51,13 @@ export function decideContainer(
       : { action: 'take' };
   }
 
+  const isEmptied = !declared && node.involved.every(yields) && beneath.every(prunes);
   return claimants.map((owner) => ({
     path: node.path,
     owner,
     kind: 'container',
     class: declared ? 'shared' : undeclaredClass(owner),
     ...outcome(owner),
+    ...(isEmptied && { emptied: true as const }),
   }));
 }

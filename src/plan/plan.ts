@@ -20,6 +20,8 @@ export interface Decision {
   /** With `take`: the claim is only dropped, since this owner stays and the target is not one. */
   heldBy?: string;
   bookkeeping?: true;
+  /** For a container: nothing in it stays, so it goes as well. */
+  emptied?: true;
   /** Taken if the server would bring it back at the same value, and only then. */
   ifDefault?: true;
   /** Decided by `--keep` or `--take`. */

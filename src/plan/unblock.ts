@@ -28,8 +28,12 @@ import { moves, type Plan } from './plan.js';
 import type { Blockers, Delivery, Subject } from './subject.js';
 
 /** Whether `--unblock` may take a blocker from this owner. Guards and fieldmend-kept still have their say. */
-export function yieldsBlockers({ role, manager, subresource }: Owner, from: readonly string[]): boolean {
+export function yieldsBlockers(
+  { role, manager, subresource, pinned }: Owner,
+  from: readonly string[],
+): boolean {
   if (role !== 'live') return true;
+  if (pinned) return false;
   return (
     (manager === SCALER && subresource === 'scale') ||
     manager === DELETER ||

@@ -10,7 +10,18 @@ export type IgnoreStep =
   | { where: JsonObject };
 
 export interface Skip {
-  reason: 'unmanaged' | 'untracked' | 'client-side' | 'ambiguous' | 'opted-out' | 'terminating' | 'locked' | 'needs-source' | 'controlled' | 'unchecked';
+  reason:
+    | 'unmanaged'
+    | 'untracked'
+    | 'client-side'
+    | 'ambiguous'
+    | 'opted-out'
+    | 'ignored'
+    | 'terminating'
+    | 'locked'
+    | 'needs-source'
+    | 'controlled'
+    | 'unchecked';
   /** The next step. */
   hint: string;
   /** No deployer declares the object any more. */

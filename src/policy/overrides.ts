@@ -38,7 +38,7 @@ export function reach(action: Override, flag: string, object: ObjectType & JsonO
   return 0;
 }
 
-function namesType(word: string, object: ObjectType & JsonObject): boolean {
+export function namesType(word: string, object: ObjectType & JsonObject): boolean {
   const { singular, plural, shortNames, group } = typeNamesOf(object);
   const [name = '', ...qualifier] = word.toLowerCase().split('.');
   return [singular, plural, ...shortNames].includes(name) && [group, ''].includes(qualifier.join('.'));

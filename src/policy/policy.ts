@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.js';
 import { UNPROTECTABLE_RULES, type Guard, type Rule } from '../guards/index.js';
+import type { Config } from './config.js';
 
 /** The user's choices, as the flags give them. Saved plans store this. */
 export interface Policy {
@@ -18,6 +19,9 @@ export interface Policy {
   unblock?: boolean;
   /** Delete the leftovers, rather than leave that to the deployer. */
   now?: boolean;
+  config?: Config;
+  /** In one object's policy: those of its managers that the config file calls live. */
+  live?: string[];
 }
 
 export type Unprotectable = Rule | 'kept';

@@ -1,4 +1,5 @@
 import { DELETER, HOLDER, isMainApply, KEEPER, type Identity } from '../model/ownership/entry.js';
+import { matchesGlob } from '../model/text/glob.js';
 import { DELIBERATE_EDITOR, HAND_EDITORS, OLD_DEPLOYERS } from './managers.js';
 
 /** `deployer` and `edit` are the stale roles. A `live` entry is never touched. */
@@ -9,6 +10,8 @@ export interface Owner extends Identity {
   role: Role | 'nobody';
   /** The user may be told that `--from` would take this live entry. */
   takeable?: true;
+  /** The config file calls it live, which no flag overrides. */
+  pinned?: true;
 }
 
 export interface Cast {
@@ -18,10 +21,17 @@ export interface Cast {
   atWork: string[];
   /** For a client-side deployer, the names on its own entries. It has no target entry. */
   own?: string[];
+  /** Managers that the config file calls live. */
+  pinned?: string[];
 }
 
 export function ownerOf(entry: Identity, cast: Cast, from: readonly string[]): Owner {
   const { manager, operation, apiVersion, subresource } = entry;
+  if (
+    cast.pinned?.includes(manager) &&
+    ![cast.target, KEEPER, HOLDER, DELETER, ...(cast.own ?? [])].includes(manager)
+  )
+    return { manager, operation, apiVersion, subresource, role: 'live', pinned: true };
   const isNeverStale = Boolean(subresource) || (operation === 'Update' && cast.atWork.includes(manager));
   const role = isNeverStale ? 'live' : roleOf(entry, cast, from);
   const takeable = role === 'live' && !isNeverStale && ![DELIBERATE_EDITOR, DELETER].includes(manager);
@@ -45,11 +55,5 @@ export function isStale(role: string): boolean {
 
 /** An edit that was marked to stay is taken only by its exact name. */
 export function namesManager(glob: string, manager: string): boolean {
-  if (glob === manager) return true;
-  if (manager === DELIBERATE_EDITOR || !/[*?]/.test(glob)) return false;
-  const source = glob
-    .replace(/[.+^${}()|[\]\\]/g, '\\$&')
-    .replaceAll('?', '.')
-    .replace(/\*+/g, '.*');
-  return new RegExp(`^${source}$`, 's').test(manager);
+  return manager === DELIBERATE_EDITOR ? glob === manager : matchesGlob(glob, manager);
 }

@@ -1,4 +1,5 @@
 import { objectKey } from '../model/object/object.js';
+import type { ExpiredRule } from '../policy/index.js';
 import type { ErrorReport, FailureReport, ObjectReport, Report, Summary } from './model.js';
 
 const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
@@ -14,10 +15,13 @@ export class ReportBuilder {
   readonly contexts: string[] = [];
   readonly errors: ErrorReport[] = [];
   readonly failing: FailureReport[] = [];
+  /** The same for every cluster. */
+  expired: ExpiredRule[] = [];
   readonly warnings = new Set<string>();
   readonly journals: string[] = [];
   private readonly objects: ObjectReport[] = [];
   private readonly summary: Summary;
+  private readonly skipped = new Map<string, number>();
 
   constructor(private readonly command: Report['command']) {
     const counts = { scanned: 0, clean: 0, fixable: 0, review: 0, migrated: 0, skipped: 0, failed: 0 };
@@ -27,14 +31,16 @@ export class ReportBuilder {
   add(object: ObjectReport, listed = true): void {
     this.summary.scanned += 1;
     this.summary[object.status] = (this.summary[object.status] ?? 0) + 1;
+    if (object.status === 'skipped') this.countSkipped(object.reason ?? 'skipped', 1);
     if (listed) this.objects.push(object);
   }
 
   /** Adds the object, in place of what may have been listed of it. */
   replace(object: ObjectReport): void {
     const index = this.objects.findIndex((other) => objectKey(other) === objectKey(object));
-    for (const { status } of index < 0 ? [] : this.objects.splice(index, 1)) {
+    for (const { status, reason = status } of index < 0 ? [] : this.objects.splice(index, 1)) {
       this.summary.scanned -= 1;
+      if (status === 'skipped') this.countSkipped(reason, -1);
       this.summary[status] = (this.summary[status] ?? 1) - 1;
     }
     this.add(object);
@@ -46,6 +52,8 @@ export class ReportBuilder {
     this.errors.push(...report.errors);
     this.failing.push(...report.failing);
     this.journals.push(...report.journals);
+    if (report.expired.length > 0) this.expired = report.expired;
+    for (const [reason, count] of Object.entries(report.skipped)) this.countSkipped(reason, count);
     for (const warning of report.warnings) this.warnings.add(warning);
     for (const object of report.objects) this.objects.push(object);
     for (const [status, count] of Object.entries(report.summary) as [keyof Summary, number][]) {
@@ -64,15 +72,22 @@ export class ReportBuilder {
       failing: [...this.failing],
       warnings: [...this.warnings],
       summary: { ...this.summary },
+      skipped: Object.fromEntries([...this.skipped].filter(([, count]) => count > 0).sort()),
+      expired: this.expired,
       journals: [...this.journals],
       next: [],
     };
   }
+
+  private countSkipped(reason: string, count: number): void {
+    this.skipped.set(reason, (this.skipped.get(reason) ?? 0) + count);
+  }
 }
 
 /** Whether a report without `--all` lists the object. */
-export function hasFinding({ status, reason, kind, staleManagers, fields }: ObjectReport): boolean {
-  if (staleManagers.length > 0 || fields.length > 0) return true;
+export function hasFinding(object: ObjectReport): boolean {
+  const { status, reason, kind, staleManagers, fields, scaledByHand } = object;
+  if (scaledByHand || staleManagers.length > 0 || fields.length > 0) return true;
   if (status !== 'skipped') return status !== 'clean';
   // Every namespace has a default ServiceAccount, which has no fields and therefore no entries.
   if (reason === 'untracked') return kind !== 'ServiceAccount';

@@ -1,18 +1,23 @@
 import { deployerNamed } from '../deployers/index.js';
 import type { Change, Forecast } from '../forecast/index.js';
-import { riskOf, type Risk } from '../guards/index.js';
+import { riskOf } from '../guards/index.js';
 import { memoized } from '../model/fieldset/memo.js';
-import { formatPath, type Path } from '../model/fieldset/path.js';
-import { EMPTY } from '../model/fieldset/set.js';
+import { fieldPath, formatPath, startsWith, type Path } from '../model/fieldset/path.js';
+import { resolve } from '../model/fieldset/resolve.js';
+import { EMPTY, has } from '../model/fieldset/set.js';
+import { jsonEqual } from '../model/json/value.js';
 import type { ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
-import { entryId, identityOf } from '../model/ownership/entry.js';
+import { isServerDefault } from '../model/object/server-defaults.js';
+import { entryId, identityOf, isApplyOf, parseEntries } from '../model/ownership/entry.js';
 import { shellWord } from '../model/text/shell.js';
-import { moves, type Decision, type Plan, type Subject } from '../plan/index.js';
+import { moves, prunes, type Decision, type Plan, type Subject } from '../plan/index.js';
+import { reach, SCALER, type KeepRule } from '../policy/index.js';
 import type { ChangeReport, FieldReport, ForecastReport, ObjectReport } from './model.js';
 
 /** A subject, with what is known of it besides. */
-export type Described = Subject & Partial<Pick<ObjectReport, 'context' | 'app' | 'release' | 'warnings'>>;
+export type Described = Subject &
+  Partial<Pick<ObjectReport, 'context' | 'app' | 'release' | 'warnings'>> & { keepRules?: KeepRule[] };
 
 const CONTESTED =
   'Its release declares a field that only another manager owns, so its next upgrade may conflict or revert that. `fieldmend check` tells which.';
@@ -27,9 +32,10 @@ export function describePlan(
 ): ObjectReport {
   const { live, context, basis, app, release, warnings = [] } = subject;
   const { status, skip, target, staleManagers, relabels, decisions, suspects } = plan;
+  const maps = subject.whole ? [] : mapsThatGo(live, decisions);
   const fields = decisions
     .filter(({ kind }) => kind === 'value')
-    .map((decision) => describeField(subject, decision));
+    .map((decision) => describeField(subject, decision, maps));
   for (const path of suspects) fields.push(describeOrphan(path, plan));
   const { name, namespace } = live.metadata;
   const report: ObjectReport = {
@@ -46,6 +52,8 @@ export function describePlan(
   };
   if (app) report.app = app;
   if (release) report.release = release;
+  const scaledByHand = skip && decisions.length === 0 ? undefined : scalingOf(subject);
+  if (scaledByHand) report.scaledByHand = scaledByHand;
   if (skip) Object.assign(report, status === 'skipped' ? skip : { hint: skip.hint });
   else if (decisions.some(({ contested }) => contested)) report.hint = CONTESTED;
   else if (decisions.some(({ action, rule }) => action === 'leave' && rule === 'rejected'))
@@ -100,13 +108,63 @@ function warningsAbout({ live, delivery }: Subject, { target, decisions }: Plan)
   return [...warnings].filter((warning) => warning !== undefined);
 }
 
-/** A hand edit has its date, and its value where content was read. */
-function describeField({ live, whole }: Subject, decision: Decision): FieldReport {
-  const { path, owner } = decision;
-  const row = describeDecision(
-    decision,
-    decision.class === 'shared' || decision.class === 'blocked' ? undefined : riskOf(live, path),
+const REPLICAS = fieldPath('spec', 'replicas');
+
+function scalingOf({ live, whole, next, delivery }: Subject): ObjectReport['scaledByHand'] {
+  const { managedFields = [] } = live.metadata;
+  const scaler = managedFields.find(
+    ({ manager, subresource }) => manager === SCALER && subresource === 'scale',
   );
+  if (!scaler) return undefined;
+  const isInGit =
+    next && whole
+      ? jsonEqual(resolve(next, REPLICAS), resolve(live, REPLICAS))
+      : parseEntries(managedFields).some(
+          (entry) => isApplyOf(entry, delivery.target) && has(entry.fields, REPLICAS),
+        );
+  return isInGit ? undefined : { since: scaler.time, replicas: whole ? resolve(live, REPLICAS) : undefined };
+}
+
+/**
+ * The maps that go whole, the outermost first. A forecast shows each as one deletion, so a scan must count it as one.
+ * One that holds only defaults, or is itself a default, comes back.
+ */
+function mapsThatGo(type: ObjectType, decisions: Decision[]): Path[] {
+  const maps = decisions.filter((each) => each.emptied && prunes(each) && !isServerDefault(type, each.path));
+  const goes = ({ path: map }: Decision) => {
+    const values = decisions.filter(({ kind, path }) => kind === 'value' && startsWith(path, map));
+    return (
+      values.some(({ path }) => !isServerDefault(type, path)) &&
+      !values.some(({ bookkeeping }) => bookkeeping)
+    );
+  };
+  return maps
+    .filter(goes)
+    .map(({ path }) => path)
+    .sort((a, b) => a.length - b.length);
+}
+
+/** What a row has besides its decision. */
+type RowNotes = Pick<FieldReport, 'risk' | 'default' | 'within' | 'reason'>;
+
+/** A hand edit has its date, and its value where content was read. */
+function describeField({ live, whole, keepRules }: Described, decision: Decision, maps: Path[]): FieldReport {
+  const { path, owner, action } = decision;
+  const isUndeclared = decision.class !== 'shared' && decision.class !== 'blocked';
+  const map = maps.find((each) => startsWith(path, each));
+  const rule =
+    action === 'keep' ? keepRules?.find((each) => reach('keep', each.path, live, path) > 0) : undefined;
+  const row = describeDecision(decision, {
+    risk: isUndeclared ? riskOf(live, path) : undefined,
+    default:
+      (isUndeclared &&
+        !whole &&
+        (owner.role === 'deployer' || prunes(decision)) &&
+        isServerDefault(live, path)) ||
+      undefined,
+    within: map && rowsAt(map).text,
+    reason: rule && (rule.reason ?? ''),
+  });
   if (owner.role !== 'edit' || decision.class === 'shared') return row;
   const since = live.metadata.managedFields?.find((raw) => entryId(identityOf(raw)) === entryId(owner))?.time;
   return { ...row, since, value: whole ? shownValue(live, path) : undefined };
@@ -116,9 +174,14 @@ function describeField({ live, whole }: Subject, decision: Decision): FieldRepor
 const rowsAt = memoized((path: Path) => ({ text: formatPath(path), seen: [] as [Decision, FieldReport][] }));
 const MAX_ROWS_A_PATH = 16;
 
-function describeDecision(decision: Decision, risk: Risk | undefined): FieldReport {
+function describeDecision(decision: Decision, marks: RowNotes): FieldReport {
+  const { risk, within, reason } = marks;
   const { text, seen } = rowsAt(decision.path);
-  for (const [other, row] of seen) if (row.risk === risk && readsTheSame(decision, other)) return row;
+  for (const [other, row] of seen) {
+    const isAlike =
+      row.risk === risk && row.default === marks.default && row.within === within && row.reason === reason;
+    if (isAlike && readsTheSame(decision, other)) return row;
+  }
   const { owner, action, rule, bookkeeping, heldBy, held, contested } = decision;
   const row: FieldReport = {
     path: text,
@@ -128,6 +191,9 @@ function describeDecision(decision: Decision, risk: Risk | undefined): FieldRepo
     ...(rule && { rule }),
     ...(held && { held }),
     ...(risk && { risk }),
+    ...(marks.default && { default: true }),
+    ...(within && { within }),
+    ...(reason !== undefined && { reason }),
     ...(bookkeeping && { bookkeeping }),
     ...(heldBy !== undefined && { heldBy }),
     ...(owner.takeable && !rule && { takeWith: `--from ${shellWord(owner.manager)}` }),

@@ -4,6 +4,7 @@ import type { Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import type { ObjectRef } from '../model/object/object.js';
 import type { ApplyVerdict, Basis } from '../plan/index.js';
+import type { ExpiredRule } from '../policy/index.js';
 
 export interface FieldReport {
   path: string;
@@ -31,6 +32,10 @@ export interface FieldReport {
   since?: string;
   /** For a hand edit, where content was read. A Secret's is redacted. */
   value?: Json;
+  /** In a scan: the map that goes whole, with this field in it. */
+  within?: string;
+  /** With `keep`, where the config file says so: its reason, which may be empty. */
+  reason?: string;
 }
 
 /** Without `to` a deletion, without `from` an addition. A Secret's values are already redacted. */
@@ -122,6 +127,8 @@ export interface ObjectReport extends ObjectRef {
   release?: ReleaseRevision;
   /** No deployer declares the object any more. The hint says what to do. */
   leftBehind?: true;
+  /** `kubectl scale` set the replicas, and the deployer has not set them since. */
+  scaledByHand?: { since?: string; replicas?: Json };
   apply?: ApplyReport;
   remedy?: RemedyReport;
   status: Status;
@@ -173,11 +180,15 @@ export interface Report {
   objects: ObjectReport[];
   errors: ErrorReport[];
   failing: FailureReport[];
+  /** The config file's rules that are past their date. */
+  expired: ExpiredRule[];
   /** For `check`, how many objects got each verdict, listed or not. */
   verdicts?: Record<ApplyVerdict, number>;
   /** About the run as a whole, such as opt-outs that could not be checked. */
   warnings: string[];
   summary: Summary;
+  /** How many objects were skipped for each reason, listed or not. */
+  skipped: Record<string, number>;
   /** The journals that were written, or for `undo` and `verify` read. */
   journals: string[];
   /** What to run next, with this run's scope and policy flags filled in. */

@@ -12,8 +12,8 @@ import { matchPattern } from '../model/fieldset/pattern.js';
 import { itemNamer } from '../model/fieldset/resolve.js';
 import { EMPTY, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import { getField, isObject, type Json } from '../model/json/value.js';
-import type { KubeObject } from '../model/object/object.js';
-import { isSensitive, REDACTED } from '../model/object/redact.js';
+import { LAST_APPLIED, type KubeObject } from '../model/object/object.js';
+import { isSensitive, OMITTED, REDACTED } from '../model/object/redact.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { nodeAt, type OwnerTree } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
@@ -66,7 +66,8 @@ export function outlineOf(object: KubeObject, tree: OwnerTree<Owner>, shape: Fie
       build(part, [...path, ...names.slice(0, 1)], names, atomic),
     );
     const isHidden = isDeclarable(path) && isSensitive(object, path) && typeof value !== 'object';
-    if (node.children.length === 0) node.value = isHidden ? REDACTED : value;
+    if (node.children.length === 0)
+      node.value = fieldName(path.at(-1)) === LAST_APPLIED ? OMITTED : isHidden ? REDACTED : value;
     return node;
   }
 

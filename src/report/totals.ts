@@ -1,5 +1,5 @@
-import { stringifyJson } from '../model/json/text.js';
-import type { ChangeReport, FieldReport, ObjectReport } from './model.js';
+import { RISKS, type Risk } from '../guards/index.js';
+import { isFailing, type ChangeReport, type FieldReport, type ObjectReport, type Report } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
 export function isPruned(field: FieldReport): boolean {
@@ -14,7 +14,7 @@ export function countFields(fields: readonly FieldReport[]): FieldCounts {
   const counts = { take: 0, prune: 0, keep: 0, leave: 0 };
   for (const field of fields) {
     counts[field.action]++;
-    if (isPruned(field)) counts.prune++;
+    if (isPruned(field) && !field.default) counts.prune++;
   }
   return counts;
 }
@@ -24,9 +24,50 @@ export function isWritten({ status, deferred }: ObjectReport): boolean {
   return !deferred && ['fixable', 'migrated', 'restorable', 'restored'].includes(status);
 }
 
-/** The forecast without its bookkeeping. */
-export function changesOf({ forecast }: ObjectReport): ChangeReport[] {
-  return forecast?.changes.filter((change) => !change.bookkeeping) ?? [];
+/** Whether the run has looked at the object and come to a conclusion. */
+export const isOpen = ({ status, deferred }: ObjectReport): boolean => !deferred && status !== 'failed';
+
+export const isKept = ({ action }: FieldReport): boolean => action === 'keep';
+
+/** Whether the deployer's apply does not pass, and this run has not cleared its way. */
+export function isBlocked({ apply, status }: ObjectReport): boolean {
+  return status !== 'migrated' && isFailing(apply);
+}
+
+export const deletesNow = ({ objects }: Report): boolean => objects.some(({ forecast }) => forecast?.now);
+
+/** The riskiest first, and otherwise in the order given. */
+export function byRisk<Item>(items: readonly Item[], riskIn: (item: Item) => Risk | undefined): Item[] {
+  const groups = groupBy(items, riskIn);
+  return [...RISKS, undefined].flatMap((risk) => groups.get(risk) ?? []);
+}
+
+const real = (changes: ChangeReport[] = []) =>
+  byRisk(
+    changes.filter(({ bookkeeping }) => !bookkeeping),
+    ({ risk }) => risk,
+  );
+
+/** The forecast without its bookkeeping, the riskiest first. */
+export const changesOf = ({ forecast }: ObjectReport) => real(forecast?.changes);
+export const leftoversOf = (object: ObjectReport) =>
+  changesOf(object).filter(({ byManifest }) => !byManifest);
+export const takeoversOf = ({ forecast }: ObjectReport) => real(forecast?.byController);
+export const manifestChangesOf = ({ forecast }: ObjectReport) =>
+  real([...(forecast?.changes.filter(({ byManifest }) => byManifest) ?? []), ...(forecast?.later ?? [])]);
+
+/** What would be deleted, as far as can be told without values. Several owners may claim one path. */
+export function deletionsOf({ fields }: ObjectReport): { path: string; risk?: Risk; parts: string[] }[] {
+  const pruned = fields.filter((field) => isPruned(field) && !field.default);
+  return [...groupBy(pruned, ({ path, within }) => within ?? path)].map(([top, members]) => {
+    const paths = [...new Set(members.map(({ path }) => path))];
+    const risk = byRisk(members, ({ risk }) => risk)[0]?.risk;
+    return {
+      path: top,
+      risk,
+      parts: paths.filter((path) => path !== top).map((path) => path.slice(top.length).replace(/^\./, '')),
+    };
+  });
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
@@ -63,58 +104,16 @@ export function collect<Item>(
   return [...found.values()].sort((a, b) => b.objects.length - a.objects.length);
 }
 
-/** How many (item, object) pairs there are. */
-export function occurrences(groups: readonly Shared<unknown>[]): number {
-  return groups.reduce((sum, { objects }) => sum + objects.length, 0);
-}
-
-/** Identical changes, grouped. An object left for a later run changes nothing. */
-export function groupChanges(objects: readonly ObjectReport[]): Shared<ChangeReport>[] {
-  return collect(objects.filter(isWritten), changesOf, ({ path, from, to }) =>
-    stringifyJson({ path, from, to }),
-  );
-}
-
-/** What a scan has in place of changes: the paths that would be deleted or reset. */
-export function groupPruned(objects: readonly ObjectReport[]): Shared<FieldReport>[] {
-  return collect(
-    objects.filter(isWritten),
-    ({ fields }) => fields.filter(isPruned),
-    ({ path }) => path,
-  );
-}
-
-/** Fields that have one cause, by path. */
-export interface FieldGroup {
-  why: string;
-  paths: Shared<FieldReport>[];
-}
-
-export function groupFields(
-  objects: readonly ObjectReport[],
-  action: FieldReport['action'],
-  whyOf: (field: FieldReport) => string,
-): FieldGroup[] {
-  const paths = collect(
-    objects,
-    ({ fields }) => fields.filter((field) => field.action === action),
-    (field) => `${whyOf(field)} ${field.path}`,
-  );
-  return [...groupBy(paths, ({ item }) => whyOf(item))].map(([why, paths]) => ({ why, paths }));
-}
-
-export const fieldsIn = (groups: FieldGroup[]) => occurrences(groups.flatMap(({ paths }) => paths));
-
 export type ForecastTotals = ReturnType<typeof forecastTotals>;
 
 export function forecastTotals(objects: readonly ObjectReport[]) {
   const written = objects.filter(isWritten);
-  const changes = written.flatMap(changesOf);
+  const changes = written.flatMap(leftoversOf);
   const deleted = changes.filter(({ to }) => to === undefined).length;
   const added = changes.filter(({ from }) => from === undefined).length;
   return {
     written,
-    changing: written.filter((object) => changesOf(object).length > 0),
+    changing: written.filter((object) => leftoversOf(object).length > 0),
     rolling: written.filter(({ forecast }) => forecast?.rollout),
     unchecked: written.filter(({ forecast }) => forecast?.checked === 'local'),
     deleted,

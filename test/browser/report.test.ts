@@ -5,7 +5,18 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { build } from 'esbuild';
 import { BUNDLING } from '../../scripts/build-options.js';
-import { change, field, forecast, object, preview, report, reportOf, scan } from '../report/reports.js';
+import {
+  change,
+  check,
+  failing,
+  field,
+  forecast,
+  object,
+  preview,
+  report,
+  reportOf,
+  scan,
+} from '../report/reports.js';
 import { tempDir } from '../support/processes.js';
 import { launchChromium } from './chromium.js';
 
@@ -35,22 +46,37 @@ async function open(source, options) {
 
 test('shows the summary, what is missing, and the diffs of what changes first', async () => {
   const { page, problems, titles } = await open(preview);
-  expect(await page.getByRole('alert').innerText()).toContain('widgets.example.com');
-  expect(await page.locator('.figure').allTextContents()).toContain('3 values deleted');
+  expect(await page.locator('.alert').first().innerText()).toContain('widgets.example.com');
+  expect(await page.locator('.totals').innerText()).toContain('3 values deleted');
   const bars = await page
     .locator('.statuses rect')
     .evaluateAll((all) => all.map((bar) => bar.getBoundingClientRect().width));
   expect(bars[0] / bars[1]).toBeCloseTo(5, 1);
   expect((await titles()).slice(0, 3)).toEqual([
     'ConfigMap shop/stuck',
-    'Deployment shop/web',
     'ConfigMap shop/flags',
+    'ConfigMap shop/flags-eu',
   ]);
   const web = page.locator('.object', { hasText: 'Deployment shop/web' });
   expect(await web.locator('.added').innerText()).toContain('imagePullPolicy: "IfNotPresent"');
   await web.getByText('Fields (6)').click();
   expect(await web.locator('.fields').innerText()).toContain('held by labeller');
   expect(problems).toEqual([]);
+});
+
+test('the riskiest deletion is on the first screen, however much is failing', async () => {
+  const losing = (name, risk) =>
+    object(name, { forecast: forecast([change(['f:data', `f:${name}`], { from: 'x', risk })]) });
+  const objects = [
+    ...check.objects,
+    ...Array.from({ length: 30 }, (_, index) => losing(`map-${index}`, 'config')),
+    losing('zeta', 'security'),
+  ];
+  const { page } = await open(report(objects, { failing: Array(12).fill(failing) }), {
+    viewport: { width: 1280, height: 600 },
+  });
+  const { y, height } = await page.getByText('.data.zeta').first().boundingBox();
+  expect(y + height).toBeLessThan(600);
 });
 
 test('searches names, values and paths, and filters', async () => {

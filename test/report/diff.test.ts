@@ -31,8 +31,25 @@ test.each(['__proto__', 'constructor', 'a__added', 'a__deleted', '__old', '#0', 
 );
 
 test('data that looks like a diff is still data', () => {
-  expect(diff({ from: [['+', 'a']] })).toEqual(['-.x: [', '-  [', '-    "+"', '-    "a"', '-  ]', '-]']);
-  expect(diff({ from: { __old: 1, __new: 2 } })).toEqual(['-.x: {', '-  __old: 1', '-  __new: 2', '-}']);
+  const long = 'a'.repeat(100);
+  expect(diff({ from: [['+', long]] })).toEqual([
+    '-.x: [',
+    '-  [',
+    '-    "+"',
+    `-    "${long}"`,
+    '-  ]',
+    '-]',
+  ]);
+  expect(diff({ from: { __old: 1, __new: long } })).toEqual([
+    '-.x: {',
+    '-  __old: 1',
+    `-  __new: "${long}"`,
+    '-}',
+  ]);
+});
+
+test('a short value that goes whole takes one line', () => {
+  expect(diff({ from: { name: 'A', list: [1, 'b'] } })).toEqual(['-.x: {name: "A", list: [1, "b"]}']);
 });
 
 test('long and deep lists are shown whole rather than compared', () => {

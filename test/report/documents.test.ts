@@ -6,14 +6,14 @@ import { parse as parseYaml } from 'yaml';
 import { parseJson } from '../../src/model/json/text.js';
 import { GUARDS } from '../../src/guards/list.js';
 import { renderReport } from '../../src/report/formats/render.js';
-import { change, forecast, object, PIPE, preview, render, report, scan } from './reports.js';
+import { change, check, forecast, object, PIPE, preview, render, report, scan } from './reports.js';
 import { schema, schemaErrors } from './schema.js';
 
 const deleting = (from) => report([object('a', { forecast: forecast([change(['f:data'], { from })]) })]);
 const deletedIn = (document) => document.objects[0].forecast.changes[0].from;
 
 describe('json', () => {
-  test.each([preview, scan, report([])])('fits the schema', async (source) => {
+  test.each([preview, scan, check, report([])])('fits the schema', async (source) => {
     expect(schemaErrors(JSON.parse(await render(source, 'json')))).toEqual([]);
   });
 
@@ -37,7 +37,7 @@ describe('json', () => {
 });
 
 describe('yaml', () => {
-  test.each([preview, scan, report([])])('is the same document as json', async (source) => {
+  test.each([preview, scan, check, report([])])('is the same document as json', async (source) => {
     expect(parseYaml(await render(source, 'yaml'), { version: '1.1' })).toEqual(
       JSON.parse(await render(source, 'json')),
     );
@@ -121,15 +121,12 @@ test('name is kind.group/name', async () => {
   );
 });
 
-test.each(['json', 'yaml', 'csv', 'name', 'table', 'wide'])(
-  '%s comes an object at a time',
-  async (format) => {
-    const many = report(
-      Array.from({ length: 300 }, (_, index) => object(`map-${index}`)),
-      { command: 'scan' },
-    );
-    const chunks = [...(await renderReport(many, format, PIPE))];
-    expect(chunks.length).toBeGreaterThanOrEqual(300);
-    expect(Math.max(...chunks.map(({ length }) => length))).toBeLessThan(1000);
-  },
-);
+test.each(['json', 'yaml', 'csv', 'name', 'wide'])('%s comes an object at a time', async (format) => {
+  const many = report(
+    Array.from({ length: 300 }, (_, index) => object(`map-${index}`)),
+    { command: 'scan' },
+  );
+  const chunks = [...(await renderReport(many, format, PIPE))];
+  expect(chunks.length).toBeGreaterThanOrEqual(300);
+  expect(Math.max(...chunks.map(({ length }) => length))).toBeLessThan(1000);
+});

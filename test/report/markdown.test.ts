@@ -1,15 +1,15 @@
 import { expect, test } from 'vitest';
 import { change, forecast, object, preview, render, report, scan } from './reports.js';
 
-test('groups identical deletions, and leaves out what is deferred', async () => {
+test('has the totals and the deletions, and leaves out what is deferred', async () => {
   const text = await render(preview, 'markdown');
-  expect(text).toContain('| `.data.legacy` | `"on"` | 2 | ConfigMap shop/flags, ConfigMap shop/flags-eu |');
-  expect(text).toContain('**4** objects to migrate · **3** values deleted');
+  expect(text).toContain('| config | ConfigMap shop/flags-eu | `.data.legacy` | `"on" -> (deleted)` |');
+  expect(text).toContain('- 4 objects to migrate: 3 will change, 1 only in ownership\n- 3 values deleted');
   expect(text).not.toMatch(/postponed|last-applied|Left out/);
 });
 
 test('a scan says that it has no forecast', async () => {
-  expect(await render(scan, 'markdown')).toMatch(/Deleted or reset to its default\n\n.*migrate --dry-run/);
+  expect(await render(scan, 'markdown')).toMatch(/Would be deleted \(3 fields\)\n\n.*migrate `--dry-run/);
 });
 
 test('a large report fits a comment, and says what it left out', async () => {
@@ -24,7 +24,7 @@ test('a large report fits a comment, and says what it left out', async () => {
   expect(Buffer.byteLength(text)).toBeLessThan(65_536);
   expect(text).toContain('Incomplete: 2,000 resources');
   expect(text).toContain('`.spec.replicas`');
-  const shown = text.match(/^\| `map-\d+` \| forbidden/gm).length;
-  expect(text).toContain(`${(2000 - shown).toLocaleString('en-US')} of 2,000 under "Could not be read"`);
+  const shown = text.match(/^\| map-\d+: forbidden/gm).length;
+  expect(text).toContain(`${(2000 - shown).toLocaleString('en-US')} of 2,000 under "Incomplete`);
   expect(text.match(/<details>/g)).toHaveLength(text.match(/<\/details>/g).length);
 });

@@ -9,7 +9,12 @@ export const CSA = 'kubectl-client-side-apply';
 export const container = [...fieldPath('spec', 'template', 'spec', 'containers'), keyedItem({ name: 'web' })];
 export const oldEnv = [...container, 'f:env', keyedItem({ name: 'OLD' })];
 
-export const change = (elements, values) => ({ path: formatPath(elements), elements, ...values });
+export const change = (elements, values) => ({
+  path: formatPath(elements),
+  elements,
+  risk: 'config',
+  ...values,
+});
 
 export const field = (path, rest = {}) => ({
   path,
@@ -17,6 +22,7 @@ export const field = (path, rest = {}) => ({
   operation: 'Update',
   class: 'leftover',
   action: 'take',
+  ...(!['shared', 'blocked'].includes(rest.class) && { risk: 'config' }),
   ...rest,
 });
 
@@ -45,16 +51,29 @@ export function report(objects, rest = {}) {
     skipped: 0,
     failed: 0,
   };
-  for (const { status } of objects) summary[status] = (summary[status] ?? 0) + 1;
-  const empty = { errors: [], warnings: [], journals: [], next: [] };
-  return { command: 'migrate', preview: true, contexts: ['prod'], objects, summary, ...empty, ...rest };
+  const skipped = {};
+  for (const { status, reason } of objects) {
+    summary[status] = (summary[status] ?? 0) + 1;
+    if (status === 'skipped') skipped[reason] = (skipped[reason] ?? 0) + 1;
+  }
+  const empty = { errors: [], failing: [], expired: [], warnings: [], journals: [], next: [] };
+  return {
+    command: 'migrate',
+    preview: true,
+    contexts: ['prod'],
+    objects,
+    summary,
+    skipped,
+    ...empty,
+    ...rest,
+  };
 }
 
-export async function render(source, format, terminal = PIPE) {
-  return [...(await renderReport(source, format, terminal))].join('');
+export async function render(source, format, terminal = PIPE, view = {}) {
+  return [...(await renderReport(source, format, terminal, view))].join('');
 }
 
-const app = {
+export const app = {
   kind: 'Kustomization',
   namespace: 'flux-system',
   name: 'shop',
@@ -62,8 +81,12 @@ const app = {
   reconcile: 'flux reconcile kustomization shop -n flux-system',
 };
 
-const lastApplied = fieldPath('metadata', 'annotations', 'kubectl.kubernetes.io/last-applied-configuration');
-const bookkeeping = change(lastApplied, { from: '{"was":"applied"}', bookkeeping: true });
+export const lastApplied = fieldPath(
+  'metadata',
+  'annotations',
+  'kubectl.kubernetes.io/last-applied-configuration',
+);
+const bookkeeping = change(lastApplied, { from: '(omitted)', bookkeeping: true });
 const legacy = change(fieldPath('data', 'legacy'), { from: 'on' });
 const unmanaged = {
   target: undefined,
@@ -80,7 +103,7 @@ export const web = object('web', {
   fields: [
     field(formatPath([...container, 'f:image']), { class: 'shared' }),
     field(formatPath(oldEnv)),
-    field(formatPath([...container, 'f:imagePullPolicy'])),
+    field(formatPath([...container, 'f:imagePullPolicy']), { default: true }),
     field(bookkeeping.path, { bookkeeping: true }),
     field('.metadata.labels.team', { heldBy: 'labeller' }),
     field('.spec.replicas', { action: 'keep', rule: 'replicas' }),
@@ -145,6 +168,65 @@ export const scan = report(
   { command: 'scan', errors: preview.errors, warnings: preview.warnings, next: preview.next },
 );
 
+const blocker = {
+  path: '.spec.replicas',
+  manager: 'kubectl',
+  subresource: 'scale',
+  since: '2026-03-02T09:14:00Z',
+  live: 5,
+  wanted: 2,
+};
+const released = {
+  apiVersion: 'apps/v1',
+  kind: 'Deployment',
+  target: 'helm',
+  basis: 'release',
+  status: 'review',
+  staleManagers: [],
+  fields: [],
+};
+export const failing = {
+  context: 'prod',
+  kind: 'Kustomization',
+  namespace: 'flux-system',
+  name: 'mail',
+  message: 'Service/mail/smtp dry-run failed',
+  check: 'fieldmend check - --app kustomization/flux-system/mail',
+};
+
+/** A check with each verdict that fails. */
+export const check = report(
+  [
+    object('api', {
+      ...released,
+      hint: 'Correct the manifest.',
+      apply: { verdict: 'refused', blockers: [], message: 'spec.replicas: Invalid value: -1' },
+    }),
+    object('cart', {
+      ...released,
+      apply: {
+        verdict: 'stuck',
+        blockers: [{ path: '.spec.paused', manager: CSA, live: true }],
+        held: [{ path: '.spec.replicas', rule: 'replicas' }],
+      },
+    }),
+    object('web', {
+      ...released,
+      apply: { verdict: 'conflict', blockers: [blocker] },
+      remedy: {
+        args: ['migrate', 'deployment.apps/web', '--unblock'],
+        command: 'fieldmend migrate deployment.apps/web --unblock',
+        notes: ['--take overrides the guard "replicas".'],
+      },
+    }),
+  ],
+  {
+    command: 'check',
+    verdicts: { passes: 0, new: 0, conflict: 1, refused: 1, stuck: 1 },
+    failing: [failing],
+  },
+);
+
 /** A dry run in which every string that comes from a cluster is `text`. */
 export function reportOf(text) {
   const hostile = object(text, {
@@ -155,14 +237,23 @@ export function reportOf(text) {
     staleManagers: [text],
     app: { kind: text, namespace: text, name: text, prune: text, reconcile: text },
     warnings: [text],
+    apply: {
+      verdict: 'refused',
+      message: text,
+      blockers: [{ path: text, manager: text, since: text, live: text }],
+    },
+    remedy: { args: [text], command: text, notes: [text] },
     relabels: [{ manager: text, from: text, to: text, removed: true }],
     fields: [
       field(text, { manager: text, heldBy: text }),
       field(text, { manager: text }),
-      field(text, { manager: text, action: 'keep' }),
+      field(text, { manager: text, action: 'keep', reason: text }),
       field(text, { manager: text, class: 'blocked', action: 'leave', takeWith: text }),
     ],
-    forecast: forecast([change(fieldPath('data', text), { from: { [text]: [text] } })], { rollout: true }),
+    forecast: forecast([change(fieldPath('data', text), { from: { [text]: [text] } })], {
+      rollout: true,
+      byController: [change(fieldPath(text), { from: text, keepWith: text })],
+    }),
   });
   const stopped = (status) => ({ ...hostile, status, reason: text, hint: text });
   return report([hostile, { ...hostile, forecast: forecast([]) }, stopped('skipped'), stopped('failed')], {
@@ -170,6 +261,8 @@ export function reportOf(text) {
     errors: [{ context: text, resource: text, message: text }],
     warnings: [`${text}.`],
     journals: [text],
+    failing: [{ kind: text, namespace: text, name: text, message: text, check: text }],
+    expired: [{ rule: text, until: text, reason: text }],
     next: [{ purpose: text, command: text }],
   });
 }

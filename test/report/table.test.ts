@@ -2,13 +2,27 @@ import { stripVTControlCharacters } from 'node:util';
 import stringWidth from 'string-width';
 import { describe, expect, test } from 'vitest';
 import { renderObject, renderOutcome } from '../../src/report/formats/render.js';
-import { change, field, forecast, object, PIPE, preview, render, report, scan, web } from './reports.js';
+import {
+  change,
+  check,
+  field,
+  forecast,
+  object,
+  PIPE,
+  preview,
+  render,
+  report,
+  scan,
+  web,
+} from './reports.js';
 
+const ALL = { all: true };
 const times = (text, part) => text.split(part).length - 1;
 
 test.each([
   ['scan', scan],
   ['preview', preview],
+  ['check', check],
 ])('the %s table', async (name, source) => {
   await expect(await render(source, 'table', { color: false, columns: 80 })).toMatchFileSnapshot(
     `golden/${name}.txt`,
@@ -16,15 +30,13 @@ test.each([
 });
 
 describe('scan', () => {
-  test('counts as pruned neither shared, held nor bookkeeping fields', async () => {
-    expect(await render(scan, 'table')).toMatch(
-      /Deployment\/web +fixable +kubectl-client-side-apply +5 +2\n/,
-    );
+  test('counts as pruned neither shared, held, default nor bookkeeping fields', async () => {
+    expect(await render(scan, 'wide')).toMatch(/Deployment\/web +fixable +kubectl-client-side-apply +5 +1 /);
   });
 
-  test('says each hint, app and warning once', async () => {
+  test('says each hint and warning once', async () => {
     const text = await render(scan, 'table');
-    for (const part of ['Pass --to', 'flux reconcile', 'helm uninstall']) expect(times(text, part)).toBe(1);
+    for (const part of ['Pass --to', 'Argo CD', 'helm uninstall']) expect(times(text, part)).toBe(1);
   });
 
   test('names contexts only when there are several, and groups only when kinds collide', async () => {
@@ -32,8 +44,13 @@ describe('scan', () => {
       object('a', { kind: 'Service' }),
       object('a', { kind: 'Service', apiVersion: 'knative.dev/v1', context: 'test' }),
     ];
-    const text = await render(report(objects, { command: 'scan', contexts: ['prod', 'test'] }), 'table');
-    expect(text).toMatch(/^CONTEXT.*\nprod +shop +Service\/a .*\ntest +shop +Service.knative.dev\/a /);
+    const text = await render(
+      report(objects, { command: 'scan', contexts: ['prod', 'test'] }),
+      'table',
+      PIPE,
+      ALL,
+    );
+    expect(text).toMatch(/\nCONTEXT.*\nprod +shop +Service\/a .*\ntest +shop +Service.knative.dev\/a /);
     expect(await render(scan, 'table')).not.toMatch(/CONTEXT|prod|Deployment\.apps/);
   });
 
@@ -57,7 +74,7 @@ describe('terminals', () => {
     'at %i columns only paths and commands overflow, and no name is cut',
     async (columns) => {
       for (const source of [scan, preview]) {
-        const text = await render(source, 'table', { color: false, columns });
+        const text = await render(source, 'table', { color: false, columns }, ALL);
         const overflowing = text.split('\n').filter((line) => line.length > columns);
         expect(overflowing.filter((line) => !/\.spec\.|flux reconcile/.test(line))).toEqual([]);
         for (const { name } of source.objects) expect(text).toContain(`/${name}`);
@@ -66,18 +83,23 @@ describe('terminals', () => {
   );
 
   test('objects go under their managers before they take two lines', async () => {
-    const at = (columns) => render(scan, 'table', { color: false, columns });
+    const at = (columns) => render(scan, 'table', { color: false, columns }, ALL);
     expect(await at(60)).toMatch(/^Stale: kubectl-edit\n.*\n +shop +ConfigMap\/tuned +review\n/m);
-    expect(await at(40)).toContain('  Deployment shop/web (fixable)\n    take 5, prune 2\n');
+    expect(await at(40)).toContain('  Deployment shop/web (fixable)\n    take 5, prune 1\n');
   });
 
   test('aligns wide characters', async () => {
-    const text = await render(report([object('日本語'), object('abc')], { command: 'scan' }), 'table');
+    const text = await render(
+      report([object('日本語'), object('abc')], { command: 'scan' }),
+      'table',
+      PIPE,
+      ALL,
+    );
     expect(
       new Set(
         text
           .split('\n')
-          .slice(0, 3)
+          .slice(-4, -1)
           .map((line) => stringWidth(line)),
       ).size,
     ).toBe(1);
@@ -108,7 +130,7 @@ test('undo shows the values that are put back', async () => {
     report([restorable, object('b', { status: 'skipped', reason: 'recreated' })], { command: 'undo' }),
     'table',
   );
-  for (const part of ['+ .data.k: "v"', '1 value to put back', 'Skipped (1): recreated', '1 restorable'])
+  for (const part of ['+ .data.k: "v"', '1 value to put back', 'Skipped (1)\n  recreated', '1 restorable'])
     expect(text).toContain(part);
   expect(text).not.toContain('prunes');
 });
@@ -124,7 +146,7 @@ test('verify explains what differs', async () => {
     expect(text).toContain(part);
 });
 
-test('an outcome has failures, leftovers and new warnings, and no diff', () => {
+test('an outcome has failures, what is not in Git and new warnings, and no diff', () => {
   const objects = preview.objects.map((listed) =>
     listed.status === 'fixable' && !listed.deferred ? { ...listed, status: 'migrated' } : listed,
   );
@@ -138,8 +160,8 @@ test('an outcome has failures, leftovers and new warnings, and no diff', () => {
   for (const part of [
     '4 migrated',
     'policy.example.com is down',
-    'shop/later',
     'Fresh.',
+    'Still not in Git: 1 hand edit, 1 kept field',
     'Journal: run.jsonl',
     'migrate -A',
   ]) {
@@ -151,13 +173,19 @@ test('an outcome has failures, leftovers and new warnings, and no diff', () => {
 test('an outcome names an object that was skipped after the preview', () => {
   const objects = [{ ...web, status: 'skipped', reason: 'terminating' }, ...preview.objects.slice(4, 6)];
   const text = [...renderOutcome(report(objects, { preview: false }), PIPE, preview)].join('');
-  expect(text.match(/^Skipped.*/gm)).toEqual(['Skipped (1): terminating']);
+  expect(text.match(/^Skipped.*/gm)).toEqual(['Skipped (1)']);
+  expect(text).toContain('terminating\n    Deployment shop/web\n');
 });
 
-test('one object has its diff and what is kept or left', async () => {
+test('one object has its diff and what is kept or left', () => {
   const edit = field('.spec.paused', { class: 'edit', action: 'leave', manager: 'k9s' });
-  const text = await renderObject({ ...web, fields: [...web.fields, edit] }, PIPE);
-  for (const part of ['-   name: "OLD"', 'pods restart', '.spec.replicas is kept (replicas:', '.spec.paused'])
+  const text = renderObject({ ...web, fields: [...web.fields, edit] }, PIPE);
+  for (const part of [
+    '{name: "OLD", value: "1"}',
+    'pods restart',
+    'kept by the guard "replicas"',
+    '.spec.paused',
+  ])
     expect(text).toContain(part);
   expect(text).not.toContain('last-applied');
 });

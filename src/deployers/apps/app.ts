@@ -49,6 +49,8 @@ export interface Loaded {
 }
 
 export interface AppGap {
+  /** The controller is not installed here. */
+  absent?: boolean;
   /** A clause: "this cluster has no Kustomization CRD". */
   cause: string;
   /** A sentence. */

@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import type { KubeObject } from '../../model/object/object.js';
 import type { Skip } from '../../policy/index.js';
 import { Releases } from '../helm/releases.js';
-import { DEPLOYERS } from '../list.js';
+import { deployerNamed, DEPLOYERS } from '../list.js';
 import { appTitle, type App, type AppKind, type AppName, type Loaded, type Site } from './app.js';
 import { keysOf } from './membership.js';
 
@@ -12,6 +12,8 @@ export interface About {
   skip?: Skip;
   /** Opt-outs that may bear on the object could not be read. */
   unreadable?: boolean;
+  /** Which opt-outs were not checked and why, as a sentence. */
+  unchecked?: string;
   warnings: string[];
 }
 
@@ -75,11 +77,14 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
       }
       const [app] = own;
       const gap = app ? app.unchecked : gaps.get(target);
-      if (gap) unchecked.add(gap);
       const unreadable = app
         ? gap !== undefined
         : sources.some((each) => each.manager === target && each.gap?.unreadable);
-      return { app, unreadable, warnings };
+      // A controller that runs elsewhere has marked its objects, so one without marks has no app to be missed.
+      const isAbsent = sources.some((each) => each.manager === target && each.gap?.absent);
+      const bears = !app && isAbsent && !hasMarks(object, target) ? undefined : gap;
+      if (bears) unchecked.add(bears);
+      return { app, unreadable, unchecked: bears, warnings };
     },
     members(text) {
       const members = new Set(findApp(sources, text).members);
@@ -87,6 +92,12 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
     },
     warnings: () => [...[...unchecked].sort(), ...releases.warnings],
   };
+}
+
+/** The label is one that a deployer may be set to track by. */
+function hasMarks({ metadata: { labels, annotations } }: KubeObject, manager: string): boolean {
+  const keys = Object.keys({ ...labels, ...annotations });
+  return keys.some((key) => key === 'app.kubernetes.io/instance' || deployerNamed(manager)?.marks.test(key));
 }
 
 function findApp(sources: AppSource[], text: string): App {

@@ -20,7 +20,7 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
     const broken = discovery.gaps.some(({ resource }) => resource.startsWith(`${group}/`));
     const gap = broken
       ? { cause: `${group} does not answer in ${where}`, remedy: 'Try again once it does.', unreadable: true }
-      : { cause: `${where} has no ${kind} CRD`, remedy: controller.whenAbsent };
+      : { cause: `${where} has no ${kind} CRD`, remedy: controller.whenAbsent, absent: true };
     return { objects: [], gap };
   }
 

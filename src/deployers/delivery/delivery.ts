@@ -22,6 +22,8 @@ export interface Deployed extends Pick<Subject, 'delivery' | 'basis' | 'last' | 
   release?: ReleaseRevision;
   failure?: AppFailure;
   warnings: string[];
+  /** Opt-outs that may bear on the object and were not checked, as a sentence. */
+  unchecked?: string;
 }
 
 export function deployedState(live: KubeObject, circumstances: Circumstances): Deployed {
@@ -57,6 +59,7 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
   const cast = {
     target,
     atWork,
+    pinned: policy.live,
     own: clientSide && deployer && [deployer.manager, ...(deployer.clientSide?.managers ?? [])],
   };
   const { last, next } = desiredStates(facts, cast);
@@ -75,6 +78,7 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
   const delivery: Delivery = {
     target,
     atWork,
+    pinned: policy.live,
     own: cast.own,
     managers: exemptions.managers,
     paths: exemptions.paths,
@@ -113,6 +117,7 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
     release,
     failure,
     warnings: about?.warnings ?? [],
+    unchecked: about?.unchecked,
   };
 }
 

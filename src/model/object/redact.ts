@@ -1,7 +1,7 @@
 import { fieldPath, startsWith, type Path } from '../fieldset/path.js';
 import { resolve } from '../fieldset/resolve.js';
-import type { Json } from '../json/value.js';
-import { isSecret, type KubeObject, type ObjectType } from './object.js';
+import { isObject, type Json } from '../json/value.js';
+import { isSecret, LAST_APPLIED, type KubeObject, type ObjectType } from './object.js';
 
 export const REDACTED = '(redacted)';
 
@@ -22,4 +22,17 @@ export function isSensitive(type: ObjectType, path: Path): boolean {
 export function shownValue(object: KubeObject, path: Path): Json | undefined {
   const value = resolve(object, path);
   return value !== undefined && isSensitive(object, path) ? REDACTED : value;
+}
+
+/** What stands for the last-applied annotation, which holds every value that was applied, passwords too. */
+export const OMITTED = '(omitted)';
+
+export function withoutLastApplied<Value extends Json>(value: Value): Value {
+  if (Array.isArray(value)) return value.map(withoutLastApplied) as Value;
+  if (!isObject(value)) return value;
+  const parts = Object.entries(value).map(([name, part]) => [
+    name,
+    name === LAST_APPLIED ? OMITTED : withoutLastApplied(part),
+  ]);
+  return Object.fromEntries(parts) as Value;
 }

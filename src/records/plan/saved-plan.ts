@@ -2,6 +2,7 @@ import { readFile, stat, writeFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
+import { configSchema } from '../../input/config-file.js';
 import { stringifyJson, tryParseJson } from '../../model/json/text.js';
 import { getIn, isObject } from '../../model/json/value.js';
 import {
@@ -58,6 +59,7 @@ const planSchema = z.object({
     take: strings,
     unblock: z.boolean().optional(),
     now: z.boolean().optional(),
+    config: configSchema.optional(),
   }),
   objects: z.array(
     z.object({
@@ -112,6 +114,7 @@ export async function writePlan(path: string, plan: SavedPlan): Promise<void> {
 
 /** An older release would pass over what it does not know, so only a plan without any such thing is at version 1. */
 function versionFor({ policy, objects }: SavedPlan): number {
-  const isNew = policy.unblock || policy.now || objects.some(({ revision }) => revision !== undefined);
+  const isNew =
+    policy.unblock || policy.now || policy.config || objects.some(({ revision }) => revision !== undefined);
   return isNew ? VERSION : 1;
 }

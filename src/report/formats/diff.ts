@@ -14,8 +14,15 @@ export interface DiffLine {
 const MAX_COMPARED_NODES = 600;
 const MAX_COMPARED_DEPTH = 8;
 
+/** A value that comes or goes whole takes one line if it is this short. */
+const LONGEST_INLINE = 80;
+
 /** A change as lines, the first of which starts with its path. */
 export function diffLines({ path, from, to }: ChangeReport): DiffLine[] {
+  const whole = from === undefined || to === undefined ? inline(from ?? to ?? null) : undefined;
+  if (whole !== undefined && whole.length <= LONGEST_INLINE) {
+    return [{ sign: to === undefined ? '-' : '+', text: printable(`${path}: ${whole}`) }];
+  }
   const mask = new Mask();
   const key = mask.token(path);
   const [before, after] = [from, to].map((value) => (value === undefined ? {} : { [key]: mask.hide(value) }));
@@ -24,6 +31,14 @@ export function diffLines({ path, from, to }: ChangeReport): DiffLine[] {
   // Two redacted values are equal as text, and are a change all the same.
   const lines = compared.length > 0 ? compared : [...compare(before, {}), ...compare({}, after)];
   return lines.map(({ sign, text }) => ({ sign, text: mask.reveal(text) }));
+}
+
+function inline(value: Json): string {
+  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
+  if (!isObject(value)) return stringifyJson(value);
+  return `{${Object.entries(value)
+    .map(([name, part]) => `${name}: ${inline(part)}`)
+    .join(', ')}}`;
 }
 
 function compare(before: unknown, after: unknown): DiffLine[] {

@@ -1,163 +1,80 @@
-import { stringifyJson } from '../../model/json/text.js';
-import type { ChangeReport, FieldReport, ObjectReport, Report } from '../model.js';
-import {
-  fieldsIn,
-  forecastTotals,
-  groupChanges,
-  groupPruned,
-  occurrences,
-  type FieldGroup,
-  type Shared,
-} from '../totals.js';
-import {
-  apps,
-  causes,
-  deferrals,
-  describeApp,
-  keptFields,
-  leftAlone,
-  relabels,
-  warnings,
-} from './findings.js';
-import { NO_FORECAST, PRUNE_NOTICE, UNCHECKED, type Names } from './words.js';
+import type { ObjectReport, Report } from '../model.js';
+import { forecastTotals } from '../totals.js';
+import { ownChangeTopics } from './topics/changes.js';
+import { hasFindings, type Finding, type Topic } from './topics/topic.js';
+import { topicsOf } from './topics/topics.js';
+import { UNCHECKED, type Names } from './words.js';
 
-// What the Markdown and HTML reports say above their objects. Not escaped.
+// The topics as the tables that Markdown and HTML have above their objects. Not escaped.
 
-export type Cell = string | number | { code: string };
+export type Span = string | { code: string };
+/** A number, or lines of spans. */
+export type Cell = number | Span[][];
 
-export interface Section {
-  title: string;
-  note?: string;
+export interface Section extends Pick<Topic, 'title' | 'note' | 'weight'> {
   columns: string[];
   rows: Cell[][];
-  /** Not about what changes or went wrong, so it can start folded. */
-  minor?: boolean;
 }
 
-function section(title: string, columns: string[], rows: Cell[][], note?: string): Section {
-  return { title, columns, rows, note };
-}
+export const cellOf = (span: Span): Cell => [[span]];
 
 export function titleOf({ command, preview }: Report): string {
   if (command === 'scan') return 'Ownership audit';
   if (command === 'verify') return 'Verification';
+  if (command === 'check') return 'Apply check';
   return `${command === 'undo' ? 'Undo' : 'Migration'}${preview ? ' preview' : ''}`;
-}
-
-export function figures({ command, preview, objects }: Report) {
-  const figure = (value: number, noun: string, rest: string) => ({
-    value,
-    label: `${noun}${value === 1 ? '' : 's'} ${rest}`,
-  });
-  const { written, deleted, changed, added, rolling } = forecastTotals(objects);
-  const kept = (among: ObjectReport[]) => figure(fieldsIn(keptFields(among)), 'field', 'kept');
-  switch (command) {
-    case 'scan':
-      return [
-        figure(written.length, 'object', 'to migrate'),
-        figure(occurrences(groupPruned(objects)), 'field', 'deleted or reset'),
-        kept(objects),
-      ];
-    case 'migrate':
-      return [
-        figure(written.length, 'object', preview ? 'to migrate' : 'migrated'),
-        figure(deleted, 'value', 'deleted'),
-        ...(changed + added > 0 ? [figure(changed + added, 'value', 'changed')] : []),
-        figure(rolling.length, 'workload', 'will roll'),
-        kept(written),
-      ];
-    case 'undo':
-      return [
-        figure(written.length, 'object', preview ? 'to restore' : 'restored'),
-        figure(changed + added, 'value', 'put back'),
-      ];
-    case 'check':
-    case 'verify':
-      return [];
-  }
-}
-
-export function noticeOf({ command, objects }: Report): string | undefined {
-  return command === 'migrate' && forecastTotals(objects).changing.length > 0 ? PRUNE_NOTICE : undefined;
-}
-
-export function errorSection({ errors }: Report, { severalContexts }: Names): Section {
-  const rows = errors.map(({ context, resource, message }) => [
-    { code: severalContexts && context ? `${resource} in ${context}` : resource },
-    message,
-  ]);
-  return { title: 'Could not be read', columns: ['Resource', 'Error'], rows };
 }
 
 /** The sections that have something to say, the gravest first. */
 export function overview(report: Report, names: Names): Section[] {
-  const { objects, command } = report;
+  const { first, then, last } = topicsOf(report, names);
+  const { command, objects, journals, next } = report;
+  const writes = command === 'migrate' || command === 'undo';
   const { rolling, unchecked } = forecastTotals(objects);
-  const where = (listed: ObjectReport[]): Cell[] => [listed.length, names.some(listed)];
-  const grouped = (title: string, columns: string[], rows: Cell[][], note?: string) =>
-    section(title, [...columns, 'Objects', 'Which'], rows, note);
-  const each = (title: string, listed: ObjectReport[], note?: string) =>
-    section(
-      title,
-      ['Object'],
-      listed.map((object) => [names.object(object)]),
-      note,
-    );
-  const paths = (groups: Shared<FieldReport>[], ...why: string[]) =>
-    groups.map(({ item, objects }) => [{ code: item.path }, ...why, ...where(objects)]);
-  const phrases = (groups: Shared<string>[]) => groups.map(({ item, objects }) => [item, ...where(objects)]);
-  const stopped = (title: string, status: ObjectReport['status']) =>
-    grouped(
-      title,
-      ['Reason', 'Next step'],
-      causes(objects, status).flatMap(({ reason, hints }) =>
-        [...hints].map(([hint, listed]) => [reason, hint ?? '', ...where(listed)]),
-      ),
-    );
-  const changes = groupChanges(objects).map(({ item, objects }) => [
-    { code: item.path },
-    { code: describeChange(item) },
-    ...where(objects),
-  ]);
-  const reasons = (groups: FieldGroup[]) => groups.flatMap((group) => paths(group.paths, group.why));
-
-  const major: Section[] = [
-    stopped('Failed', 'failed'),
-    stopped('Not as forecast', 'different'),
-    command === 'scan'
-      ? grouped('Deleted or reset to its default', ['Field'], paths(groupPruned(objects)), NO_FORECAST)
-      : grouped(
-          command === 'undo' ? 'Values put back' : 'What will be deleted or changed',
-          ['Field', 'Value'],
-          changes,
-        ),
-    each('What will restart', rolling),
-    each('Unchecked forecasts', unchecked, `Each is a ${UNCHECKED}.`),
-    grouped('Kept', ['Field', 'Why'], reasons(keptFields(objects.filter(({ deferred }) => !deferred)))),
-    { title: 'Warnings', columns: ['Warning'], rows: warnings(report, names).map((warning) => [warning]) },
+  const each = (listed: ObjectReport[]) => listed.map((object) => ({ text: names.object(object) }));
+  const topics: Topic[] = [
+    ...first,
+    ...(writes ? ownChangeTopics(report, names) : []),
+    { title: 'Pods that restart', findings: each(rolling), labels: { text: 'Object' } },
+    {
+      title: 'Unchecked forecasts',
+      note: `Each is a ${UNCHECKED}.`,
+      findings: each(unchecked),
+      labels: { text: 'Object' },
+    },
+    ...then,
+    ...last,
+    { title: 'Journals', findings: journals.map((value) => ({ value })), weight: 'minor' },
+    {
+      title: 'Next',
+      findings: next.map(({ purpose, command }) => ({ text: purpose, command })),
+      labels: { text: 'Step' },
+      weight: 'minor',
+    },
   ];
-  const prunes = (command === 'undo' ? [] : apps(objects)).map((app) => [
-    describeApp(app, names),
-    app.objects.length,
-    { code: app.item.reconcile },
-  ]);
-  const journals = report.journals.map((code) => [{ code }]);
-  const steps = report.next.map(({ purpose, command: code }) => [purpose, { code }]);
-  const minor: Section[] = [
-    grouped('Left alone', ['Field', 'Why'], reasons(leftAlone(objects))),
-    grouped('API versions to relabel', ['Change'], phrases(relabels(objects))),
-    grouped('Left for later', ['Why'], phrases(deferrals(objects))),
-    stopped('Skipped', 'skipped'),
-    section('When the prune comes', ['App', 'Objects', 'To do it now'], prunes),
-    section('Journals', ['File'], journals),
-    section('Next', ['Step', 'Command'], steps),
-  ];
-  return [...major, ...minor.map((section) => ({ ...section, minor: true }))].filter(
-    ({ rows }) => rows.length > 0,
-  );
+  return topics.filter(hasFindings).map((topic) => sectionOf(topic, names));
 }
 
-function describeChange({ from, to }: ChangeReport): string {
-  if (to === undefined) return stringifyJson(from);
-  return `${from === undefined ? '(absent)' : stringifyJson(from)} → ${stringifyJson(to)}`;
+/** A column for each thing that any of the findings has. */
+function sectionOf({ title, note, weight, findings, labels }: Topic, names: Names): Section {
+  const plain = (text?: string) => (text === undefined ? [] : [[text]]);
+  const coded = (code?: string) => (code === undefined ? [] : [[{ code }]]);
+  const readers: [string, (finding: Finding) => Span[][]][] = [
+    ['Risk', ({ risk }) => plain(risk)],
+    ['Objects', ({ objects }) => plain(objects && names.some(objects))],
+    ['Field', ({ path }) => coded(path)],
+    ['Value', ({ value }) => coded(value)],
+    [
+      labels?.text ?? 'Note',
+      ({ text, details = [], command }) => [
+        ...plain(text),
+        ...details.map(({ path, text }) => (path === undefined ? [text] : [{ code: path }, text])),
+        ...coded(command),
+      ],
+    ],
+    [labels?.group ?? 'Group', ({ group }) => plain(group)],
+  ];
+  const used = readers.filter(([, read]) => findings.some((finding) => read(finding).length > 0));
+  const rows = findings.map((finding) => used.map(([, read]) => read(finding)));
+  return { title, note, weight, columns: used.map(([name]) => name), rows };
 }

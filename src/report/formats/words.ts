@@ -1,6 +1,11 @@
-import { guardNamed, type Rule } from '../../guards/index.js';
+import { guardNamed } from '../../guards/index.js';
+import { stringifyJson } from '../../model/json/text.js';
+import type { Json } from '../../model/json/value.js';
 import { groupOf, qualifiedKind } from '../../model/object/object.js';
-import type { ErrorReport, FieldReport, ObjectReport, Report, Status } from '../model.js';
+import { KEEPER } from '../../model/ownership/entry.js';
+import { clip } from '../../model/text/printable.js';
+import { SCALER } from '../../policy/index.js';
+import type { ErrorReport, FieldReport, ObjectReport, Report } from '../model.js';
 import { isPruned, type ForecastTotals } from '../totals.js';
 
 // The wording that the formats share. Nothing here is escaped: each format does that for itself.
@@ -12,6 +17,16 @@ export function number(value: number): string {
 
 export function count(value: number, singular: string, plural = `${singular}s`): string {
   return `${number(value)} ${value === 1 ? singular : plural}`;
+}
+
+/** The first few, and how many more there are. */
+export function someOf<Item>(
+  items: readonly Item[],
+  limit: number,
+  nameOf: (item: Item) => string = String,
+): string {
+  const more = items.length > limit ? ` and ${number(items.length - limit)} more` : '';
+  return items.slice(0, limit).map(nameOf).join(', ') + more;
 }
 
 export type Names = ReturnType<typeof namesIn>;
@@ -30,30 +45,8 @@ export function namesIn({ objects, contexts }: Pick<Report, 'objects' | 'context
   const name = (object: ObjectReport) =>
     `${kind(object)} ${object.namespace ? `${object.namespace}/` : ''}${object.name}` +
     (severalContexts && object.context ? ` in ${object.context}` : '');
-  const some = (listed: readonly ObjectReport[], limit = 2) =>
-    listed.slice(0, limit).map(name).join(', ') +
-    (listed.length > limit ? ` and ${number(listed.length - limit)} more` : '');
+  const some = (listed: readonly ObjectReport[], limit = 2) => someOf(listed, limit, name);
   return { severalContexts, kind, object: name, some };
-}
-
-const STATUS_ORDER: readonly Status[] = [
-  ...(['migrated', 'restored', 'verified', 'fixable', 'restorable', 'pending', 'different'] as const),
-  ...(['review', 'failed', 'skipped', 'clean'] as const),
-];
-
-export function statusCounts({ summary }: Report): { status: Status; objects: number }[] {
-  return STATUS_ORDER.map((status) => ({ status, objects: summary[status] ?? 0 })).filter(
-    ({ objects }) => objects > 0,
-  );
-}
-
-/** `Read 12 objects: 3 fixable, 1 to review, 8 clean.` */
-export function summarySentence(report: Report): string {
-  const parts = statusCounts(report).map(
-    ({ status, objects }) => `${number(objects)} ${status === 'review' ? 'to review' : status}`,
-  );
-  const read = `Read ${count(report.summary.scanned, 'object')}`;
-  return parts.length > 0 ? `${read}: ${parts.join(', ')}.` : `${read}.`;
 }
 
 export function incompleteSentence({ errors }: Report): string {
@@ -65,8 +58,7 @@ export function describeError({ context, resource, message }: ErrorReport, names
 }
 
 export const NO_FORECAST =
-  'A scan reads no values: only "fieldmend migrate --dry-run" can tell which of them are deleted ' +
-  'and which are defaults that come back as they were.';
+  'A scan reads no values. "fieldmend migrate --dry-run" asks the server, and shows them.';
 
 export const PRUNE_NOTICE =
   'A migration changes only ownership. The controller prunes at its next reconcile, with no commit to review.';
@@ -83,8 +75,35 @@ export function describeValues({ deleted, changed, added }: ForecastTotals): str
   ].join(', ');
 }
 
-export function whyKept(rule: Rule | undefined): string {
-  return rule ? `${rule}: ${guardNamed(rule).reason}` : 'by request: --keep or an earlier run kept it';
+const LONGEST_VALUE = 120;
+
+export const shortValue = (value: Json | undefined): string => clip(stringifyJson(value), LONGEST_VALUE);
+
+export const dayOf = (time: string): string => time.replace(/T.*/, '');
+
+export function managerName(manager: string, subresource?: string): string {
+  if (manager === SCALER && subresource === 'scale') return 'kubectl scale';
+  return `${manager || 'an unnamed manager'}${subresource ? ` (through the ${subresource} subresource)` : ''}`;
+}
+
+type Keeping = Pick<FieldReport, 'rule' | 'held' | 'reason' | 'manager'>;
+
+/** The guard's name, or else who decided. */
+export function keptLabel({ rule, held, reason, manager }: Keeping): string {
+  if (rule) return rule;
+  if (reason !== undefined) return 'by the config file';
+  if (held) return 'held since an earlier run';
+  return manager === KEEPER ? 'since an earlier run' : 'by --keep';
+}
+
+export function whyKept(field: Keeping): string {
+  const { rule, held, reason, manager } = field;
+  const decided = reason ? `; the config file says: ${reason}` : '';
+  if (rule) return `${held ? 'held' : 'kept'} by the guard "${rule}": ${guardNamed(rule).reason}${decided}`;
+  if (reason !== undefined) return `kept by the config file${reason && `: ${reason}`}`;
+  if (held)
+    return 'held since an earlier run; "fieldmend migrate --dry-run" checks whether it still has to be';
+  return manager === KEEPER ? 'kept since an earlier run; --unprotect kept lets it go' : 'kept by --keep';
 }
 
 export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string> = {
@@ -93,16 +112,16 @@ export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string>
   'max-rollouts': 'beyond --max-rollouts',
   interrupted: 'the run was interrupted',
   declined: 'you declined',
-  'needs-source': 'ownership may not show what Git declares',
-  unhealthy: 'it is not healthy to begin with',
-  halted: 'the run halted',
+  'needs-source': 'ownership cannot tell what Git declares; give --source',
+  unhealthy: 'unhealthy before any change',
+  halted: 'the run halted after a failure',
 };
 
 /** What becomes of a field. With a forecast, its diff has the last word on a pruned one. */
 export function fateOf(field: FieldReport): string {
-  if (field.action === 'keep') return `kept (${field.rule ?? 'by request'})`;
+  if (field.action === 'keep') return `${field.held ? 'held' : 'kept'} (${keptLabel(field)})`;
   if (field.action === 'leave') return whyLeft(field);
-  if (isPruned(field)) return 'deleted or reset to its default';
+  if (isPruned(field)) return field.default ? 'reset to its default' : 'deleted or reset to its default';
   if (field.heldBy !== undefined) return `stays, held by ${field.heldBy}`;
   return field.bookkeeping && field.class !== 'shared' ? 'bookkeeping' : 'changes owner';
 }

@@ -12,6 +12,7 @@ import {
 import { memoized } from '../../model/fieldset/memo.js';
 import { parseJson } from '../../model/json/text.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
+import { expiredRules } from '../../policy/index.js';
 import { groupBy, isFailing, ReportBuilder, type Report } from '../../report/index.js';
 import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
@@ -63,6 +64,7 @@ export function check(
     await pMap(work, checkOne, { concurrency: connection.concurrency });
 
     builder.contexts.push(context);
+    builder.expired = expiredRules(job.policy.config);
     for (const warning of [...(job.source?.warnings ?? []), ...apps.releases.warnings])
       builder.warnings.add(warning);
     return { ...builder.build(true), verdicts };

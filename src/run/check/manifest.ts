@@ -68,7 +68,7 @@ export async function checkManifest(
       if (!isMember(subject.live)) return undefined;
       const report = describePlan(
         subject,
-        planObject({ ...subject, policy: { ...job.policy, unblock: false } }),
+        planObject({ ...subject, policy: { ...subject.policy, unblock: false } }),
       );
       const skip = release && whyNotOfRelease(subject, release);
       const checked = skip

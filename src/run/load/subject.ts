@@ -3,7 +3,7 @@ import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import type { Subject } from '../../plan/index.js';
-import type { Policy } from '../../policy/index.js';
+import { keepRulesFor, policyFor, whyIgnored, type KeepRule, type Policy } from '../../policy/index.js';
 
 /** What to look at, and by which rules. */
 export interface Job extends Instructions {
@@ -29,6 +29,7 @@ export interface Invocation {
 /** A subject, with what only reports say of it. */
 export interface LoadedSubject extends Subject, Deployed {
   context?: string;
+  keepRules?: KeepRule[];
 }
 
 type Known = Pick<Subject, 'whole' | 'versions' | 'pending'> & { context?: string; apps?: Apps };
@@ -37,8 +38,23 @@ type Known = Pick<Subject, 'whole' | 'versions' | 'pending'> & { context?: strin
  * The one place that puts an object's facts together, whether it comes from a list, a read or a file.
  * On a cluster, `readRecords` must have settled first.
  */
-export function subjectOf(live: KubeObject, { policy, source }: Instructions, known: Known): LoadedSubject {
+export function subjectOf(live: KubeObject, instructions: Instructions, known: Known): LoadedSubject {
   const { whole, versions, pending, context, apps } = known;
-  const deployed = deployedState(live, { policy, rendered: source?.find(live), apps, pending });
-  return Object.assign(deployed, { live, whole, versions, policy, pending, context });
+  const { config } = instructions.policy;
+  const policy = policyFor(instructions.policy, live);
+  const deployed = deployedState(live, { policy, rendered: instructions.source?.find(live), apps, pending });
+  const ignored = whyIgnored(config, live);
+  if (ignored) {
+    deployed.delivery.handsOff = ignored;
+    Object.assign(deployed, { failure: undefined, warnings: [] });
+  }
+  return Object.assign(deployed, {
+    live,
+    whole,
+    versions,
+    policy,
+    pending,
+    context,
+    keepRules: keepRulesFor(config, live),
+  });
 }

@@ -5,6 +5,7 @@ import { listScope, resolveScope, type ResourceType } from '../../kube/index.js'
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import type { Versions } from '../../model/ownership/versions.js';
 import { planObject, type Plan, type Subject } from '../../plan/index.js';
+import { expiredRules } from '../../policy/index.js';
 import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
@@ -55,6 +56,7 @@ export async function survey(
       failing.add(appTitle(failure));
       builder.failing.push({ context, ...failure });
     }
+    if (subject.unchecked && plan.status === 'fixable') builder.warnings.add(subject.unchecked);
     movedReleases.see(report);
     unmatched.see(object, plan);
     if (claim({ type, subject, plan, report })) return;
@@ -96,11 +98,12 @@ export async function survey(
   movedReleases.markLeftBehind();
 
   builder.contexts.push(context);
+  builder.expired = expiredRules(job.policy.config);
   builder.errors.push(...gaps.map((gap) => ({ context, ...gap })));
   for (const warning of [
     ...scope.warnings,
     ...(job.source?.warnings ?? []),
-    ...apps.warnings(),
+    ...apps.releases.warnings,
     ...unmatched.warnings(),
   ])
     builder.warnings.add(warning);

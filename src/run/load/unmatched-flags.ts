@@ -3,20 +3,30 @@ import { UsageError } from '../../errors.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellWord } from '../../model/text/shell.js';
 import { prunes, type Plan } from '../../plan/index.js';
-import { correctedFlag, namesManager, reach, type Override, type Policy } from '../../policy/index.js';
+import {
+  correctedFlag,
+  keepRulesFor,
+  namesManager,
+  reach,
+  type KeepRule,
+  type Override,
+  type Policy,
+} from '../../policy/index.js';
 
 /** Finds the policy flags that name nothing in scope, and so are likely typos. A mistyped `--keep` keeps nothing. */
 export class UnmatchedFlags {
-  private paths: { action: Override; flag: string }[];
+  /** With `rule`, it comes from the config file, which serves every scope: only a near miss is worth a word. */
+  private paths: { action: Override; flag: string; rule?: KeepRule }[];
   private from: string[];
   private to: string | undefined;
   /** For a `--keep`, how it may have been meant. */
   private readonly corrections = new Map<string, string>();
 
-  constructor(policy: Policy) {
+  constructor(private readonly policy: Policy) {
     this.paths = (['keep', 'take'] as const).flatMap((action) =>
       policy[action].map((flag) => ({ action, flag })),
     );
+    for (const rule of policy.config?.keep ?? []) this.paths.push({ action: 'keep', flag: rule.path, rule });
     this.from = policy.from;
     this.to = deployerNamed(policy.to) ? undefined : policy.to;
   }
@@ -30,12 +40,15 @@ export class UnmatchedFlags {
       ...decisions.filter(({ kind }) => kind !== 'container').map(({ path }) => path),
       ...suspects,
     ];
+    const rules = keepRulesFor(this.policy.config, object);
+    const isElsewhere = (rule?: KeepRule) => rule !== undefined && !rules.includes(rule);
     this.paths = this.paths.filter(
-      ({ action, flag }) => !paths.some((path) => reach(action, flag, object, path) > 0),
+      ({ action, flag, rule }) =>
+        isElsewhere(rule) || !paths.some((path) => reach(action, flag, object, path) > 0),
     );
     const going = decisions.filter((each) => each.kind !== 'container' && prunes(each));
-    for (const { action, flag } of this.paths) {
-      if (action !== 'keep' || this.corrections.has(flag)) continue;
+    for (const { action, flag, rule } of this.paths) {
+      if (action !== 'keep' || isElsewhere(rule) || this.corrections.has(flag)) continue;
       const meant = going.map(({ path }) => correctedFlag(flag, object, path)).find(Boolean);
       if (meant) this.corrections.set(flag, meant);
     }
@@ -45,19 +58,24 @@ export class UnmatchedFlags {
   refuseTypos(): void {
     const typo = this.paths.find(({ action, flag }) => action === 'keep' && this.corrections.has(flag));
     if (!typo) return;
+    const meant = this.corrections.get(typo.flag) ?? '';
     throw new UsageError(
-      `--keep ${typo.flag} matches nothing, but nearly matches a field that would be deleted. Nothing was written.`,
-      `Did you mean --keep ${shellWord(this.corrections.get(typo.flag) ?? '')}?`,
+      `${typo.rule ? "The config file's keep" : '--keep'} ${typo.flag} matches nothing, but nearly matches a field that would be deleted. Nothing was written.`,
+      typo.rule
+        ? `Did you mean ${meant}? If not, narrow the rule with a kind, a namespace or a name.`
+        : `Did you mean --keep ${shellWord(meant)}?`,
     );
   }
 
   warnings(): string[] {
     const known = DEPLOYERS.map(({ manager }) => manager).join(', ');
     return [
-      ...this.paths.map(
-        ({ action, flag }) =>
-          `--${action} ${flag} matches no stale field in scope. \`fieldmend scan -o wide\` lists their paths.`,
-      ),
+      ...this.paths
+        .filter(({ rule }) => !rule)
+        .map(
+          ({ action, flag }) =>
+            `--${action} ${flag} matches no stale field in scope. \`fieldmend scan -o wide\` lists their paths.`,
+        ),
       ...this.from.map((glob) => `--from ${glob} matches no manager in scope.`),
       ...(this.to === undefined
         ? []

@@ -5,13 +5,14 @@ import { traceIn } from '../../kube/index.js';
 import { field, fieldName } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import { filter, overlaps } from '../../model/fieldset/set.js';
+import type { Json } from '../../model/json/value.js';
 import {
   LAST_APPLIED,
   objectKey,
   type KubeObject,
   type ManagedFieldsEntry,
 } from '../../model/object/object.js';
-import { isSensitive } from '../../model/object/redact.js';
+import { isSensitive, OMITTED, withoutLastApplied } from '../../model/object/redact.js';
 import {
   HOLDER,
   KEEPER,
@@ -21,7 +22,7 @@ import {
   sameOwnership,
   type Entry,
 } from '../../model/ownership/entry.js';
-import type { Policy } from '../../policy/index.js';
+import { expiredRules, type Policy } from '../../policy/index.js';
 import { describeCluster, isSameCluster, Journal, loadForecast, storeForecast } from '../../records/index.js';
 import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';
 import { withLiveSecretValues, withoutSecretValues } from '../../records/plan/secret-manifest.js';
@@ -53,11 +54,16 @@ export async function savePlan(
         apiVersion: report.apiVersion,
         uid: write.uid,
         target: report.target,
-        forecast: storeForecast(forecast),
+        forecast: storeForecast({
+          ...forecast,
+          changes: forecast.changes.map(omittingLastApplied),
+          byController: forecast.byController?.map(omittingLastApplied),
+          later: forecast.later?.map(omittingLastApplied),
+        }),
         kept: report.fields
           .filter(({ action }) => action === 'keep')
           .map(({ path, rule }) => ({ path, rule })),
-        manifest: manifest && withoutSecretValues(manifest),
+        manifest: manifest && withoutSecretValues(withoutLastApplied(manifest)),
         revision: report.release?.revision,
         before: write.before,
         after: write.after,
@@ -70,6 +76,17 @@ export async function savePlan(
     policy,
     objects,
   });
+}
+
+function omittingLastApplied(change: Change): Change {
+  const omit = (value: Json) =>
+    fieldName(change.path.at(-1)) === LAST_APPLIED ? OMITTED : withoutLastApplied(value);
+  const { from, to } = change;
+  return {
+    ...change,
+    ...(from !== undefined && { from: omit(from) }),
+    ...(to !== undefined && { to: omit(to) }),
+  };
 }
 
 /** Plans each object again under the saved policy, and writes it only if that gives the saved plan. */
@@ -117,6 +134,7 @@ export async function migrateByPlan(
       else rest.add({ ...report, ...deferral });
     }
     rest.contexts.push(stamp.context);
+    rest.expired = expiredRules(policy.config);
     for (const warning of apps.warnings()) rest.warnings.add(warning);
     return conclude(session, { chosen, rest, approve, waves }, journal, ui);
   });
@@ -193,11 +211,13 @@ function requireAsPlanned({ write, forecast }: Migration, planned: PlannedObject
   }
   // The plan cannot know which of a Secret's values the manifest changes, and does not hold last-applied.
   const comparable = (changes: Change[]) =>
-    changes.filter(
-      (change) =>
-        fieldName(change.path.at(-1)) !== LAST_APPLIED &&
-        !(isSensitive(planned, change.path) && 'from' in change && 'to' in change),
-    );
+    changes
+      .map(omittingLastApplied)
+      .filter(
+        (change) =>
+          fieldName(change.path.at(-1)) !== LAST_APPLIED &&
+          !(isSensitive(planned, change.path) && 'from' in change && 'to' in change),
+      );
   const [now, then] = [comparable(forecast.changes), comparable(loadForecast(planned.forecast).changes)];
   const differing = [...changesBeyond(now, then), ...changesBeyond(then, now)].map(({ path }) => path);
   if (differing.length > 0 || forecast.checked !== planned.forecast.checked) {

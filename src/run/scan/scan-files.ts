@@ -2,6 +2,7 @@ import { UsageError } from '../../errors.js';
 import { oneNamespaceCheck, readObjects } from '../../input/index.js';
 import { objectKey, refOf } from '../../model/object/object.js';
 import { planObject } from '../../plan/index.js';
+import { expiredRules } from '../../policy/index.js';
 import {
   describePlan,
   hasFinding,
@@ -63,6 +64,7 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
   }
 
   const builder = new ReportBuilder('scan');
+  builder.expired = expiredRules(job.policy.config);
   for (const resource of scope.missing())
     builder.errors.push({ resource, message: 'not found in the files' });
   const blindFiles = new Set<string>();

@@ -1,8 +1,16 @@
 import { stringify } from 'csv-stringify/sync';
 import { memoized } from '../../../model/fieldset/memo.js';
 import { stringifyJson } from '../../../model/json/text.js';
+import type { Json } from '../../../model/json/value.js';
 import { printable } from '../../../model/text/printable.js';
-import type { ChangeReport, FieldReport, ObjectReport, Report } from '../../model.js';
+import type {
+  ApplyReport,
+  BlockerReport,
+  ChangeReport,
+  FieldReport,
+  ObjectReport,
+  Report,
+} from '../../model.js';
 import { describeRelabel, fateOf, UNCHECKED, WHY_DEFERRED } from '../words.js';
 
 const OBJECT_COLUMNS = [
@@ -26,14 +34,21 @@ const DETAIL_COLUMNS = [
   'from',
   'to',
   'detail',
+  'risk',
+  'basis',
 ] as const;
 
 type Details = Partial<Record<(typeof DETAIL_COLUMNS)[number], string>>;
 
-/** A row for each object, field, change, warning and error; the `record` column says which. */
+/** A row for each object, field, blocker, change, warning and so on; the `record` column says which. */
 export function* renderCsv(report: Report): Iterable<string> {
   const fieldCells = memoized((field: FieldReport) =>
-    detailCells({ ...field, record: 'field', detail: fateOf(field) }),
+    detailCells({
+      ...field,
+      record: 'field',
+      from: jsonCell(field.value),
+      detail: [fateOf(field), field.since, field.reason].filter(Boolean).join('; '),
+    }),
   );
   yield `${cells([...OBJECT_COLUMNS, ...DETAIL_COLUMNS])}\n`;
   // First, where nobody can miss that the rest is partial.
@@ -42,23 +57,42 @@ export function* renderCsv(report: Report): Iterable<string> {
   }
   for (const detail of report.warnings)
     yield `${objectCells({})},${detailCells({ record: 'warning', detail })}\n`;
+  for (const app of report.failing) {
+    const detail = `${app.message} (${app.check})`;
+    yield `${objectCells(app)},${detailCells({ record: 'failing', detail })}\n`;
+  }
+  for (const { rule, until, reason } of report.expired) {
+    const detail = [rule, `until ${until}`, reason].filter(Boolean).join('; ');
+    yield `${objectCells({})},${detailCells({ record: 'expired', detail })}\n`;
+  }
   for (const object of report.objects) {
+    const { apply, remedy, forecast } = object;
     const identity = objectCells(object);
     const rows = [
-      detailCells({ record: 'object', detail: describeObject(object) }),
+      detailCells({ record: 'object', detail: describeObject(object), basis: object.basis }),
       ...object.fields.map(fieldCells),
-      ...(object.forecast?.changes.map(changeCells) ?? []),
+      ...(apply ? applyCells(apply) : []),
+      ...(remedy
+        ? [detailCells({ record: 'remedy', detail: [remedy.command, ...(remedy.notes ?? [])].join('; ') })]
+        : []),
+      ...(forecast?.changes.map((change) => changeCells('change', change)) ?? []),
+      ...(forecast?.byController?.map((change) => changeCells('by-controller', change)) ?? []),
+      ...(forecast?.later?.map((change) => changeCells('later', change)) ?? []),
       ...(object.warnings?.map((detail) => detailCells({ record: 'warning', detail })) ?? []),
     ];
     yield rows.map((row) => `${identity},${row}\n`).join('');
   }
 }
 
-function describeObject({ reason, hint, deferred, forecast, relabels = [] }: ObjectReport): string {
+function describeObject(object: ObjectReport): string {
+  const { reason, hint, deferred, forecast, relabels = [], leftBehind, scaledByHand } = object;
   return [
     reason,
     hint,
     deferred && `left for later: ${WHY_DEFERRED[deferred]}`,
+    leftBehind && 'left behind',
+    scaledByHand && 'scaled by hand',
+    forecast?.now && 'deleted by fieldmend itself',
     forecast?.rollout && 'pods restart',
     forecast?.checked === 'local' && UNCHECKED,
     ...relabels.map(describeRelabel),
@@ -67,17 +101,32 @@ function describeObject({ reason, hint, deferred, forecast, relabels = [] }: Obj
     .join('; ');
 }
 
-function changeCells({ path, from, to, bookkeeping }: ChangeReport): string {
-  const [before, after] = [from, to].map((value) => (value === undefined ? '' : stringifyJson(value)));
+const jsonCell = (value: Json | undefined) => (value === undefined ? '' : stringifyJson(value));
+
+function applyCells({ verdict, message, blockers, held = [] }: ApplyReport): string[] {
+  const rowOf = (record: string) => (blocker: BlockerReport) =>
+    detailCells({
+      ...blocker,
+      record,
+      from: jsonCell(blocker.live),
+      to: jsonCell(blocker.wanted),
+      detail: blocker.since,
+    });
+  const own = detailCells({ record: 'apply', action: verdict, detail: message });
+  return [own, ...blockers.map(rowOf('blocker')), ...held.map(rowOf('held'))];
+}
+
+function changeCells(record: string, change: ChangeReport): string {
+  const { path, from, to, risk, bookkeeping, byManifest, unforecast, keepWith } = change;
   const action = to === undefined ? 'delete' : from === undefined ? 'add' : 'change';
-  return detailCells({
-    record: 'change',
-    path,
-    action,
-    from: before,
-    to: after,
-    detail: bookkeeping && 'bookkeeping',
-  });
+  const notes = [
+    bookkeeping && 'bookkeeping',
+    byManifest && 'by the manifest',
+    unforecast && 'unforecast',
+    keepWith,
+  ];
+  const detail = notes.filter(Boolean).join('; ');
+  return detailCells({ record, path, action, from: jsonCell(from), to: jsonCell(to), detail, risk });
 }
 
 function objectCells(object: Partial<ObjectReport>): string {

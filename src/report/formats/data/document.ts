@@ -1,4 +1,4 @@
-import type { ObjectReport, Report } from '../../model.js';
+import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 
 // The document that `-o json` and `-o yaml` both print, in the parts in which they stream it.
 // schema/report.schema.json describes it.
@@ -7,8 +7,9 @@ export function documentHead({ command, preview, contexts }: Report) {
   return { schemaVersion: 1, command, preview, contexts };
 }
 
-export function documentTail({ errors, warnings, summary, journals, next }: Report) {
-  return { errors, warnings, summary, journals, next };
+export function documentTail(report: Report) {
+  const { errors, failing, expired, warnings, summary, skipped, verdicts, journals, next } = report;
+  return { errors, failing, expired, warnings, summary, skipped, verdicts, journals, next };
 }
 
 export function objectParts(object: ObjectReport) {
@@ -16,6 +17,13 @@ export function objectParts(object: ObjectReport) {
   return {
     head: { context, apiVersion, kind, namespace, name, ...rest },
     fields,
-    forecast: forecast && { ...forecast, changes: forecast.changes.map(({ elements, ...change }) => change) },
+    forecast: forecast && {
+      ...forecast,
+      changes: withoutElements(forecast.changes),
+      byController: forecast.byController && withoutElements(forecast.byController),
+      later: forecast.later && withoutElements(forecast.later),
+    },
   };
 }
+
+const withoutElements = (changes: ChangeReport[]) => changes.map(({ elements, ...change }) => change);

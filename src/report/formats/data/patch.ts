@@ -4,7 +4,7 @@ import { stringifyJson } from '../../../model/json/text.js';
 import { isSecret } from '../../../model/object/object.js';
 import { printable } from '../../../model/text/printable.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { changesOf, isWritten } from '../../totals.js';
+import { isWritten, takeoversOf } from '../../totals.js';
 import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
 
@@ -27,7 +27,10 @@ export function* renderPatches(report: Report): Iterable<string> {
 
   let separator = '';
   for (const object of report.objects.filter(isWritten)) {
-    const losses = changesOf(object).filter((change): change is Loss => change.from !== undefined);
+    // In the object's own order, and without what the manifest changes on purpose.
+    const losses = [...(object.forecast?.changes ?? []), ...takeoversOf(object)].filter(
+      (change): change is Loss => change.from !== undefined && !change.bookkeeping && !change.byManifest,
+    );
     if (losses.length === 0) continue;
     if (isSecret(object)) {
       yield `\n${comment(`${names.object(object)}: ${count(losses.length, 'value')} left out, since it is a Secret.`)}`;

@@ -1,7 +1,7 @@
 import { formatPath } from '../../../model/fieldset/path.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import { printableLines, type Terminal } from '../../../model/text/printable.js';
-import { isStale, type Owner, type Policy } from '../../../policy/index.js';
+import { isStale, SCALER, type Owner, type Policy } from '../../../policy/index.js';
 import type { Answer, Explanation } from '../../explanation.js';
 import { isFailing, type ObjectReport } from '../../model.js';
 import { nodesIn } from '../../outline.js';
@@ -82,8 +82,10 @@ function* answerBlocks(
   yield [page.prose(consequencesOf(answer, fix).join(' '))];
 }
 
-function describeOwner({ manager, operation, subresource, role }: Owner): string {
-  return `${manager} (${operation}${subresource ? ` of ${subresource}` : ''}), ${subresource ? 'never stale' : ROLES[role].words}`;
+function describeOwner({ manager, operation, subresource, role, pinned }: Owner): string {
+  if (manager === SCALER && subresource === 'scale') return 'kubectl scale: someone set the replicas by hand';
+  if (subresource) return `${manager}: writes the object's ${subresource}, which a migration leaves alone`;
+  return `${manager} (${operation}), ${pinned ? 'live, says the config file' : ROLES[role].words}`;
 }
 
 export function renderExplanationJson(

@@ -1,8 +1,19 @@
+import { RISKS, type Risk } from '../../../guards/index.js';
 import { memoized } from '../../../model/fieldset/memo.js';
 import { printable } from '../../../model/text/printable.js';
-import type { FieldReport, ObjectReport, Report } from '../../model.js';
-import { changesOf, countFields, isWritten } from '../../totals.js';
+import type { ChangeReport, FieldReport, ObjectReport, Report } from '../../model.js';
+import {
+  byRisk,
+  countFields,
+  deletionsOf,
+  isBlocked,
+  isWritten,
+  leftoversOf,
+  manifestChangesOf,
+  takeoversOf,
+} from '../../totals.js';
 import { diffLines } from '../diff.js';
+import { blockageLines } from '../topics/failures.js';
 import {
   count,
   describeHandover,
@@ -33,6 +44,7 @@ export function pageData({ objects, command }: Report, names: Names) {
     const effects = effectsOf(object, command);
     const facets: Record<string, string[]> = {
       status: [object.status],
+      risk: risksOf(object),
       effect: effects.map(([effect]) => effect),
       context: names.severalContexts ? [printable(object.context ?? '')] : [],
       namespace: [printable(object.namespace ?? '(cluster)')],
@@ -44,35 +56,56 @@ export function pageData({ objects, command }: Report, names: Names) {
       status: object.status,
       handover: printable(describeHandover(object)),
       facets,
-      badges: effects.map(([effect, badge]) => badge ?? effect),
+      badges: [...risksOf(object), ...effects.map(([effect, badge]) => badge ?? effect)],
       notes: notesOn(object).map(printable),
-      diff: changesOf(object)
-        .flatMap(diffLines)
-        .map(({ sign, text }) => `${sign} ${text}`),
+      diff: diffOf(object),
       fields: object.fields.map(indexOf),
     };
   };
-  const described = objects.toSorted((a, b) => urgency(b) - urgency(a)).map(describe);
+  const riskiestFirst = byRisk(objects, (object) => risksOf(object)[0]);
+  const described = riskiestFirst.sort((a, b) => urgency(b) - urgency(a)).map(describe);
   return { objects: described, fields: [...rows.keys()].map((row) => row.split('\n')) };
 }
 
 function urgency(object: ObjectReport): number {
-  if (object.status === 'failed' || object.status === 'different') return 4;
-  if (!isWritten(object)) return 0;
-  if (object.forecast?.rollout) return 3;
-  return changesOf(object).length > 0 ? 2 : 1;
+  if (object.status === 'failed' || object.status === 'different' || isBlocked(object)) return 2;
+  return isWritten(object) ? 1 : 0;
+}
+
+function risksOf(object: ObjectReport): Risk[] {
+  const losses = object.deferred ? [] : object.forecast ? leftoversOf(object) : deletionsOf(object);
+  return RISKS.filter((risk) => losses.some((loss) => loss.risk === risk));
+}
+
+/** Each line starts with its sign. */
+function diffOf(object: ObjectReport): string[] {
+  const part = (changes: ChangeReport[], title?: string) => [
+    ...(title && changes.length > 0 ? [`# ${title}`] : []),
+    ...changes.flatMap(diffLines).map(({ sign, text }) => `${sign} ${text}`),
+  ];
+  const own = leftoversOf(object);
+  return [
+    ...part(own.filter(({ unforecast }) => !unforecast)),
+    ...part(
+      own.filter(({ unforecast }) => unforecast),
+      'went without being forecast',
+    ),
+    ...part(takeoversOf(object), "by the controller's own takeover"),
+    ...part(manifestChangesOf(object), 'brought by the new manifest itself'),
+  ];
 }
 
 /** Each as the filter names it, and as its badge does if that differs. */
 function effectsOf(object: ObjectReport, command: Report['command']): [string, string?][] {
   if (object.deferred) return [['left for later']];
-  const { prune, keep } = countFields(object.fields);
-  const changes = changesOf(object).length;
+  const { keep } = countFields(object.fields);
+  const prune = deletionsOf(object).length;
+  const changes = leftoversOf(object).length;
   const effects: [string, string?][] = [];
+  if (object.apply) effects.push([`apply: ${object.apply.verdict}`]);
   if (isWritten(object)) {
     if (changes > 0) effects.push(['content changes', count(changes, 'change')]);
-    else if (command === 'scan' && prune > 0)
-      effects.push(['deletes or resets', `${prune} deleted or reset`]);
+    else if (command === 'scan' && prune > 0) effects.push(['deletes', `${prune} deleted`]);
     else effects.push(['owner only']);
     if (object.forecast?.rollout) effects.push(['pods restart']);
     if (object.forecast?.checked === 'local') effects.push(['local forecast']);
@@ -85,14 +118,14 @@ function notesOn(object: ObjectReport): string[] {
   const { reason, hint, deferred, forecast, fields, relabels, warnings, app } = object;
   return [
     reason,
-    hint,
+    ...(isBlocked(object) ? blockageLines(object) : [hint]),
     deferred && `Left for later: ${WHY_DEFERRED[deferred]}.`,
     forecast?.checked === 'local' ? `This is a ${UNCHECKED}.` : undefined,
-    ...fields
-      .filter(({ action }) => action === 'keep')
-      .map(({ path, rule }) => `${path} is kept (${whyKept(rule)}).`),
+    ...fields.filter(({ action }) => action === 'keep').map((field) => `${field.path} is ${whyKept(field)}`),
     ...(relabels ?? []).map((relabel) => `Relabel: ${describeRelabel(relabel)}.`),
     ...(warnings ?? []),
-    app && `${app.kind} ${app.namespace}/${app.name} prunes ${app.prune}.`,
+    forecast?.now
+      ? 'fieldmend deletes these values itself.'
+      : app && `${app.kind} ${app.namespace}/${app.name} prunes ${app.prune}.`,
   ].filter((note) => note !== undefined);
 }

@@ -29,8 +29,7 @@ summary { cursor: pointer; color: var(--quiet); }
 .cards { display: grid; grid-template-columns: repeat(auto-fit, minmax(150px, 1fr)); gap: 12px; }
 .cards:empty { display: none; }
 .charts { grid-template-columns: repeat(auto-fit, minmax(240px, 1fr)); }
-.figure { color: var(--quiet); }
-.figure b { display: block; font-size: 28px; line-height: 1.2; color: var(--text); }
+.totals { margin-bottom: 10px; padding-left: 18px; list-style: disc; overflow-wrap: anywhere; }
 .alert { border: 2px solid var(--red); }
 .alert h2 { color: var(--red); }
 .notice { margin: 0; padding: 8px 14px; border-left: 4px solid var(--amber); background: #e0a03022; }
@@ -40,8 +39,8 @@ summary { cursor: pointer; color: var(--quiet); }
 .note { margin: 0 0 8px; color: var(--quiet); }
 
 .clean, .migrated, .restored, .verified, .added { color: var(--green); }
-.fixable, .restorable, .pending { color: var(--amber); }
-.failed, .different, .removed { color: var(--red); }
+.fixable, .restorable, .pending, .traffic, .capacity { color: var(--amber); }
+.failed, .different, .removed, .security, .data { color: var(--red); }
 .review { color: var(--accent); }
 .skipped { color: var(--grey); }
 
@@ -60,10 +59,11 @@ table { width: 100%; border-collapse: collapse; }
 th, td { padding: 5px 16px 5px 0; text-align: left; vertical-align: baseline; }
 th { font-size: 12px; font-weight: 600; color: var(--quiet); }
 td { min-width: 7em; overflow-wrap: break-word; }
-td code, .fields td:first-child { display: block; min-width: 12em; overflow-wrap: anywhere; }
-.fields td:first-child { display: table-cell; }
+td code, .fields td:first-child { overflow-wrap: anywhere; }
+td:has(code), .fields td:first-child { min-width: 14em; }
 tr + tr { border-top: 1px solid var(--line); }
-.number { width: 1%; min-width: 0; text-align: right; font-variant-numeric: tabular-nums; }
+.risk { width: 1%; min-width: 0; }
+.risk .badge { margin: 0; }
 
 #filters { display: flex; flex-wrap: wrap; gap: 8px; margin-bottom: 8px; }
 #search { flex: 1 1 240px; }

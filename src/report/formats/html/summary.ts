@@ -1,37 +1,47 @@
-import { clip } from '../../../model/text/printable.js';
 import type { Report } from '../../model.js';
-import { breakdowns, type Subtotal } from '../findings.js';
-import { errorSection, figures, noticeOf, overview, type Cell, type Section } from '../overview.js';
-import { incompleteSentence, number, statusCounts, summarySentence, type Names } from '../words.js';
+import { byRisk } from '../../totals.js';
+import { noticeOf, statusCounts, summarySentence, totalLines } from '../answer.js';
+import { breakdowns, type Subtotal } from '../breakdowns.js';
+import { overview, type Cell, type Section, type Span } from '../overview.js';
+import { controllerTopic, ownChangeTopics, prunedTopic } from '../topics/changes.js';
+import { number, type Names } from '../words.js';
 import { markup, type Markup } from './markup.js';
 
 const BARS_SHOWN = 6;
-const ROWS_SHOWN = 8;
-/** An object's own diff has the whole of a longer value. */
-const LONGEST_CELL = 400;
+const ROWS_SHOWN = 12;
 
 /** Everything above the objects. It reads the same with scripts turned off. */
 export function summary(report: Report, names: Names): Markup {
   const notice = noticeOf(report);
-  const tiles = figures(report).map(
-    ({ value, label }) => markup`<div class="card figure"><b>${number(value)}</b> ${label}</div>`,
-  );
+  const totals = totalLines(report, names).map((line) => markup`<li>${line}</li>`);
   const charts = breakdowns(report.objects, names).filter(({ rows }) => rows.length > 0);
   const sections = overview(report, names);
-  const folded = sections.filter(({ minor }) => minor).map(foldedSection);
+  const folded = sections.filter(({ weight }) => weight === 'minor').map(foldedSection);
   return markup`
-${report.errors.length > 0 && alert(report, names)}
-<div class="cards">${tiles}</div>
+<section class="card"><h2>${summarySentence(report)}</h2><ul class="totals">${totals}${riskiest(report, names)}</ul>${!report.verdicts && statusChart(report)}</section>
 ${notice && markup`<p class="notice">${notice}</p>`}
-<section class="card">${statusChart(report)}</section>
-<div class="cards charts">${charts.map(({ title, rows }) => barChart(title, rows))}</div>
-${sections.filter(({ minor }) => !minor).map(section)}
-${folded.length > 0 && markup`<section class="card minor">${folded}</section>`}`;
+${sections.filter(({ weight }) => weight !== 'minor').map(section)}
+${folded.length > 0 && markup`<section class="card minor">${folded}</section>`}
+<div class="cards charts">${charts.map(({ title, rows }) => barChart(title, rows))}</div>`;
 }
 
-function alert(report: Report, names: Names): Markup {
-  return markup`<section class="card alert" role="alert">
-<h2>${incompleteSentence(report)}</h2>${table(errorSection(report, names))}</section>`;
+/** Named beside the totals, since failures come before the deletions and can fill the first screen. */
+function riskiest(report: Report, names: Names): Markup | undefined {
+  const { command, objects } = report;
+  const topics =
+    command === 'scan'
+      ? [prunedTopic(objects, names)]
+      : command === 'migrate'
+        ? [...ownChangeTopics(report, names), controllerTopic(objects, names)]
+        : [];
+  const [first] = byRisk(
+    topics.flatMap(({ findings }) => findings.slice(0, 1)),
+    ({ risk }) => risk,
+  );
+  return (
+    first &&
+    markup`<li class="riskiest">The riskiest: <span class="badge ${first.risk}">${first.risk}</span> <code>${first.path}</code> in ${names.some(first.objects ?? [], 1)}</li>`
+  );
 }
 
 function statusChart(report: Report): Markup {
@@ -44,8 +54,7 @@ function statusChart(report: Report): Markup {
   const legend = counts.map(
     ({ status, objects }) => markup`<li class="${status}"><span>${number(objects)} ${status}</span></li>`,
   );
-  return markup`<h2>${summarySentence(report)}</h2>
-<svg class="statuses" viewBox="0 0 ${total || 1} 1" preserveAspectRatio="none" role="img" aria-label="Objects by status">${bars}</svg>
+  return markup`<svg class="statuses" viewBox="0 0 ${total || 1} 1" preserveAspectRatio="none" role="img" aria-label="Objects by status">${bars}</svg>
 <ul class="legend">${legend}</ul>`;
 }
 
@@ -60,29 +69,32 @@ function barChart(title: string, rows: Subtotal[]): Markup {
 
 function section(content: Section): Markup {
   const note = content.note && markup`<p class="note">${content.note}</p>`;
-  return markup`<section class="card"><h2>${content.title}</h2>${note}${table(content)}</section>\n`;
+  const isAlert = content.weight === 'failure' && content.title !== 'Warnings';
+  return markup`<section class="card${isAlert && ' alert'}"><h2>${content.title}</h2>${note}${table(content)}</section>\n`;
 }
 
 function foldedSection(content: Section): Markup {
-  return markup`<details><summary><b>${content.title}</b></summary>${table(content)}</details>\n`;
+  return markup`<details><summary><b>${content.title}</b></summary>${content.note && markup`<p class="note">${content.note}</p>`}${table(content)}</details>\n`;
 }
 
 function table({ columns, rows }: Section): Markup {
-  const isNumeric = (index: number) => typeof rows[0]?.[index] === 'number';
-  const titles = columns.map(
-    (title, index) => markup`<th class="${isNumeric(index) && 'number'}">${title}</th>`,
-  );
-  const head = columns.length > 1 && markup`<tr>${titles}</tr>`;
+  const head = columns.length > 1 && markup`<tr>${columns.map((title) => markup`<th>${title}</th>`)}</tr>`;
   return firstAndRest(rows, ROWS_SHOWN, (some) => {
-    const body = some.map((row) => markup`<tr>${row.map(cell)}</tr>`);
+    const body = some.map(
+      (row) => markup`<tr>${row.map((content, index) => cell(content, columns[index]))}</tr>`,
+    );
     return markup`<div class="scroll"><table>${head}${body}</table></div>`;
   });
 }
 
-function cell(content: Cell): Markup {
-  if (typeof content === 'number') return markup`<td class="number">${number(content)}</td>`;
-  if (typeof content === 'string') return markup`<td>${content}</td>`;
-  return markup`<td><code>${clip(content.code, LONGEST_CELL)}</code></td>`;
+function cell(content: Cell, column?: string): Markup {
+  if (typeof content === 'number') return markup`<td>${number(content)}</td>`;
+  const [risk] = column === 'Risk' ? content.flat() : [];
+  if (typeof risk === 'string')
+    return markup`<td class="risk"><span class="badge ${risk}">${risk}</span></td>`;
+  const span = (part: Span) =>
+    typeof part === 'string' ? markup`${part} ` : markup`<code>${part.code}</code> `;
+  return markup`<td>${content.map((line) => markup`<div>${line.map(span)}</div>`)}</td>`;
 }
 
 /** A browser does not lay out what is folded away, so a long tail costs little. */

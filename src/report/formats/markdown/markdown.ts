@@ -1,18 +1,11 @@
 import { clip } from '../../../model/text/printable.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { changesOf, countFields, forecastTotals } from '../../totals.js';
+import { byRisk, countFields, forecastTotals, leftoversOf } from '../../totals.js';
+import { noticeOf, summarySentence, totalLines } from '../answer.js';
+import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { diffLines } from '../diff.js';
-import { breakdowns, type Subtotal } from '../findings.js';
-import { errorSection, figures, noticeOf, overview, titleOf, type Cell, type Section } from '../overview.js';
-import {
-  count,
-  describeHandover,
-  incompleteSentence,
-  namesIn,
-  number,
-  summarySentence,
-  type Names,
-} from '../words.js';
+import { cellOf, overview, titleOf, type Cell, type Section, type Span } from '../overview.js';
+import { count, describeHandover, namesIn, number, type Names } from '../words.js';
 import { code, fenced, prose } from './text.js';
 
 /** In bytes. GitHub refuses a comment of more than 65,536 characters; the rest is for headings and the closing note. */
@@ -32,15 +25,18 @@ interface Part {
 export function* renderMarkdown(report: Report): Iterable<string> {
   const names = namesIn(report);
   const parts = [
-    ...[errorSection(report, names), ...overview(report, names)].map((section) => tablePart(section)),
-    diffPart(forecastTotals(report.objects).changing, names),
+    ...overview(report, names).map((section) => tablePart(section)),
+    diffPart(
+      byRisk(forecastTotals(report.objects).changing, (object) => leftoversOf(object)[0]?.risk),
+      names,
+    ),
     ...breakdowns(report.objects, names).map(({ title, rows }) =>
       tablePart(subtotalSection(title, rows), true),
     ),
     tablePart(objectSection(report.objects, names), true),
   ].filter(({ items }) => items.length > 0);
 
-  yield headline(report);
+  yield headline(report, names);
   const omitted: string[] = [];
   for (const { part, items } of share(parts)) {
     const missing = part.items.length - items.length;
@@ -52,15 +48,14 @@ export function* renderMarkdown(report: Report): Iterable<string> {
   }
 }
 
-function headline(report: Report): string {
+function headline(report: Report, names: Names): string {
   const where = report.contexts.length > 0 ? ` of ${prose(clip(report.contexts.join(', '), 100))}` : '';
   const paragraphs = [
     `## fieldmend: ${titleOf(report)}${where}`,
-    report.errors.length > 0 && `> **${incompleteSentence(report)}**`,
-    summarySentence(report),
-    figures(report)
-      .map(({ value, label }) => `**${number(value)}** ${label}`)
-      .join(' · '),
+    `**${summarySentence(report)}**`,
+    totalLines(report, names)
+      .map((line) => `- ${prose(clip(line, LONGEST_TEXT))}`)
+      .join('\n'),
     noticeOf(report),
   ];
   return `${paragraphs.filter(Boolean).join('\n\n')}\n`;
@@ -92,7 +87,7 @@ function tablePart({ title, note, columns, rows }: Section, folded = false): Par
   const heading = folded ? fold(title) : `### ${title}\n\n`;
   return {
     title,
-    opening: `${heading}${note ? `${note}\n\n` : ''}${row(columns)}${row(alignment)}`,
+    opening: `${heading}${note ? `${prose(note)}\n\n` : ''}${row(columns)}${row(alignment)}`,
     closing: folded ? UNFOLD : '',
     items: rows.map((cells) => () => row(cells.map(cellText))),
   };
@@ -102,19 +97,24 @@ const fold = (title: string) => `<details><summary>${title}</summary>\n\n`;
 const UNFOLD = '\n</details>\n';
 
 function cellText(cell: Cell): string {
-  if (typeof cell === 'number') return number(cell);
-  return typeof cell === 'string' ? prose(clip(cell, LONGEST_TEXT)) : code(clip(cell.code, LONGEST_TEXT));
+  return typeof cell === 'number'
+    ? number(cell)
+    : cell.map((line) => line.map(spanText).join(' ')).join('<br>');
+}
+
+function spanText(span: Span): string {
+  return typeof span === 'string' ? prose(clip(span, LONGEST_TEXT)) : code(span.code);
 }
 
 function diffPart(objects: ObjectReport[], names: Names): Part {
   const title = 'Diff of each object';
   const diff = (object: ObjectReport) => {
-    const lines = changesOf(object).flatMap(diffLines);
+    const lines = leftoversOf(object).flatMap(diffLines);
     const shown = lines.slice(0, LONGEST_DIFF).map(({ sign, text }) => `${sign} ${clip(text, LONGEST_TEXT)}`);
     if (shown.length < lines.length)
       shown.push(`# ${count(lines.length - shown.length, 'more line')} left out`);
     const restart = object.forecast?.rollout ? ' (its pods restart)' : '';
-    return `${cellText({ code: names.object(object) })}${restart}\n\n${fenced('diff', shown)}\n`;
+    return `${spanText({ code: names.object(object) })}${restart}\n\n${fenced('diff', shown)}\n`;
   };
   return { title, opening: fold(title), closing: UNFOLD, items: objects.map((object) => () => diff(object)) };
 }
@@ -123,13 +123,22 @@ function objectSection(objects: ObjectReport[], names: Names): Section {
   const rows = objects.map((object) => {
     const { take, keep } = countFields(object.fields);
     const status = object.deferred ? `${object.status}, left for later` : object.status;
-    return [{ code: names.object(object) }, status, { code: describeHandover(object) }, take, keep];
+    return [
+      ...[{ code: names.object(object) }, status, { code: describeHandover(object) }].map(cellOf),
+      take,
+      keep,
+    ];
   });
   return { title: 'Objects', columns: ['Object', 'Status', 'Managers', 'Fields taken', 'Fields kept'], rows };
 }
 
 function subtotalSection(title: string, subtotals: Subtotal[]): Section {
-  const rows = subtotals.map(({ name, objects, take, keep }) => [{ code: name }, objects, take, keep]);
+  const rows = subtotals.map(({ name, objects, take, keep }) => [
+    cellOf({ code: name }),
+    objects,
+    take,
+    keep,
+  ]);
   return {
     title: `By ${title.toLowerCase()}`,
     columns: [title, 'Objects', 'Fields taken', 'Fields kept'],

@@ -6,25 +6,26 @@ import { grid, identityColumns, type Column } from './grid.js';
 import { statusStyle, type Page } from './page.js';
 
 interface Options {
-  status?: boolean;
   counts?: readonly (keyof FieldCounts)[];
   indent?: number;
   /** False under a heading that names them. */
   managers?: boolean;
 }
 
+const standingOf = ({ status, deferred }: ObjectReport) => (deferred ? `${status}, later` : status);
+
 /** A line for each object, and in a wide report a line for each of its fields. */
 export function objectRows(page: Page, objects: readonly ObjectReport[], options: Options): Iterable<string> {
-  const { status = false, counts = [], indent = 0 } = options;
+  const { counts = [], indent = 0 } = options;
   const managers = options.managers ?? objects.some(({ staleManagers }) => staleManagers.length > 0);
   const tallies = new Map(counts.length > 0 ? objects.map((row) => [row, countFields(row.fields)]) : []);
   const tally = (row: ObjectReport, name: keyof FieldCounts) => tallies.get(row)?.[name] ?? 0;
   const shown = counts.filter((name) => objects.some((row) => tally(row, name) > 0));
 
   const columns: Column<ObjectReport>[] = identityColumns(page, objects);
-  if (status) {
-    columns.push({ title: 'STATUS', cell: (row) => row.status, style: (row) => statusStyle(row.status) });
-  }
+  columns.push({ title: 'STATUS', cell: standingOf, style: (row) => statusStyle(row.status) });
+  if (objects.some(({ apply }) => apply))
+    columns.push({ title: 'APPLY', cell: ({ apply }) => apply?.verdict ?? '' });
   if (managers) {
     columns.push({ title: 'STALE MANAGERS', cell: ({ staleManagers }) => staleManagers.join(',') });
   }
@@ -37,7 +38,7 @@ export function objectRows(page: Page, objects: readonly ObjectReport[], options
 
   const stacked = (row: ObjectReport): [string, string] => {
     const numbers = shown.filter((name) => tally(row, name) > 0).map((name) => `${name} ${tally(row, name)}`);
-    return [page.names.object(row) + (status ? ` (${row.status})` : ''), numbers.join(', ')];
+    return [`${page.names.object(row)} (${standingOf(row)})`, numbers.join(', ')];
   };
   const narrower = managers ? () => byManager(page, objects, options) : undefined;
   return grid(page, objects, { columns, narrower, stacked, indent, under: fieldRows(page, indent + 4) });
@@ -53,7 +54,7 @@ function* byManager(page: Page, objects: readonly ObjectReport[], options: Optio
 }
 
 /** Gives an object's field rows, which only a wide report has. */
-export function fieldRows(page: Page, indent: number): (object: ObjectReport) => string[] {
+function fieldRows(page: Page, indent: number): (object: ObjectReport) => string[] {
   const row = memoized((field: FieldReport) => {
     const owner = field.manager === undefined || field.action === 'leave' ? '' : `${field.manager}; `;
     const text = `${field.action.padEnd(6)}${field.class.padEnd(9)}${field.path}  (${owner}${fateOf(field)})`;

@@ -1,42 +1,50 @@
-import type { Report } from '../../model.js';
+import type { ObjectReport, Report } from '../../model.js';
 import { isWritten } from '../../totals.js';
-import { deferrals } from '../findings.js';
-import { number, summarySentence } from '../words.js';
+import { summarySentence } from '../answer.js';
+import { errorTopic, failureTopics } from '../topics/failures.js';
+import { skippedTopic, warningTopic } from '../topics/remarks.js';
+import { hasFindings } from '../topics/topic.js';
+import { topicsOf } from '../topics/topics.js';
 import { paragraphs, type Page } from './page.js';
-import { totalsBlock } from './totals.js';
-import * as sections from './sections.js';
+import { answerBlock, closingBlocks } from './table.js';
+import { fitTopics } from './topics.js';
 
-/** What happened, for someone who has just read the preview. */
+const OUTCOME_ROOM = 40;
+
+/** What happened, for someone who has just read the preview or decided object by object. */
 export function* outcome(page: Page, report: Report, shown?: Report): Iterable<string> {
-  if (shown) yield '\n';
-  const promised = new Set(shown?.objects.filter(isWritten).map(page.names.object));
-  // A preview of the whole run has just ended on the same totals, unless something went otherwise.
+  const { names } = page;
+  const promised = new Set(shown?.objects.filter(isWritten).map(names.object));
+  // A preview of the whole run has the same totals, unless something went otherwise.
   const wentAsShown =
     shown &&
     report.contexts.length === 1 &&
     promised.size === report.summary.migrated + (report.summary.restored ?? 0);
-  if (wentAsShown && promised.size === 0) {
-    yield* sections.nextSection(page, report);
-    return;
-  }
-  const expected = report.objects.filter((object) => promised.has(page.names.object(object)));
-  const later = deferrals(report.objects).map(({ item: why, objects }) =>
-    page.prose(`Left for later (${number(objects.length)}): ${why}: ${page.names.some(objects)}`, {
-      hang: 2,
-    }),
-  );
-  yield* paragraphs([
-    ...sections.causeSections(page, expected, 'skipped'),
-    ...sections.causeSections(page, report.objects, 'failed'),
-    later,
-    sections.warningSection(page, report, shown),
-    wentAsShown
-      ? [page.heading(summarySentence(report)), ...sections.errorLines(page, report)]
-      : totalsBlock(page, report),
-    sections.journalLines(page, {
+  const isNews = (object: ObjectReport) =>
+    !shown || object.status === 'failed' || promised.has(names.object(object));
+  const news = {
+    ...report,
+    objects: report.objects.filter(isNews),
+    failing: shown ? [] : report.failing,
+    expired: shown ? [] : report.expired,
+  };
+  const isIdle = wentAsShown && promised.size === 0;
+  const topics = [
+    ...(isIdle ? [] : [errorTopic(report, names)]),
+    ...failureTopics(news, names),
+    ...(shown ? [skippedTopic(news.objects)] : []),
+    warningTopic(report, shown),
+    ...topicsOf(report, names).last,
+  ].filter(hasFindings);
+  const totals = wentAsShown ? [page.heading(summarySentence(report))] : answerBlock(page, report);
+  const blocks = [
+    isIdle ? [] : totals,
+    ...fitTopics(page, topics, OUTCOME_ROOM).values(),
+    ...closingBlocks(page, {
       ...report,
       journals: report.journals.filter((path) => !shown?.journals.includes(path)),
     }),
-    sections.nextSection(page, report),
-  ]);
+  ];
+  if (shown && blocks.flat().length > 0) yield '\n';
+  yield* paragraphs(blocks);
 }

@@ -28,6 +28,8 @@ export class Page {
     private readonly terminal: Terminal,
     /** Leave nothing out. */
     readonly wide = false,
+    /** Give every object a row. */
+    readonly listsAll = wide,
   ) {
     this.names = namesIn(report);
     this.columns = terminal.columns ?? Infinity;
@@ -66,20 +68,6 @@ export class Page {
   /** The body under a heading, or nothing if the body is empty. */
   section(heading: string, body: Iterable<string>, style?: Style): Iterable<string> {
     return after(this.heading(heading, style), body);
-  }
-
-  /** The first `limit` items, or in a wide report all, and what `more` says of the rest. */
-  abridged<Item>(
-    items: Item[],
-    limit: number,
-    more: (rest: number) => string,
-    indent = 0,
-  ): [Item[], string[]] {
-    if (this.wide || items.length <= limit) return [items, []];
-    return [
-      items.slice(0, limit),
-      [this.prose(`and ${more(items.length - limit)}`, { indent, style: 'dim' })],
-    ];
   }
 }
 

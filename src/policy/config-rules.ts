@@ -1,0 +1,57 @@
+import { qualifiedKind, type KubeObject } from '../model/object/object.js';
+import { matchesGlob } from '../model/text/glob.js';
+import type { Config, ConfigRule, ExpiredRule, KeepRule } from './config.js';
+import type { Skip } from './exemptions.js';
+import { namesType } from './overrides.js';
+import type { Policy } from './policy.js';
+
+function isAbout({ kind, namespace, name }: ConfigRule, object: KubeObject): boolean {
+  const matches = (glob: string | undefined, text = '') => glob === undefined || matchesGlob(glob, text);
+  if (!matches(namespace, object.metadata.namespace) || !matches(name, object.metadata.name)) return false;
+  return (
+    kind === undefined ||
+    namesType(kind, object) ||
+    [object.kind, qualifiedKind(object)].some((each) => matches(kind.toLowerCase(), each.toLowerCase()))
+  );
+}
+
+export function keepRulesFor(config: Config | undefined, object: KubeObject): KeepRule[] {
+  return config?.keep?.filter((rule) => isAbout(rule, object)) ?? [];
+}
+
+/** The policy for one object: the flags, and what the config file adds to them for it. */
+export function policyFor(policy: Policy, object: KubeObject): Policy {
+  const { config, ...flags } = policy;
+  if (!config) return policy;
+  const { old = [], live = [] } = config.managers ?? {};
+  const managers = (object.metadata.managedFields ?? []).map(({ manager = '' }) => manager);
+  return {
+    ...flags,
+    from: [...flags.from, ...old],
+    keep: [...flags.keep, ...keepRulesFor(config, object).map(({ path }) => path)],
+    live: managers.filter((manager) => live.some((glob) => matchesGlob(glob, manager))),
+  };
+}
+
+export function whyIgnored(config: Config | undefined, object: KubeObject): Skip | undefined {
+  const rule = config?.ignore?.find((each) => isAbout(each, object));
+  return (
+    rule && { reason: 'ignored', hint: `The config file ignores it${rule.reason ? `: ${rule.reason}` : '.'}` }
+  );
+}
+
+/** Days are UTC's, so that every machine agrees. */
+export function expiredRules(config: Config | undefined, now = new Date()): ExpiredRule[] {
+  const today = now.toISOString().slice(0, 10);
+  const expired = (action: string, { kind, namespace, name, reason, until }: ConfigRule): ExpiredRule[] => {
+    const scope = Object.entries({ kind, namespace, name }).flatMap(([key, glob]) =>
+      glob ? [`${key} ${glob}`] : [],
+    );
+    const rule = scope.length > 0 ? `${action} for ${scope.join(', ')}` : action;
+    return until !== undefined && until < today ? [{ rule, until, reason }] : [];
+  };
+  return [
+    ...(config?.keep ?? []).flatMap((rule) => expired(`keep ${rule.path}`, rule)),
+    ...(config?.ignore ?? []).flatMap((rule) => expired('ignore', rule)),
+  ];
+}

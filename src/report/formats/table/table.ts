@@ -1,0 +1,100 @@
+import type { Report } from '../../model.js';
+import { changesOf, isWritten } from '../../totals.js';
+import { noticeOf, summarySentence, totalLines } from '../answer.js';
+import { breakdowns, type Subtotal } from '../breakdowns.js';
+import type { Topic } from '../topics/topic.js';
+import { topicsOf } from '../topics/topics.js';
+import { count } from '../words.js';
+import { diffBlocks, forecastBlock } from './forecast.js';
+import { grid } from './grid.js';
+import { objectRows } from './objects.js';
+import { paragraphs, type Page } from './page.js';
+import { fitTopics, heightOf, topicBlock } from './topics.js';
+
+/** The lines that a report may take. A migration of several objects has its diffs on top of that. */
+const ROOM = 60;
+const CANARY_ROOM = 40;
+
+/** The answer, then what is failing, then what goes. `isAsking`: an outcome will follow, and have the last topics. */
+export function* renderTable(page: Page, report: Report, isAsking = false): Iterable<string> {
+  const { command, objects } = report;
+  const { first, then, last } = topicsOf(report, page.names);
+  if (isAsking) last.length = 0;
+  const head = answerBlock(page, report);
+  const diffs = command === 'migrate' || command === 'undo' ? [...diffBlocks(page, report)] : [];
+  const tail = closingBlocks(page, report);
+
+  const isCanary =
+    command === 'migrate' &&
+    objects.filter(isWritten).length === 1 &&
+    objects.some(({ deferred }) => deferred);
+  const taken = heightOf(
+    [head, ...tail, ...(isCanary ? diffs : [])].flatMap((block) =>
+      block.length > 0 ? [...block, '\n'] : [],
+    ),
+  );
+  // All that `check` has to say is what it was asked.
+  const room = command === 'check' ? Infinity : (isCanary ? CANARY_ROOM : ROOM) - taken;
+  const fitted = fitTopics(page, [...first, ...then, ...last], room);
+  const blocksOf = (topics: Topic[]) => topics.map((topic) => fitted.get(topic) ?? []);
+  yield* paragraphs([
+    head,
+    ...blocksOf(first),
+    ...diffs,
+    ...blocksOf(then),
+    ...inventory(page, report),
+    ...blocksOf(last),
+    ...tail,
+  ]);
+}
+
+export function answerBlock(page: Page, report: Report): string[] {
+  const notice = noticeOf(report);
+  return [
+    page.heading(summarySentence(report)),
+    ...page.items(totalLines(report, page.names)),
+    ...(notice ? [page.prose(notice, { style: 'yellow' })] : []),
+  ];
+}
+
+export function closingBlocks(page: Page, { journals, next }: Pick<Report, 'journals' | 'next'>): string[][] {
+  const steps = next.map(({ purpose, command }) => ({ text: `${purpose}:`, command }));
+  return [
+    journals.map((journal) => page.line(`Journal: ${journal}`)),
+    topicBlock(page, { title: 'Next', findings: steps }),
+  ];
+}
+
+/** A row for every object, on request. */
+function* inventory(page: Page, { command, objects }: Report): Iterable<Iterable<string>> {
+  if (!page.listsAll) return;
+  const counts =
+    command === 'scan'
+      ? (['take', 'prune'] as const)
+      : command === 'migrate'
+        ? (['take', 'keep'] as const)
+        : [];
+  yield objectRows(page, objects, { counts });
+  if (!page.wide) return;
+  for (const object of command === 'verify' ? objects : []) {
+    const isOpen = object.status !== 'verified' && changesOf(object).length > 0;
+    if (isOpen) yield forecastBlock(page, [object], changesOf(object), `${object.status}; the forecast was:`);
+  }
+  if (counts.length > 0)
+    yield* breakdowns(objects, page.names).map(({ title, rows }) => subtotalRows(page, title, rows));
+}
+
+function subtotalRows(page: Page, title: string, rows: Subtotal[]): Iterable<string> {
+  return grid(page, rows, {
+    columns: [
+      { title: `BY ${title.toUpperCase()}`, cell: ({ name }) => name },
+      { title: 'OBJECTS', cell: ({ objects }) => objects },
+      { title: 'TAKE', cell: ({ take }) => take },
+      { title: 'KEEP', cell: ({ keep }) => keep },
+    ],
+    stacked: (row) => [
+      `${title} ${row.name}`,
+      `${count(row.objects, 'object')}: take ${row.take}, keep ${row.keep}`,
+    ],
+  });
+}

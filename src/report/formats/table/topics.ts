@@ -1,0 +1,87 @@
+import { RISKS, type Risk } from '../../../guards/index.js';
+import { groupBy } from '../../totals.js';
+import { riskTally } from '../answer.js';
+import { sizeOf } from '../topics/changes.js';
+import type { Finding, Topic } from '../topics/topic.js';
+import { number } from '../words.js';
+import type { Page, Style } from './page.js';
+
+const RISK_STYLES: Partial<Record<Risk, Style>> = { security: 'red', data: 'red', traffic: 'yellow' };
+const RISK_WIDTH = Math.max(...RISKS.map(({ length }) => length));
+
+/** How many findings a topic gets each time that there is room for more. */
+const SHARES = { failure: 3, main: 4, minor: 1 };
+
+export const heightOf = (chunks: readonly string[]): number =>
+  chunks.reduce((sum, chunk) => sum + chunk.split('\n').length - 1, 0);
+
+/** The first `shown` findings under their groups, and how many more there are. */
+export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[] {
+  const { title, note, findings, weight } = topic;
+  if (findings.length === 0) return [];
+  const style = title === 'Warnings' ? 'yellow' : weight === 'failure' ? 'red' : 'bold';
+  if (shown === 0) return [page.heading(`${title}; see -o wide`, style)];
+  const rest = findings.slice(shown);
+  const groups = groupBy(findings.slice(0, shown), ({ group }) => group);
+  const risks = riskTally(rest.flatMap((finding) => finding.objects?.map(() => finding) ?? []));
+  return [
+    page.heading(title, style),
+    ...(note ? [page.item(note, 'dim')] : []),
+    ...[...groups].flatMap(([group, members]) => {
+      const heading = group ?? (groups.size > 1 ? 'In no known app' : undefined);
+      const lines = members.flatMap((finding) => findingLines(page, finding, heading ? 4 : 2));
+      return heading ? [page.item(heading, 'cyan'), ...lines] : lines;
+    }),
+    ...(rest.length > 0
+      ? [page.item(`and ${number(sizeOf(rest))} more${risks && ` (${risks})`}, which -o wide lists`, 'dim')]
+      : []),
+  ];
+}
+
+export function findingLines(page: Page, finding: Finding, indent: number): string[] {
+  const { risk, objects, path, value, text, details = [], command } = finding;
+  const field =
+    path &&
+    [value === undefined ? path : `${path} = ${value}`, text && `(${text})`].filter(Boolean).join(' ');
+  const which = objects && page.names.some(objects, page.wide ? Infinity : path ? 1 : 3);
+  const line = [risk?.padEnd(RISK_WIDTH), [which, field ?? text].filter(Boolean).join(': ')]
+    .filter(Boolean)
+    .join('  ');
+  return [
+    page.prose(line, { indent, hang: 4, style: risk && RISK_STYLES[risk] }),
+    ...details.map(({ path, text }) =>
+      page.prose(path ? `${path} ${text}` : text, { indent: indent + 2, hang: 2 }),
+    ),
+    ...(command
+      ? [page.line(command, { indent: indent + (details.length > 0 ? 4 : 2), style: 'cyan' })]
+      : []),
+  ];
+}
+
+/**
+ * The topics in `room` lines, a blank one after each included. They take turns, so that a long one cannot crowd out
+ * the others, and the first few failures are shown whatever the room.
+ */
+export function fitTopics(page: Page, topics: Topic[], room: number): Map<Topic, string[]> {
+  if (page.wide || room === Infinity) return new Map(topics.map((topic) => [topic, topicBlock(page, topic)]));
+  const shares = topics.map((topic) => {
+    const shown = topic.weight === 'failure' ? SHARES.failure : 0;
+    return { topic, shown, block: topicBlock(page, topic, shown) };
+  });
+  let left = room - heightOf(shares.flatMap(({ block }) => [...block, '\n']));
+  const grow = (share: (typeof shares)[number]) => {
+    if (share.shown >= share.topic.findings.length) return false;
+    const block = topicBlock(page, share.topic, share.shown + 1);
+    const cost = heightOf(block) - heightOf(share.block);
+    if (cost > left) return false;
+    left -= cost;
+    Object.assign(share, { shown: share.shown + 1, block });
+    return true;
+  };
+  for (let open = shares; open.length > 0;) {
+    open = open.filter((share) =>
+      Array.from({ length: SHARES[share.topic.weight ?? 'minor'] }).every(() => grow(share)),
+    );
+  }
+  return new Map(shares.map(({ topic, block }) => [topic, block]));
+}

@@ -1,0 +1,111 @@
+import { appTitle } from '../../../deployers/index.js';
+import type { Rule } from '../../../guards/index.js';
+import type { ApplyReport, BlockerReport, ObjectReport, Report, Status } from '../../model.js';
+import { isBlocked } from '../../totals.js';
+import {
+  dayOf,
+  describeError,
+  incompleteSentence,
+  managerName,
+  number,
+  shortValue,
+  whyKept,
+  type Names,
+} from '../words.js';
+import { appOf, findingsOf, type Finding, type Topic } from './topic.js';
+
+const VERDICT_WORDS: Partial<Record<ApplyReport['verdict'], string>> = {
+  conflict: 'the apply meets a different value that someone else owns',
+  refused: 'the server rejects the result',
+  stuck: 'the apply succeeds, but what the manifest drops stays',
+};
+
+/** What is wrong already, whatever this run would change. */
+export function failureTopics(report: Report, names: Names): Topic[] {
+  const { objects, failing, expired } = report;
+  const blocked = objects.filter(isBlocked);
+  const where = (context?: string) => (names.severalContexts && context ? ` in ${context}` : '');
+  const topics: Topic[] = [
+    stopped('Failed', objects, 'failed'),
+    stopped('Not as forecast', objects, 'different'),
+    {
+      title: `Apps whose last apply failed (${number(failing.length)})`,
+      labels: { text: 'App and error' },
+      findings: failing.map((app) => ({
+        text: `${appTitle(app)}${where(app.context)}: ${app.message}`,
+        command: app.check,
+      })),
+    },
+    {
+      title: `Applies that do not pass today (${number(blocked.length)})`,
+      labels: { group: 'App', text: 'Verdict' },
+      findings: blocked.map((object) => ({ ...blockage(object), group: appOf(object, names) })),
+    },
+    {
+      title: `Expired rules (${number(expired.length)})`,
+      note: 'They stay in force. Renew each in the config file, or remove it.',
+      labels: { text: 'Rule' },
+      findings: expired.map(({ rule, until, reason }) => ({
+        text: `${rule}: expired after ${until}${reason === undefined ? '' : ` (${reason})`}`,
+      })),
+    },
+  ];
+  return topics.map((topic) => ({ ...topic, weight: 'failure' }));
+}
+
+export function errorTopic(report: Report, names: Names): Topic {
+  const findings = report.errors.map((error) => ({ text: describeError(error, names) }));
+  return { title: incompleteSentence(report), labels: { text: 'Error' }, findings, weight: 'failure' };
+}
+
+function stopped(title: string, objects: readonly ObjectReport[], status: Status): Topic {
+  const matching = objects.filter((object) => object.status === status);
+  return {
+    title: `${title} (${number(matching.length)})`,
+    labels: { text: 'Reason' },
+    findings: findingsOf(matching, ({ reason, hint }) => [
+      { text: reason ?? status, details: hint === undefined ? [] : [{ text: hint }] },
+    ]),
+  };
+}
+
+/** The verdict, what is in the way, and the remedy or else what to do instead. */
+export function blockage(object: ObjectReport): Finding {
+  const { apply: { verdict = 'passes', blockers = [], held = [], message } = {}, remedy, hint } = object;
+  const sentences = [
+    message !== undefined && !hint?.includes(message) && `The server says: ${message}`,
+    hint,
+    ...(remedy?.notes ?? []),
+    remedy && 'To clear the way:',
+  ];
+  return {
+    objects: [object],
+    text: [verdict, VERDICT_WORDS[verdict]].filter(Boolean).join(': '),
+    details: [
+      ...blockers.map((blocker) => ({ path: blocker.path, text: describeBlocker(blocker) })),
+      ...held.map((field) => ({ path: field.path, text: describeHeld(field) })),
+      ...sentences.flatMap((text) => (text ? [{ text }] : [])),
+    ],
+    command: remedy?.command,
+  };
+}
+
+/** `is 5, set by kubectl scale on 2026-03-02; the manifest wants 2` */
+export function describeBlocker({ manager, subresource, since, live, wanted }: BlockerReport): string {
+  const owner = `owned by ${manager === undefined ? 'nobody' : managerName(manager, subresource)}`;
+  const now = live === undefined ? `is ${owner}` : `is ${shortValue(live)}, ${owner}`;
+  const wish = wanted === undefined ? 'does not have it' : `wants ${shortValue(wanted)}`;
+  return `${now}${since ? ` (last write ${dayOf(since)})` : ''}; the manifest ${wish}`;
+}
+
+export function describeHeld({ manager, subresource, rule }: BlockerReport & { rule?: Rule }): string {
+  const why = rule ? whyKept({ rule }) : `${managerName(manager ?? '', subresource)} still owns it`;
+  return `stays although the manifest drops it (${why})`;
+}
+
+/** For the formats that have only a line or a cell for it. */
+export function blockageLines(object: ObjectReport): string[] {
+  const { text, details = [], command } = blockage(object);
+  const lines = details.map((detail) => [detail.path, detail.text].filter(Boolean).join(' '));
+  return [text, ...lines, command].filter((line) => line !== undefined);
+}

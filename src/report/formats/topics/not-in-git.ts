@@ -1,0 +1,83 @@
+import type { FieldReport, ObjectReport } from '../../model.js';
+import { byRisk, isKept, isOpen, takeoversOf } from '../../totals.js';
+import { count, dayOf, shortValue, whyKept, whyLeft } from '../words.js';
+import { counted, sizeOf } from './changes.js';
+import { findingsOf, type Finding, type Topic } from './topic.js';
+
+/** What a rebuild of the cluster from Git would lose, even after this run. */
+export function notInGitTopic(all: readonly ObjectReport[]): Topic {
+  const objects = all.filter(isOpen);
+  const fields = (test: (field: FieldReport) => boolean, whyOf: (field: FieldReport) => string) =>
+    findingsOf(objects, (object) => fieldFindings(object, test, whyOf));
+  const parts: [Finding[], string, string?][] = [
+    [findingsOf(objects, handEdits), 'hand edit'],
+    [fields((field) => isKept(field) && !field.default, whyKept), 'kept field'],
+    [fields(isOrphan, whyLeft), 'orphan'],
+    [findingsOf(objects, scaling), 'workload scaled by hand', 'workloads scaled by hand'],
+    [findingsOf(objects, abandonment), 'object left behind', 'objects left behind'],
+    [
+      fields((field) => isKept(field) && field.default === true, whyKept),
+      'kept field that may be just a default',
+      'kept fields that may be just defaults',
+    ],
+  ];
+  const counts = parts.flatMap(([findings, ...nouns]) =>
+    findings.length > 0 ? count(sizeOf(findings), ...nouns) : [],
+  );
+  return {
+    title: `Still not in Git: ${counts.join(', ')}`,
+    labels: { group: 'Why', text: 'Note' },
+    findings: byRisk(
+      parts.flatMap(([findings]) => findings),
+      ({ risk }) => risk,
+    ),
+  };
+}
+
+/** Fields that stay with an owner who is not the deployer, for some other reason. */
+export function leftAloneTopic(objects: readonly ObjectReport[]): Topic {
+  const isOther = (field: FieldReport) => field.action === 'leave' && !isEdit(field) && !isOrphan(field);
+  const findings = findingsOf(objects.filter(isOpen), (object) => fieldFindings(object, isOther, whyLeft));
+  return { title: counted('Left alone', findings), labels: { group: 'Why' }, findings, weight: 'minor' };
+}
+
+const isEdit = (field: FieldReport) => field.action === 'leave' && field.class === 'edit';
+const isOrphan = (field: FieldReport) => field.action === 'leave' && field.class === 'orphan';
+
+function fieldFindings(
+  { fields }: Pick<ObjectReport, 'fields'>,
+  test: (field: FieldReport) => boolean,
+  whyOf: (field: FieldReport) => string,
+): Finding[] {
+  return fields.filter(test).map((field) => ({
+    group: whyOf(field),
+    risk: field.risk,
+    path: field.path,
+    value: field.value === undefined ? undefined : shortValue(field.value),
+    text: field.since ? `last edit ${dayOf(field.since)}` : field.default && 'may be just the default',
+  }));
+}
+
+/** Less those that the controller is about to delete, which have a heading of their own. */
+function handEdits(object: ObjectReport): Finding[] {
+  const doomed = takeoversOf(object).map(({ path }) => path);
+  return fieldFindings(object, (field) => isEdit(field) && !doomed.includes(field.path), whyLeft);
+}
+
+function scaling({ scaledByHand }: ObjectReport): Finding[] {
+  if (!scaledByHand) return [];
+  const { since, replicas } = scaledByHand;
+  return [
+    {
+      group: 'scaled by hand with kubectl scale',
+      risk: 'capacity',
+      path: '.spec.replicas',
+      value: replicas === undefined ? undefined : shortValue(replicas),
+      text: since && `on ${dayOf(since)}`,
+    },
+  ];
+}
+
+function abandonment({ leftBehind, hint }: ObjectReport): Finding[] {
+  return leftBehind ? [{ group: 'left behind: no deployer declares the object any more', text: hint }] : [];
+}

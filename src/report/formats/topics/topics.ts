@@ -1,0 +1,32 @@
+import type { Report } from '../../model.js';
+import type { Names } from '../words.js';
+import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
+import { errorTopic, failureTopics } from './failures.js';
+import { leftAloneTopic, notInGitTopic } from './not-in-git.js';
+import { heldTopic, hintTopic, pruneTopic, relabelTopic, skippedTopic, warningTopic } from './remarks.js';
+import { hasFindings, type Topic } from './topic.js';
+
+/** A report's topics in the order in which they are read. The run's own changes go between the two halves. */
+export function topicsOf(report: Report, names: Names): { first: Topic[]; then: Topic[]; last: Topic[] } {
+  const { command, objects, summary } = report;
+  const looksAhead = command === 'scan' || command === 'migrate';
+  const first = [errorTopic(report, names), ...failureTopics(report, names)];
+  const then = [
+    command === 'scan' && prunedTopic(objects, names),
+    command === 'migrate' && controllerTopic(objects, names),
+    looksAhead && clientSideTopic(objects, names),
+    command === 'migrate' && manifestTopic(objects, names),
+    hintTopic(report),
+    heldTopic(objects),
+    looksAhead && leftAloneTopic(objects),
+    looksAhead && relabelTopic(objects),
+    skippedTopic(objects, summary.skipped - objects.filter(({ status }) => status === 'skipped').length),
+    warningTopic(report),
+  ];
+  const last = [
+    (command === 'migrate' || command === 'verify') && pruneTopic(objects, names),
+    (looksAhead || command === 'check') && notInGitTopic(objects),
+  ];
+  const said = (topics: (Topic | false)[]) => topics.filter((topic) => topic !== false).filter(hasFindings);
+  return { first: said(first), then: said(then), last: said(last) };
+}
