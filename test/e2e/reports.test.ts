@@ -77,7 +77,7 @@ describe('reports on a namespace', () => {
     const run = (env) => fieldmend(['scan', 'configmaps', '-n', namespace], { env });
     const [plain, forced] = await Promise.all([run({}), run({ FORCE_COLOR: '1' })]);
     expect(plain.stdout).not.toContain('\x1b');
-    expect(forced.stdout).toContain('\x1b[33mfixable');
+    expect(forced.stdout).toContain('\x1b[1mRead 3 objects');
   });
 
   test.each([

@@ -138,8 +138,13 @@ export function hideExplained(explanation: Explanation): Explanation {
       isName || node.value === undefined || typeof node.value === 'object' || node.value === OMITTED;
     return { ...node, value: isShown ? node.value : HIDDEN, children: node.children.map(hide) };
   };
+  const { answer } = explanation;
+  const refusal = answer?.deletion?.outcome === 'refused' && {
+    answer: { ...answer, deletion: { ...answer.deletion, message: HIDDEN } },
+  };
   return {
     ...explanation,
+    ...refusal,
     report: withoutValues(explanation.report, 'all'),
     outline: hide(explanation.outline),
   };
