@@ -32,10 +32,8 @@ export function whyNoTarget(
 }
 
 /** No controller stands behind `--now` to put a mistake right, so when in doubt it does not delete. */
-export function whyNotNow(
-  { live, entries, target, about, recorded }: DeliveryFacts,
-  last: KubeObject | undefined,
-): Skip | undefined {
+export function whyNotNow(facts: DeliveryFacts, last: KubeObject | undefined): Skip | undefined {
+  const { live, entries, target, about, recorded } = facts;
   const handOver = 'Run migrate without --now.';
   if (!last && !entries.some((entry) => isApplyOf(entry, target))) {
     return {
@@ -60,7 +58,33 @@ export function whyNotNow(
       reason: 'unchecked',
       hint: `Its app's opt-outs could not be read. Get the right to read them. Or ${handOver.toLowerCase()}`,
     };
-  return recorded?.contested;
+  return whyMoved(facts) ?? recorded?.contested;
+}
+
+/** A source settles what is declared, but not by whom: another deployer may have taken over since the target applied. */
+function whyMoved({
+  live,
+  entries,
+  target,
+  deployer,
+  policy,
+  rendered,
+  about,
+}: DeliveryFacts): Skip | undefined {
+  if (!rendered || policy.to) return undefined;
+  const writesOf = (each: Deployer) =>
+    lastWrite(entries.filter((entry) => isApplyOf(entry, each.manager) || isClientSideWrite(entry, each)));
+  const successor = DEPLOYERS.find(
+    (each) =>
+      deployer &&
+      !(each.usesRelease && deployer.usesRelease) &&
+      isLater(writesOf(each), writesOf(deployer)) &&
+      !isLater(about?.app?.inSyncAt, writesOf(each)) &&
+      each.tracks?.(live, undefined),
+  );
+  if (!successor) return undefined;
+  const hint = `${successor.manager} has written it since ${target ?? ''} did, and its marks are on it. Say which deploys it with --to.`;
+  return { reason: 'ambiguous', hint };
 }
 
 /** Any write that changes a value strips the target's claim, so what was written after its apply may be in Git. */

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { progressOf, type Change } from '../../forecast/index.js';
+import { fieldPath } from '../../model/fieldset/path.js';
 import {
   difference,
   EMPTY,
@@ -11,7 +12,7 @@ import {
 } from '../../model/fieldset/set.js';
 import type { PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
-import { contentOf } from '../../model/object/content.js';
+import { contentOf, TEMPLATE_GENERATION } from '../../model/object/content.js';
 import type { KubeObject, ManagedFieldsEntry, ObjectRef } from '../../model/object/object.js';
 import {
   entriesById,
@@ -101,7 +102,9 @@ function checkable(entries: Entry[], { type, ref, values }: Write): Entry[] {
     ? entries.filter((entry) => served.includes(entry.apiVersion))
     : entries;
   if (!values) return lasting;
-  const restored = setOf(values.changes.map(({ path }) => path));
+  // A DaemonSet's counter is pruned like any default, but comes back too late to keep its owner.
+  const counter = fieldPath('metadata', 'annotations', TEMPLATE_GENERATION);
+  const restored = setOf([counter, ...values.changes.map(({ path }) => path)]);
   return lasting
     .filter((entry) => entry.manager !== values.manager)
     .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => !overlaps(restored, path)) }));

@@ -1,6 +1,6 @@
 import type { KubeObject } from './object.js';
 
-const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
+export const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
 
 /** The object without its ownership and the server's own counters. A map that held only a counter stays, empty. */
 export function contentOf(object: KubeObject): KubeObject {

@@ -9,9 +9,17 @@ import {
   type DryRuns,
 } from '../../forecast/index.js';
 import { GUARDS, type Rule } from '../../guards/index.js';
-import { formatPath, type Path } from '../../model/fieldset/path.js';
+import { formatPath, isItem, type Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
-import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
+import {
+  difference,
+  EMPTY,
+  leavesOf,
+  setOf,
+  subsetAt,
+  union,
+  type FieldSet,
+} from '../../model/fieldset/set.js';
 import { isEmptyCollection } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { resolvesEither } from '../../model/ownership/aliases.js';
@@ -81,11 +89,15 @@ async function assessStages(runs: DryRuns, subject: Subject, findings: Findings)
     !delivery.clientSide && (next || pending) ? await new Assessor(runs, subject, findings).run() : undefined;
   const removed = await new Assessor(runs, subject, applied?.findings ?? findings, 'removal').run();
   const { changes } = removed.forecast;
-  const declared = changes.find(
-    ({ path, from }) =>
-      from !== undefined &&
-      [subject.last, next].some((manifest) => manifest && declaresValue(manifest, path)),
-  );
+  const owned = ownedFields(parseEntries(live.metadata.managedFields));
+  const isDeclared = (path: Path) =>
+    [subject.last, next].some((manifest) => manifest && declaresValue(manifest, path));
+  // A list or map may go whole although it is declared, if none of what is declared in it is there.
+  const partsOf = (path: Path) => [...subsetAt(owned, path).children.keys()].map((part) => [...path, part]);
+  const losesDeclared = (path: Path): boolean =>
+    isDeclared(path) &&
+    (isItem(path.at(-1)) || partsOf(path).length === 0 || partsOf(path).some(losesDeclared));
+  const declared = changes.find(({ path, from }) => from !== undefined && losesDeclared(path));
   if (declared)
     throw new Error(
       `deleting its leftovers would also change ${formatPath(declared.path)}, which its deployer declares`,

@@ -16,6 +16,7 @@ import { resolves } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
+  has,
   isEmpty,
   leavesOf,
   overlaps,
@@ -80,7 +81,12 @@ export class Assessor {
     draft = await this.withDefaultsTaken(draft);
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const outcome = await this.forecast(draft);
-      const findings = { ...this.findings, orphans: this.orphans, holds: this.holds };
+      const findings = {
+        ...this.findings,
+        orphans: this.orphans,
+        defaults: this.defaults,
+        holds: this.holds,
+      };
       if (outcome)
         return { ...outcome, plan: draft.plan, after: draft.after, findings, warnings: [...this.warnings] };
       draft = this.draft();
@@ -102,7 +108,11 @@ export class Assessor {
 
   /** Hopes first that every candidate is a default. It mostly is, and that dry run is then the forecast too. */
   private async withDefaultsTaken(cautious: Draft): Promise<Draft> {
-    const candidates = valuePaths(cautious.plan, (decision) => decision.ifDefault === true);
+    // What the deployer still owns outlasts a removal, default or not, so there the apply's verdict stands.
+    const { defaults: proven } = this.findings;
+    const candidates = valuePaths(cautious.plan, (decision) => decision.ifDefault === true).filter(
+      (path) => !proven || has(proven, path),
+    );
     if (candidates.length === 0) return cautious;
     this.defaults = setOf(candidates);
     const hopeful = this.draft();
