@@ -34,7 +34,8 @@ export function comparableChanges(changes, kind) {
 
 /** Whether the workload's controller replaces its pods for this change. */
 export function replacesPods(before, { apiVersion, spec }) {
-  return apiVersion === 'apps/v1' && !isDeepStrictEqual(before.spec.template, spec.template);
+  if (apiVersion !== 'apps/v1' || spec.updateStrategy?.type === 'OnDelete') return false;
+  return !isDeepStrictEqual(before.spec.template, spec.template);
 }
 
 const byPath = (a, b) => (a.path < b.path ? -1 : 1);

@@ -36,10 +36,14 @@ export class Batch {
     return [...records.map(({ object: { ref } }) => `${typeOf(ref)}/${ref.name}`), '-n', this.namespace];
   }
 
+  pathOf(name) {
+    return join(this.#home, name);
+  }
+
   /** Writes the manifests to a file, and returns its path. */
   source(name, items) {
-    writeFileSync(join(this.#home, name), encode({ apiVersion: 'v1', kind: 'List', items }));
-    return join(this.#home, name);
+    writeFileSync(this.pathOf(name), encode({ apiVersion: 'v1', kind: 'List', items }));
+    return this.pathOf(name);
   }
 
   /** Runs fieldmend, and files what it says of each record's object under `reports[stage]`. */

@@ -6,7 +6,7 @@ import { MACHINE_CRD } from './kinds/machine.js';
 
 const BATCH_SIZE = 100;
 
-/** Such as `17` or `1-1000`. */
+/** Such as `1-1000` or `17,42`. */
 const chosenSeeds = process.env.FIELDMEND_TEST_SEEDS;
 const range = (first, last = first) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
 
@@ -17,7 +17,10 @@ const range = (first, last = first) => Array.from({ length: last - first + 1 }, 
  * - `reaches` names the counts that must not be zero, lest every check pass on nothing.
  */
 export function describeHistories({ script, seeds, generate, play, checksFor, tally, reaches }) {
-  const histories = range(...(chosenSeeds ?? `1-${seeds}`).split('-').map(Number)).map(generate);
+  const histories = (chosenSeeds ?? `1-${seeds}`)
+    .split(',')
+    .flatMap((span) => range(...span.split('-').map(Number)))
+    .map(generate);
   const counts = {};
   const count = (what, amount = 1) => (counts[what] = (counts[what] ?? 0) + Number(amount));
 

@@ -81,9 +81,9 @@ const fightsController = ({ unremedied }) =>
   isConflict(unremedied) && unremedied.message.includes(`"${LIVE_CONTROLLER}"`);
 
 function reasonForNoRemedy(record) {
-  const { history, replaced } = record;
+  const { history, atBest } = record;
   if (fightsController(record)) return 'a live manager';
-  if (isRefused(replaced)) return 'the manifest is at fault';
+  if (isRefused(atBest)) return 'the manifest is at fault';
   if (history.ref.kind === 'Secret' && history.deployer.startsWith('helm'))
     return "a Secret's data under Helm";
   return undefined;

@@ -1,31 +1,29 @@
+import { LIVE_CONTROLLER } from '../author.js';
 import { note, read } from '../batch.js';
 import { DEPLOYERS } from '../deployers.js';
-import { isRefused } from '../inspect.js';
+import { entriesOf, isRefused } from '../inspect.js';
+import { overlay } from '../overlay.js';
 import { refusal } from '../remote-object.js';
 
 const DRY_RUN = { dryRun: 'All' };
 
 /**
  * Notes each object `before` and once `checked`, the deployer's `last` step, and what its apply would make of the
- * object `unremedied`, or of nothing `afresh`. After a remedy, also the object `remedied` and `applied`.
+ * object `unremedied`, or of nothing `afresh`. After a remedy, also the object `remedied` and `applied`; with
+ * none, what the apply does `atBest`.
  */
 export async function play(batch, all) {
   await note('last', all, stage);
   // A deployer that has never applied is not to be told from the object.
   const records = all.filter(({ last }) => last);
-  const source = batch.source('git.json', await note('git', records, ({ history }) => history.git));
+  await note('before', records, read);
+  const source = batch.source('git.json', await note('git', records, nextManifest));
   const check = ['check', source, '-n', batch.namespace, '--all'];
 
-  await note('before', records, read);
   await batch.report('check', records, check);
   await note('checked', records, read);
   await note('unremedied', records, (record) => apply(record, DRY_RUN));
   await note('afresh', records, createAfresh);
-  await note(
-    'replaced',
-    records.filter(({ unremedied }) => isRefused(unremedied)),
-    replace,
-  );
 
   const curable = records.filter(({ reports }) => reports.check?.remedy);
   for (const [flags, some] of groupByFlags(curable)) {
@@ -35,11 +33,31 @@ export async function play(batch, all) {
   await note('remedied', curable, read);
   await batch.report('recheck', curable, check);
   await note('applied', curable, apply);
+  const incurable = records.filter(({ reports }) => reports.check?.hint && !reports.check.remedy);
+  await note('atBest', incurable, applyAtBest);
 }
 
 async function stage({ object, history: { steps } }) {
   await object.play(steps);
   return steps.findLast(({ verb, answer }) => verb === 'deploy' && !isRefused(answer));
+}
+
+/** With no record, a label or annotation that only the deployer owns may be its own addition, so Git drops none. */
+function nextManifest({ history: { deployer, git }, last, before }) {
+  if (deployer === 'helm-4') return git;
+  const others = entriesOf(
+    before,
+    (manager, { operation }) =>
+      manager !== LIVE_CONTROLLER && !(manager === DEPLOYERS[deployer].manager && operation === 'Apply'),
+  );
+  const isShared = (map, key) =>
+    others.some(({ fieldsV1 }) => fieldsV1['f:metadata']?.[`f:${map}`]?.[`f:${key}`]);
+  const kept = ['labels', 'annotations'].flatMap((map) =>
+    Object.entries(last.body.metadata[map] ?? {})
+      .filter(([key]) => !isShared(map, key))
+      .map(([key, value]) => ({ metadata: { [map]: { [key]: value } } })),
+  );
+  return [...kept, git].reduce(overlay);
 }
 
 const apply = ({ object, history, git }, query) =>
@@ -51,10 +69,18 @@ function createAfresh({ object, git }) {
   return object.create('test-setup', { ...git, metadata }, DRY_RUN).catch(refusal);
 }
 
-/** What would be left with every other field handed over. If even that is refused, the manifest is at fault. */
-function replace({ object, git, before }) {
-  const metadata = { ...git.metadata, resourceVersion: before.metadata.resourceVersion };
-  return object.replace('test-setup', { ...git, metadata }, DRY_RUN).catch(refusal);
+/** The server's answer with every other field out of the way or in the deployer's hands. */
+async function applyAtBest(record) {
+  const { object, history, git, before } = record;
+  const { resourceVersion, name, labels, annotations, finalizers } = before.metadata;
+  const replacement = { ...git, metadata: { ...git.metadata, resourceVersion } };
+  const replaced = await object.replace('test-setup', replacement, DRY_RUN).catch(refusal);
+  if (isRefused(replaced)) return replaced;
+
+  const { manager } = DEPLOYERS[history.deployer];
+  await object.apply(manager, { ...before, metadata: { name, labels, annotations, finalizers } });
+  for (const entry of entriesOf(before, (other) => other !== manager)) await object.forget(entry.manager);
+  return apply(record, DRY_RUN);
 }
 
 /** A remedy is `migrate`, its object and then its flags. */

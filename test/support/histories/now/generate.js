@@ -22,8 +22,9 @@ export function generateHistory(seed) {
   let recipe = someTraits(pick([0.3, 0.5, 0.8]));
   const deploy = (as) => step([as, 'deploy'], manifestOf((recipe = revise(recipe))));
   const steps = [step(pick(FIRST_DEPLOYS), manifestOf(recipe)), ...meddling(), wait()];
-  // Now and then, two deployers may write within the same second.
-  if (former) steps.push(deploy(former), ...(chance(0.85) ? [wait()] : []));
+  // Between client-side Argo CD and Helm, even writes within the same second must be told apart.
+  const mayTie = [former, deployer].sort().join().startsWith('argo-client-side,helm');
+  if (former) steps.push(deploy(former), ...(chance(0.3) && mayTie ? [] : [wait()]));
   steps.push(deploy(deployer), wait());
   if (chance(0.5)) steps.push(...meddling(), ...overrides(recipe), wait());
   if (chance(0.4)) steps.push(deploy(deployer));

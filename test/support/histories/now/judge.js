@@ -54,11 +54,13 @@ const OF_THE_WRITTEN = {
     if (!isComparable(record)) return;
     const { before, reconciled, twin } = record;
     assert.ok(!isRefused(reconciled), reconciled.message);
-    assert.deepEqual(comparable(before, reconciled), comparable(twin.before, twin.reconciled));
+    const [ours, theirs] = [comparable(before, reconciled), comparable(twin.before, twin.reconciled)];
+    if (keepsWhatWouldReset(record)) assert.deepEqual(except(ours, theirs), []);
+    else assert.deepEqual(ours, theirs);
   },
 
-  'the deployer finds nothing left to delete'({ before, unmigrated, deleted, reconciled }) {
-    if (isRefused(unmigrated) || realChanges(before, unmigrated).length > 0) return;
+  'the deployer finds nothing left to delete'({ last, git, before, unmigrated, deleted, reconciled }) {
+    if (git !== last || isRefused(unmigrated) || realChanges(before, unmigrated).length > 0) return;
     assert.ok(!isRefused(reconciled), reconciled.message);
     assert.deepEqual(realChanges(deleted, reconciled), []);
   },
@@ -87,8 +89,22 @@ export function tally(record, count) {
   if (history.former) count(`moved between deployers: ${outcome}`);
   if (status !== 'migrated') return;
   count(`values deleted under ${history.deployer}`, realChanges(before, deleted).length);
-  count('compared with a twin', isComparable(record));
+  if (!isComparable(record)) return;
+  count(keepsWhatWouldReset(record) ? 'deleted less than its twin, to keep a default' : 'equal to its twin');
 }
+
+/**
+ * A client-side deployer's writes own the server's defaults too, so a value that would come back different may be
+ * one. It stays, with whatever depends on it.
+ */
+function keepsWhatWouldReset({ history, before, reconciled, twin }) {
+  if (!DEPLOYERS[history.deployer].isClientSide || isRefused(reconciled)) return false;
+  const beyond = except(comparable(twin.before, twin.reconciled), comparable(before, reconciled));
+  return beyond.some((change) => 'from' in change && 'to' in change);
+}
+
+const except = (changes, others) =>
+  changes.filter((change) => !others.some((other) => isDeepStrictEqual(change, other)));
 
 /** What a client-side deployer's next commit drops is for its own sync, which the twin's apply is not. */
 function isComparable({ history, last, git, twin }) {

@@ -24,14 +24,15 @@ export async function play(batch, all) {
   const migrate = (some, ...more) => ['migrate', ...batch.scopeOf(some), '--yes', '--all', ...flags, ...more];
   const now = migrate(records, '--now', '--wait', '0', ...sourceIfGiven(records));
 
-  await batch.report('now', records, now);
+  const journal = batch.pathOf('now.jsonl');
+  await batch.report('now', records, [...now, '--journal', journal]);
   await note('deleted', records, read);
   await batch.report('rerun', records, now);
   await note('rerun', records, read);
 
   const written = records.filter(wasMigrated('now'));
   await note('reconciled', written, reconcile);
-  await batch.report('undo', written, ['undo', '--restore-values', '--yes']);
+  await batch.report('undo', written, ['undo', journal, '--restore-values', '--yes']);
   await note('undone', written, read);
 
   const twins = await note('twin', written, ({ history }) => batch.recordsOf([twinOf(history)])[0]);

@@ -1,0 +1,20 @@
+import { generateHistory } from '../support/histories/now/generate.js';
+import { checksFor, tally } from '../support/histories/now/judge.js';
+import { play } from '../support/histories/now/play.js';
+import { describeHistories } from '../support/histories/suite.js';
+
+describeHistories({
+  script: 'test:differential:now',
+  seeds: 60,
+  generate: generateHistory,
+  play,
+  checksFor,
+  tally,
+  reaches: [
+    ...['flux', 'argo-server-side', 'argo-client-side', 'helm-3', 'helm-4'].map(
+      (name) => `values deleted under ${name}`,
+    ),
+    'moved between deployers: migrated',
+    'equal to its twin',
+  ],
+});
