@@ -3,6 +3,7 @@ import { memoized } from '../../model/fieldset/memo.js';
 import { isItem, type Path } from '../../model/fieldset/path.js';
 import { resolve, resolves } from '../../model/fieldset/resolve.js';
 import {
+  covers,
   difference,
   EMPTY,
   filter,
@@ -83,12 +84,13 @@ export function withTheirMaps(
   { stuck, held, declared }: Dropped,
   shape: FieldSet,
 ): Path[] {
-  const staying = setOf(held.map(({ path }) => path));
+  const [going, staying] = [setOf(stuck), setOf(held.map(({ path }) => path))];
   const goesWhole = memoized((key: string) => {
     const map = JSON.parse(key) as Path;
     if (resolves(next, map) || hasWithin(staying, map) || isSecret(live)) return false;
     return leavesOf(subsetAt(shape, map), map).every(
-      (path) => has(declared, path) || isServerDefault(live, path) || !resolves(live, path),
+      (path) =>
+        has(declared, path) || covers(going, path) || isServerDefault(live, path) || !resolves(live, path),
     );
   });
   const outermost = (path: Path) =>
