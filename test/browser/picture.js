@@ -20,9 +20,8 @@ try {
 
   const page = await browser.newPage({ viewport: { width: 1400, height: 800 }, colorScheme: 'light' });
   await page.setContent(stdout);
-  await page.locator('.diff').first().waitFor();
-  const { y, height } = await page.locator('.object').first().boundingBox();
-  const clip = { x: 0, y: 0, width: 1400, height: y + height };
+  const { y, height } = await page.locator('.charts').boundingBox();
+  const clip = { x: 0, y: 0, width: 1400, height: y + height + 8 };
   await page.screenshot({ path: join(PROJECT_ROOT, 'docs', 'report.png'), fullPage: true, clip });
 } finally {
   api.close();

@@ -9,8 +9,9 @@ import type { Page, Style } from './page.js';
 const RISK_STYLES: Partial<Record<Risk, Style>> = { security: 'red', data: 'red', traffic: 'yellow' };
 const RISK_WIDTH = Math.max(...RISKS.map(({ length }) => length));
 
-/** How many findings a topic gets each time that there is room for more. */
+/** How much of the room each kind of topic gets, beside the others. */
 const SHARES = { failure: 3, main: 4, minor: 1 };
+const FAILURES_ALWAYS_SHOWN = 3;
 
 export const heightOf = (chunks: readonly string[]): number =>
   chunks.reduce((sum, chunk) => sum + chunk.split('\n').length - 1, 0);
@@ -59,29 +60,29 @@ export function findingLines(page: Page, finding: Finding, indent: number): stri
 }
 
 /**
- * The topics in `room` lines, a blank one after each included. They take turns, so that a long one cannot crowd out
- * the others, and the first few failures are shown whatever the room.
+ * The topics in `room` lines, a blank one after each included. The one that has had the least goes next, so that a
+ * long one cannot crowd out the others, and the first few failures are shown whatever the room.
  */
 export function fitTopics(page: Page, topics: Topic[], room: number): Map<Topic, string[]> {
   if (page.wide || room === Infinity) return new Map(topics.map((topic) => [topic, topicBlock(page, topic)]));
   const shares = topics.map((topic) => {
-    const shown = topic.weight === 'failure' ? SHARES.failure : 0;
+    const shown = topic.weight === 'failure' ? FAILURES_ALWAYS_SHOWN : 0;
     return { topic, shown, block: topicBlock(page, topic, shown) };
   });
   let left = room - heightOf(shares.flatMap(({ block }) => [...block, '\n']));
-  const grow = (share: (typeof shares)[number]) => {
-    if (share.shown >= share.topic.findings.length) return false;
-    const block = topicBlock(page, share.topic, share.shown + 1);
-    const cost = heightOf(block) - heightOf(share.block);
-    if (cost > left) return false;
+  const had = ({ topic, block }: (typeof shares)[number]) =>
+    heightOf(block) / SHARES[topic.weight ?? 'minor'];
+  const open = new Set(shares);
+  while (open.size > 0) {
+    const next = [...open].reduce((least, other) => (had(other) < had(least) ? other : least));
+    const block = topicBlock(page, next.topic, next.shown + 1);
+    const cost = heightOf(block) - heightOf(next.block);
+    if (next.shown >= next.topic.findings.length || cost > left) {
+      open.delete(next);
+      continue;
+    }
     left -= cost;
-    Object.assign(share, { shown: share.shown + 1, block });
-    return true;
-  };
-  for (let open = shares; open.length > 0;) {
-    open = open.filter((share) =>
-      Array.from({ length: SHARES[share.topic.weight ?? 'minor'] }).every(() => grow(share)),
-    );
+    Object.assign(next, { shown: next.shown + 1, block });
   }
   return new Map(shares.map(({ topic, block }) => [topic, block]));
 }

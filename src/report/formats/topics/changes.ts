@@ -107,7 +107,7 @@ function changeTopic(
 
 function describeChange({ from, to }: ChangeReport): string {
   if (to === undefined) return `${shortValue(from)} -> (deleted)`;
-  return `${from === undefined ? '(absent)' : shortValue(from)} -> ${shortValue(to)}`;
+  return from === undefined ? `${shortValue(to)} (new)` : `${shortValue(from)} -> ${shortValue(to)}`;
 }
 
 export function counted(title: string, findings: Finding[]): string {
