@@ -1,4 +1,4 @@
-import { Args, Flags, type Interfaces } from '@oclif/core';
+import { Args, Errors, Flags, type Interfaces } from '@oclif/core';
 import { UsageError } from '../errors.js';
 import { FORMATS, type Format } from '../report/formats/formats.js';
 import { FAIL_ON } from './fail-on.js';
@@ -131,7 +131,9 @@ export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) 
         const [, name, path] = /^([^=]*)=(.+)$/s.exec(text) ?? [];
         const format = formats.find((each) => each === name);
         if (format && path) return Promise.resolve({ format, path });
-        throw new Error(`"${text}" is not FORMAT=FILE, with one of the formats ${formats.join(', ')}.`);
+        throw new Errors.CLIError(
+          `"${text}" is not FORMAT=FILE, with one of the formats ${formats.join(', ')}.`,
+        );
       },
     })({
       ...repeated,

@@ -21,6 +21,8 @@ export type Described = Subject &
 
 const CONTESTED =
   'Its release declares a field that only another manager owns, so its next upgrade may conflict or revert that. `fieldmend check` tells which.';
+export const TAKES_OVER_EDITS =
+  'takes over kubectl* edits by itself and then deletes them. To hold one, name it with --keep.';
 const REJECTED_EDIT =
   'The server refuses to remove a hand edit, so Git probably replaces it. Pass the rendered manifests with --source.';
 
@@ -101,9 +103,7 @@ function warningsAbout({ live, delivery }: Subject, { target, decisions }: Plan)
       deployer?.takeover?.takes({ ...owner, fields: EMPTY }, live.metadata, delivery.managers) &&
       delivery.takesOver
     )
-      warnings.add(
-        `${deployer.takeover.by} takes over kubectl* edits by itself and then deletes them. To hold one, name it with --keep.`,
-      );
+      warnings.add(`${deployer.takeover.by} ${TAKES_OVER_EDITS}`);
   }
   return [...warnings].filter((warning) => warning !== undefined);
 }

@@ -301,10 +301,14 @@ describe('with Argo CD in another cluster', () => {
     git = await stale(namespace, 'web', ARGO, { client: spokeApi });
   });
 
-  test('and no --controller-context, a warning suggests it', async () => {
+  test('and no --controller-context, a warning suggests it where Argo CD has marked an object that is to change', async () => {
+    expect((await scan(spoke.kubeconfig)).warnings).toEqual([]);
+    const annotations = { 'argocd.argoproj.io/tracking-id': `web:/ConfigMap:${namespace}/web` };
+    await spokeApi.apply(ARGO, { ...git, metadata: { ...git.metadata, annotations } });
     const { named, warnings } = await scan(spoke.kubeconfig);
     expect(named.web.status).toBe('fixable');
     expect(warnings).toContainEqual(expect.stringMatching(/not checked.*--controller-context/));
+    await spokeApi.apply(ARGO, git);
   });
 
   test("at a URL that the hub does not know, a warning says so, and the context's name mends it", async () => {

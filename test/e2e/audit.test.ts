@@ -156,7 +156,8 @@ describe('--report', () => {
   ])('%s stops a migration before any write', async (...flags) => {
     const { run, stale, map } = await audited();
     await stale('a', { old: 'x' });
-    expect((await run('migrate', '--yes', '--report', ...flags)).code).toBe(2);
+    const { code, stderr } = await run('migrate', '--yes', '--report', ...flags);
+    expect([code, stderr]).toEqual([2, expect.not.stringContaining('a bug')]);
     expect(managersOf(await api.get(map('a')))).toContain(KUBECTL);
   });
 });

@@ -163,6 +163,7 @@ test('the whole object is valid YAML with the same content', async () => {
   const live = await api.apply(TARGET, deployment(namespace));
   const { stdout } = await explain(namespace, 'Deployment/web');
   delete live.metadata.managedFields;
+  live.metadata.annotations[LAST_APPLIED] = '(omitted)';
   expect(parse(stdout)).toEqual(live);
   expect(stdout).toMatch(new RegExp(`image: web:1 +# ${TARGET}, ${OLD} \\(stale\\)\n`));
   expect(stdout).toMatch(new RegExp(`- name: X +# ${OLD} \\(stale\\)\n`));
@@ -182,7 +183,7 @@ test("a Secret's values appear nowhere", async () => {
   expect(live.metadata.annotations[LAST_APPLIED]).toContain(marker);
   for (const args of [[], ['-o', 'json'], ['data.a'], ['data', '-o', 'json'], ['annotations']]) {
     const { stdout, stderr } = await explain(namespace, 'secret/db', ...args);
-    expect(stdout).toContain('(redacted)');
+    expect(stdout).toContain(args[0] === 'annotations' ? '(omitted)' : '(redacted)');
     expect(stdout + stderr).not.toMatch(new RegExp(`${marker}|${btoa(marker)}`));
   }
   expect((await explain(namespace, 'secret/db', 'data.a', '-o', 'json')).json.answer.class).toBe('shared');

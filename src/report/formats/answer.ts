@@ -15,7 +15,16 @@ import {
   manifestChangesOf,
   takeoversOf,
 } from '../totals.js';
-import { count, describeValues, keptLabel, number, PRUNE_NOTICE, WHY_DEFERRED, type Names } from './words.js';
+import {
+  count,
+  describeValues,
+  keptLabel,
+  number,
+  PRUNE_NOTICE,
+  someOf,
+  WHY_DEFERRED,
+  type Names,
+} from './words.js';
 
 // What every format for people starts with. Not escaped.
 
@@ -69,6 +78,10 @@ export function totalLines(report: Report, names: Names): string[] {
 }
 
 function* scanTotals({ objects }: Report): Iterable<string> {
+  const managers = collect(objects, ({ staleManagers }) => staleManagers);
+  if (managers.length > 0) {
+    yield `Stale managers: ${someOf(managers, 3, ({ item, objects }) => `${item} on ${number(objects.length)}`)}`;
+  }
   const written = objects.filter(isWritten);
   if (written.length === 0) return;
   const losing = written.filter((object) => deletionsOf(object).length > 0);

@@ -84,7 +84,8 @@ function* answerBlocks(
 
 function describeOwner({ manager, operation, subresource, role, pinned }: Owner): string {
   if (manager === SCALER && subresource === 'scale') return 'kubectl scale: someone set the replicas by hand';
-  if (subresource) return `${manager}: writes the object's ${subresource}, which a migration leaves alone`;
+  if (subresource)
+    return `${manager}: writes through the ${subresource} subresource, which a migration leaves alone`;
   return `${manager} (${operation}), ${pinned ? 'live, says the config file' : ROLES[role].words}`;
 }
 

@@ -83,7 +83,7 @@ function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string
   if (name === 'kept') return 'An earlier migration kept it.';
   const through = blockers.find(({ subresource }) => subresource)?.subresource;
   if (!fix && through)
-    return `It was set through the object's ${through}, and a plain migration leaves that alone.`;
+    return `It was set through the ${through} subresource, which a plain migration leaves alone.`;
   return !fix && name !== 'skipped' && blockers.length > 0 ? 'No flag would take it safely.' : '';
 }
 

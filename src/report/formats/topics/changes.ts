@@ -74,7 +74,6 @@ export function controllerTopic(objects: readonly ObjectReport[], names: Names):
   return {
     ...changeTopic('The controller will also delete', objects.filter(isOpen), takeoversOf, names),
     note: 'It takes these over by itself, with or without this run.',
-    labels: { ...LABELS, text: 'To save it' },
     weight: 'main',
   };
 }

@@ -1,5 +1,6 @@
+import { TAKES_OVER_EDITS } from '../../describe.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { isBlocked, isWritten } from '../../totals.js';
+import { isBlocked, isWritten, takeoversOf } from '../../totals.js';
 import { count, describeRelabel, number, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { describeHeld } from './failures.js';
@@ -74,9 +75,13 @@ export function warningTopic(report: Report, shown?: Report): Topic {
   const ofObjects = (objects: ObjectReport[]) => objects.filter(({ deferred }) => !deferred);
   const old = new Set(shown && [shown, ...ofObjects(shown.objects)].flatMap(({ warnings = [] }) => warnings));
   const general = new Set(report.warnings.filter((warning) => !old.has(warning)));
-  const particular = findingsOf(ofObjects(report.objects), ({ warnings = [] }) =>
-    warnings.filter((text) => !old.has(text) && !general.has(text)).map((text) => ({ text })),
-  );
+  const particular = findingsOf(ofObjects(report.objects), (object) => {
+    const hasOwnTopic = (text: string) => text.endsWith(TAKES_OVER_EDITS) && takeoversOf(object).length > 0;
+    const fresh = object.warnings?.filter(
+      (text) => !old.has(text) && !general.has(text) && !hasOwnTopic(text),
+    );
+    return fresh?.map((text) => ({ text })) ?? [];
+  });
   const findings = [...[...general].map((text) => ({ text })), ...particular];
   return { title: 'Warnings', labels: { text: 'Warning' }, findings, weight: 'failure' };
 }
