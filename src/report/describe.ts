@@ -2,9 +2,9 @@ import { deployerNamed } from '../deployers/index.js';
 import type { Change, Forecast } from '../forecast/index.js';
 import { riskOf } from '../guards/index.js';
 import { memoized } from '../model/fieldset/memo.js';
-import { fieldPath, formatPath, startsWith, type Path } from '../model/fieldset/path.js';
+import { fieldPath, formatPath, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
-import { EMPTY, has } from '../model/fieldset/set.js';
+import { covers, EMPTY, has, setOf } from '../model/fieldset/set.js';
 import { jsonEqual } from '../model/json/value.js';
 import type { ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
@@ -14,6 +14,7 @@ import { shellWord } from '../model/text/shell.js';
 import { moves, prunes, type Decision, type Plan, type Subject } from '../plan/index.js';
 import { reach, SCALER, type KeepRule } from '../policy/index.js';
 import type { ChangeReport, FieldReport, ForecastReport, ObjectReport } from './model.js';
+import { groupBy } from './totals.js';
 
 /** A subject, with what is known of it besides. */
 export type Described = Subject &
@@ -34,10 +35,10 @@ export function describePlan(
 ): ObjectReport {
   const { live, context, basis, app, release, warnings = [] } = subject;
   const { status, skip, target, staleManagers, relabels, decisions, suspects } = plan;
-  const maps = subject.whole ? [] : mapsThatGo(live, decisions);
+  const maps = subject.whole ? undefined : mapsThatGo(live, decisions);
   const fields = decisions
     .filter(({ kind }) => kind === 'value')
-    .map((decision) => describeField(subject, decision, maps));
+    .map((decision) => describeField(subject, decision, maps?.get(decision)));
   for (const path of suspects) fields.push(describeOrphan(path, plan));
   const { name, namespace } = live.metadata;
   const report: ObjectReport = {
@@ -126,32 +127,34 @@ function scalingOf({ live, whole, next, delivery }: Subject): ObjectReport['scal
 }
 
 /**
- * The maps that go whole, the outermost first. A forecast shows each as one deletion, so a scan must count it as one.
- * One that holds only defaults, or is itself a default, comes back.
+ * For each value that goes with its whole map, the outermost such map. A forecast shows that as one deletion, so a
+ * scan must count it as one. A map that holds only defaults, or is itself a default, comes back.
  */
-function mapsThatGo(type: ObjectType, decisions: Decision[]): Path[] {
+function mapsThatGo(type: ObjectType, decisions: Decision[]): Map<Decision, string> | undefined {
   const maps = decisions.filter((each) => each.emptied && prunes(each) && !isServerDefault(type, each.path));
-  const goes = ({ path: map }: Decision) => {
-    const values = decisions.filter(({ kind, path }) => kind === 'value' && startsWith(path, map));
-    return (
-      values.some(({ path }) => !isServerDefault(type, path)) &&
-      !values.some(({ bookkeeping }) => bookkeeping)
-    );
-  };
-  return maps
-    .filter(goes)
-    .map(({ path }) => path)
-    .sort((a, b) => a.length - b.length);
+  if (maps.length === 0) return undefined;
+  const going = setOf(maps.map(({ path }) => path));
+  const outermost = ({ path }: Decision) =>
+    formatPath(path.slice(0, path.findIndex((_, index) => has(going, path.slice(0, index + 1))) + 1));
+  const values = decisions.filter(({ kind, path }) => kind === 'value' && covers(going, path));
+  const groups = [...groupBy(values, outermost)].filter(
+    ([, parts]) =>
+      parts.some(({ path }) => !isServerDefault(type, path)) && !parts.some(({ bookkeeping }) => bookkeeping),
+  );
+  return new Map(groups.flatMap(([map, parts]) => parts.map((part) => [part, map])));
 }
 
 /** What a row has besides its decision. */
 type RowNotes = Pick<FieldReport, 'risk' | 'default' | 'within' | 'reason'>;
 
 /** A hand edit has its date, and its value where content was read. */
-function describeField({ live, whole, keepRules }: Described, decision: Decision, maps: Path[]): FieldReport {
+function describeField(
+  { live, whole, keepRules }: Described,
+  decision: Decision,
+  within?: string,
+): FieldReport {
   const { path, owner, action } = decision;
   const isUndeclared = decision.class !== 'shared' && decision.class !== 'blocked';
-  const map = maps.find((each) => startsWith(path, each));
   const rule =
     action === 'keep' ? keepRules?.find((each) => reach('keep', each.path, live, path) > 0) : undefined;
   const row = describeDecision(decision, {
@@ -162,7 +165,7 @@ function describeField({ live, whole, keepRules }: Described, decision: Decision
         (owner.role === 'deployer' || prunes(decision)) &&
         isServerDefault(live, path)) ||
       undefined,
-    within: map && rowsAt(map).text,
+    within,
     reason: rule && (rule.reason ?? ''),
   });
   if (owner.role !== 'edit' || decision.class === 'shared') return row;

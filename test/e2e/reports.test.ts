@@ -9,6 +9,8 @@ import { schemaErrors } from '../report/schema.js';
 import { configMap, createShop } from '../report/shop.js';
 import { mustRun, tempDir } from '../support/processes.js';
 import { CLI, cliEnvironment, spawnCli } from '../support/run-cli.js';
+import { adopted, deployment } from '../support/objects.js';
+import { sandbox } from '../support/sandbox.js';
 import { api, fieldmend, server } from '../support/shared-server.js';
 
 const TYPES = 'deployments,services,configmaps,secrets';
@@ -118,6 +120,28 @@ test('the reports of migrate, verify and undo fit the schema', async () => {
     { restored: 5 },
   ]);
   expect(reports.flatMap(schemaErrors)).toEqual([]);
+});
+
+test('a refused apply, its remedy and a deletion with --now are in the table and fit the schema', async () => {
+  const { namespace, run, source } = await sandbox('deployments');
+  const probing = (livenessProbe) => deployment(namespace, 'web', { container: { livenessProbe } });
+  await adopted(api, probing({ exec: { command: ['true'] } }), deployment(namespace, 'web'));
+  const [, manifest] = source(probing({ tcpSocket: { port: 80 } }));
+  const { json } = await run('check', manifest);
+  const { stdout, code } = await fieldmend(['check', manifest]);
+  expect(code).toBe(1);
+  for (const part of [
+    '1 refused',
+    'livenessProbe.exec',
+    'owned by kubectl-client-side-apply',
+    json.objects[0].remedy.command,
+  ])
+    expect(stdout).toContain(part);
+
+  const now = await run('migrate', 'deployments', '-n', namespace, '--now', '--wait', '0', '--yes');
+  const undone = await run('undo', '--restore-values', '--dry-run');
+  expect(now.json.objects[0]).toMatchObject({ status: 'migrated', forecast: { now: true } });
+  expect([json, now.json, undone.json].flatMap(schemaErrors)).toEqual([]);
 });
 
 test('a closed pipe does not stop a migration', async () => {

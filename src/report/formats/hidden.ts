@@ -17,8 +17,8 @@ const SECRET_NAME = new RegExp(WORDS, 'i');
 const REFERENCE = /(?:Ref|[sS]ecretName|[pP]ullSecrets)$/;
 
 const SECRET_FORMS = [
-  /:\/\/[^\s/@]+@/,
-  /\w:[^\s@/]+@(?:tcp|unix)\(/,
+  /:\/\/[^\s/@]{1,300}@/,
+  /\w:[^\s@/]{1,100}@(?:tcp|unix)\(/,
   /-----BEGIN [A-Z ]*PRIVATE KEY/,
   /\beyJ[\w-]{8,}\.[\w-]{8,}\./,
   /\b(?:AKIA|ASIA|AIza|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k_live_|sk-)[\w-]{12}/,
