@@ -58,16 +58,17 @@ export const manifestChangesOf = ({ forecast }: ObjectReport) =>
 
 /** What would be deleted, as far as can be told without values. Several owners may claim one path. */
 export function deletionsOf({ fields }: ObjectReport): { path: string; risk?: Risk; parts: string[] }[] {
-  const pruned = fields.filter((field) => isPruned(field) && !field.default);
-  return [...groupBy(pruned, ({ path, within }) => within ?? path)].map(([top, members]) => {
-    const paths = [...new Set(members.map(({ path }) => path))];
-    const risk = byRisk(members, ({ risk }) => risk)[0]?.risk;
-    return {
-      path: top,
-      risk,
-      parts: paths.filter((path) => path !== top).map((path) => path.slice(top.length).replace(/^\./, '')),
-    };
-  });
+  const pruned = fields.filter((field) => !field.default && isPruned(field));
+  return Array.from(
+    groupBy(pruned, ({ path, within }) => within ?? path),
+    ([top, members]) => {
+      const inside = members
+        .filter(({ path }) => path !== top)
+        .map(({ path }) => path.slice(top.length).replace(/^\./, ''));
+      const risk = RISKS.find((each) => members.some((member) => member.risk === each));
+      return { path: top, risk, parts: inside.length > 1 ? [...new Set(inside)] : inside };
+    },
+  );
 }
 
 export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {

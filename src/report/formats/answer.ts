@@ -84,8 +84,8 @@ function* scanTotals({ objects }: Report): Iterable<string> {
   }
   const written = objects.filter(isWritten);
   if (written.length === 0) return;
-  const losing = written.filter((object) => deletionsOf(object).length > 0);
-  const deletions = losing.flatMap(deletionsOf);
+  const losing = written.map(deletionsOf).filter(({ length }) => length > 0);
+  const deletions = losing.flat();
   yield losing.length === 0
     ? 'No deletion in sight'
     : `${count(deletions.length, 'field')} would be deleted from ${count(losing.length, 'object')}${riskSuffix(deletions)}`;
@@ -181,7 +181,7 @@ export function riskTally(items: readonly { risk?: Risk }[]): string {
 
 const riskSuffix = (items: readonly { risk?: Risk }[]) => riskTally(items).replace(/.+/, ' ($&)');
 
-function tally(counts: [string, number][]): string {
+export function tally(counts: [string, number][]): string {
   return counts.flatMap(([label, value]) => (value > 0 ? [`${number(value)} ${label}`] : [])).join(', ');
 }
 

@@ -37,8 +37,9 @@ export function* diffBlocks(page: Page, report: Report): Iterable<string[]> {
         const lines = [
           ...forecastBlock(page, objects, changesIn(first), report.command === 'undo' ? '' : undefined),
         ];
-        blocks.push({ app: appOf(first, page.names), lines });
-        room -= heightOf(lines);
+        const app = appOf(first, page.names);
+        room -= heightOf(lines) + (app === blocks.at(-1)?.app ? 0 : 2);
+        blocks.push({ app, lines });
       } else for (const object of objects) rest.push(object);
     }
     for (const [app, members] of groupBy(blocks, ({ app }) => app)) {

@@ -1,6 +1,6 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
 import { groupBy } from '../../totals.js';
-import { riskTally } from '../answer.js';
+import { tally } from '../answer.js';
 import { sizeOf } from '../topics/changes.js';
 import type { Finding, Topic } from '../topics/topic.js';
 import { number } from '../words.js';
@@ -16,15 +16,32 @@ const FAILURES_ALWAYS_SHOWN = 3;
 export const heightOf = (chunks: readonly string[]): number =>
   chunks.reduce((sum, chunk) => sum + chunk.split('\n').length - 1, 0);
 
+const knownSizes = new WeakMap<Topic, [Risk | undefined, number][]>();
+
+/** By risk. Remembered, since fitting lays a topic out many times. */
+function sizesOf(topic: Topic): [Risk | undefined, number][] {
+  const sizes =
+    knownSizes.get(topic) ??
+    [...groupBy(topic.findings, ({ risk }) => risk)].map(([risk, findings]): [Risk | undefined, number] => [
+      risk,
+      sizeOf(findings),
+    ]);
+  knownSizes.set(topic, sizes);
+  return sizes;
+}
+
 /** The first `shown` findings under their groups, and how many more there are. */
 export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[] {
   const { title, note, findings, weight } = topic;
   if (findings.length === 0) return [];
   const style = title === 'Warnings' ? 'yellow' : weight === 'failure' ? 'red' : 'bold';
   if (shown === 0) return [page.heading(`${title}; see -o wide`, style)];
-  const rest = findings.slice(shown);
   const groups = groupBy(findings.slice(0, shown), ({ group }) => group);
-  const risks = riskTally(rest.flatMap((finding) => finding.objects?.map(() => finding) ?? []));
+  const rest = new Map(sizesOf(topic));
+  for (const finding of findings.slice(0, shown))
+    rest.set(finding.risk, (rest.get(finding.risk) ?? 0) - sizeOf([finding]));
+  const more = [...rest.values()].reduce((sum, size) => sum + size, 0);
+  const risks = tally(RISKS.map((risk) => [risk, rest.get(risk) ?? 0]));
   return [
     page.heading(title, style),
     ...(note ? [page.item(note, 'dim')] : []),
@@ -33,8 +50,8 @@ export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[]
       const lines = members.flatMap((finding) => findingLines(page, finding, heading ? 4 : 2));
       return heading ? [page.item(heading, 'cyan'), ...lines] : lines;
     }),
-    ...(rest.length > 0
-      ? [page.item(`and ${number(sizeOf(rest))} more${risks && ` (${risks})`}, which -o wide lists`, 'dim')]
+    ...(more > 0
+      ? [page.item(`and ${number(more)} more${risks && ` (${risks})`}, which -o wide lists`, 'dim')]
       : []),
   ];
 }
