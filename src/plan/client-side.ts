@@ -12,13 +12,15 @@ import type { Subject } from './subject.js';
  * Without a server to ask, whatever lies at a path that the server defaults is passed over.
  */
 export function planClientSide(plan: Plan, { live, policy, delivery }: Subject, hasServer: boolean): Plan {
-  const isOwnRecord = ({ path, owner }: Decision) =>
-    fieldName(path.at(-1)) === LAST_APPLIED && delivery.own?.includes(owner.manager) === true;
+  // No entry records what a guard kept here, so an old record stays while it is the guard's only evidence.
+  const isEvidence = plan.decisions.some(({ rule }) => rule === changedDefaultGuard.name);
+  const isNeededRecord = ({ path, owner }: Decision) =>
+    fieldName(path.at(-1)) === LAST_APPLIED && (isEvidence || delivery.own?.includes(owner.manager) === true);
   const decisions = plan.decisions.filter(
     (each) =>
       each.class !== 'shared' &&
       each.class !== 'blocked' &&
-      !isOwnRecord(each) &&
+      !isNeededRecord(each) &&
       (hasServer || !isServerDefault(live, each.path)),
   );
   if (!policy.now) return { ...plan, status: 'skipped', skip: delivery.clientSide, decisions };

@@ -44,7 +44,7 @@ export function unprotectedByForecast(policy: Policy): Rule[] {
 
 /** The final plan and forecast for a live object, with what the policy asks to have searched for first. */
 export async function assess(loaded: Subject, runs: DryRuns, blockers?: Blockers): Promise<Assessment> {
-  const subject = { ...loaded, next: await withListKeys(runs, loaded.next) };
+  const subject = await keyedSubject(runs, loaded);
   const { live, policy, next } = subject;
   const findings: Findings = { rejudge: true, blockers };
   const warnings: string[] = [];
@@ -114,6 +114,11 @@ async function assessStages(runs: DryRuns, subject: Subject, findings: Findings)
 /** An empty map or list declares nothing that could be lost. */
 function declaresValue(manifest: KubeObject, path: Path): boolean {
   return resolvesEither(manifest, path) && !isEmptyCollection(resolve(manifest, path));
+}
+
+export async function keyedSubject(runs: DryRuns, subject: Subject): Promise<Subject> {
+  const [last, next] = [await withListKeys(runs, subject.last), await withListKeys(runs, subject.next)];
+  return { ...subject, last, next };
 }
 
 /** Which item a manifest means can hang on a key that it omits, and whose default only the CRD knows. */

@@ -31,7 +31,7 @@ import {
   type Subject,
 } from '../../plan/index.js';
 import { ownerOf } from '../../policy/index.js';
-import { withListKeys } from '../assess/assess.js';
+import { keyedSubject } from '../assess/assess.js';
 import { Drafter } from '../assess/draft.js';
 import { findDropped, withTheirMaps, type Dropped } from './dropped.js';
 import { candidatesIn, findCure } from './refusal.js';
@@ -82,7 +82,7 @@ export async function diagnose(subject: Subject, manifest: KubeObject, runs: Dry
       return { ...blank, verdict: 'passes', held: held.filter(({ path }) => overlaps(foreign, path)) };
   }
 
-  const keyed = { ...subject, next: await withListKeys(runs, manifest) };
+  const keyed = await keyedSubject(runs, { ...subject, next: manifest });
   const drafter = new Drafter(runs, keyed);
   const seen = await runs.shape();
   const shape = union(ownedFields(entries), seen ?? EMPTY);

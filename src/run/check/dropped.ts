@@ -15,7 +15,7 @@ import {
   union,
   type FieldSet,
 } from '../../model/fieldset/set.js';
-import { isEmptyCollection } from '../../model/json/value.js';
+import { isEmptyCollection, jsonEqual } from '../../model/json/value.js';
 import { isSecret, type KubeObject } from '../../model/object/object.js';
 import { isServerDefault } from '../../model/object/server-defaults.js';
 import { aliasOf, holdersAt, resolvesEither } from '../../model/ownership/aliases.js';
@@ -87,7 +87,9 @@ export function withTheirMaps(
   const [going, staying] = [setOf(stuck), setOf(held.map(({ path }) => path))];
   const goesWhole = memoized((key: string) => {
     const map = JSON.parse(key) as Path;
-    if (resolves(next, map) || hasWithin(staying, map) || isSecret(live)) return false;
+    // To declare an empty list is to own nothing of it.
+    const isDeclared = resolves(next, map) && !jsonEqual(resolve(next, map), []);
+    if (isDeclared || hasWithin(staying, map) || isSecret(live)) return false;
     return leavesOf(subsetAt(shape, map), map).every(
       (path) =>
         has(declared, path) || covers(going, path) || isServerDefault(live, path) || !resolves(live, path),
