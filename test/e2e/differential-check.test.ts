@@ -5,7 +5,7 @@ import { describeHistories } from '../support/histories/suite.js';
 
 describeHistories({
   script: 'test:differential:check',
-  seeds: 80,
+  seeds: '1-80',
   generate: generateHistory,
   play,
   checksFor,

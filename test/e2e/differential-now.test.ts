@@ -5,7 +5,8 @@ import { describeHistories } from '../support/histories/suite.js';
 
 describeHistories({
   script: 'test:differential:now',
-  seeds: 60,
+  // 225 keeps a default on the evidence of an old annotation. In 376, Helm's record omits a defaulted list key.
+  seeds: '1-60,225,376',
   generate: generateHistory,
   play,
   checksFor,

@@ -5,7 +5,7 @@ import { describeHistories } from '../support/histories/suite.js';
 
 describeHistories({
   script: 'test:differential',
-  seeds: 120,
+  seeds: '1-120',
   generate: generateHistory,
   play,
   checksFor,

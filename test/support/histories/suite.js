@@ -9,18 +9,16 @@ const BATCH_SIZE = 100;
 /** Such as `1-1000` or `17,42`. */
 const chosenSeeds = process.env.FIELDMEND_TEST_SEEDS;
 const range = (first, last = first) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
+const seedsIn = (spans) => spans.split(',').flatMap((span) => range(...span.split('-').map(Number)));
 
 /**
- * Declares the tests of generated histories, by default those of seeds 1 to `seeds`.
+ * Declares the tests of generated histories, by default those of `seeds`.
  * - `generate(seed)` gives `{ seed, flags, ref, steps }`, and `play(batch, records)` fills in a record of each.
  * - `checksFor(record)` gives functions that throw, by name; `tally(record, count)` says what it exercised.
  * - `reaches` names the counts that must not be zero, lest every check pass on nothing.
  */
 export function describeHistories({ script, seeds, generate, play, checksFor, tally, reaches }) {
-  const histories = (chosenSeeds ?? `1-${seeds}`)
-    .split(',')
-    .flatMap((span) => range(...span.split('-').map(Number)))
-    .map(generate);
+  const histories = seedsIn(chosenSeeds ?? seeds).map(generate);
   const counts = {};
   const count = (what, amount = 1) => (counts[what] = (counts[what] ?? 0) + Number(amount));
 
@@ -51,7 +49,7 @@ export function describeHistories({ script, seeds, generate, play, checksFor, ta
     }
   });
 
-  test.runIf(histories.length >= seeds).each(reaches)('they include %s', (what) => {
+  test.runIf(histories.length >= seedsIn(seeds).length).each(reaches)('they include %s', (what) => {
     expect(counts[what]).toBeGreaterThan(0);
   });
 }

@@ -108,7 +108,9 @@ function stuckPaths({ history, last, before, afresh }, result) {
   const excused = [...declaredIn(result), ...fieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
   return declared.filter((path) => {
     const value = valueAt(result, path);
-    if (value === undefined || isHollow(valueAt(last.answer, path), valueAt(last.body, path))) return false;
+    if (value === undefined || isHollow(value)) return false;
+    if (typeof value !== 'object' && value !== valueAt(before, path)) return false;
+    if (!Array.isArray(value) && isHollow(valueAt(last.answer, path), valueAt(last.body, path))) return false;
     if (excused.some((other) => path.every((key, index) => key === other[index]))) return false;
     return isRefused(afresh) || !isDeepStrictEqual(value, valueAt(afresh, path));
   });

@@ -62,7 +62,7 @@ const OF_THE_WRITTEN = {
   'the deployer finds nothing left to delete'({ last, git, before, unmigrated, deleted, reconciled }) {
     if (git !== last || isRefused(unmigrated) || realChanges(before, unmigrated).length > 0) return;
     assert.ok(!isRefused(reconciled), reconciled.message);
-    assert.deepEqual(realChanges(deleted, reconciled), []);
+    assert.deepEqual(comparable(deleted, reconciled), []);
   },
 
   'undo restores every value'({ before, undone, reports }) {
@@ -112,12 +112,20 @@ function isComparable({ history, last, git, twin }) {
   return !isRefused(twin.reconciled) && twin.reports.handover.status !== 'failed';
 }
 
+/** Whether an apply leaves `[]` or nothing hangs on who owned the list, and means the same. */
+const withoutEmptyLists = (object) =>
+  JSON.parse(
+    JSON.stringify(object, (_, value) => (Array.isArray(value) && isEmpty(value) ? undefined : value)),
+  );
+
 function comparable(before, after) {
-  const changes = realChanges(before, after).map(({ path, from, to }) => ({
-    path,
-    from: withoutAllocations({ path, to: from }).to,
-    to: withoutAllocations({ path, to }).to,
-  }));
+  const changes = realChanges(withoutEmptyLists(before), withoutEmptyLists(after)).map(
+    ({ path, from, to }) => ({
+      path,
+      from: withoutAllocations({ path, to: from }).to,
+      to: withoutAllocations({ path, to }).to,
+    }),
+  );
   return JSON.parse(JSON.stringify(changes).replaceAll(TWIN, ''));
 }
 
