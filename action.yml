@@ -1,0 +1,36 @@
+name: fieldmend check
+description: Tell whether rendered manifests will conflict, be refused, or leave a deletion behind, before they are merged.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  manifests:
+    description: Files or folders of rendered manifests, one a line.
+    required: true
+  namespace:
+    description: The namespace of manifests that name none.
+  to:
+    description: The manager that will apply them, such as helm. By default, the controller that applies each object now.
+  context:
+    description: The kubeconfig's context. The kubeconfig is $KUBECONFIG, and its user needs the right to patch, for dry runs.
+  args:
+    description: More arguments for `fieldmend check`, one a line, such as --config=fieldmend.yaml.
+
+runs:
+  using: composite
+  steps:
+    # With the Node that the job already has, which must be 20.19 or newer.
+    - name: Build fieldmend
+      shell: bash
+      working-directory: ${{ github.action_path }}
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build -- --noCheck
+    - name: Check the manifests
+      shell: bash
+      run: node "$GITHUB_ACTION_PATH/scripts/action.js"
+      env:
+        INPUT_MANIFESTS: ${{ inputs.manifests }}
+        INPUT_NAMESPACE: ${{ inputs.namespace }}
+        INPUT_TO: ${{ inputs.to }}
+        INPUT_CONTEXT: ${{ inputs.context }}
+        INPUT_ARGS: ${{ inputs.args }}
