@@ -1,12 +1,12 @@
 // Shows the problem and its cure on a real API server. With --keep, the server stays up until Ctrl-C.
-import { deepStrictEqual } from 'node:assert';
+import { deepStrictEqual, strictEqual } from 'node:assert';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { connect } from '../../test/support/api.js';
 import { startControlPlane } from '../../test/support/control-plane.js';
 import { start } from '../../test/support/processes.js';
 import { CLI, cliEnvironment } from '../../test/support/run-cli.js';
-import { deployShop, reconcileShop } from './shop.js';
+import { deployShop, installRelease, reconcileShop } from './shop.js';
 
 const options = process.argv.slice(2);
 if (options.some((option) => option !== '--keep')) {
@@ -17,7 +17,7 @@ if (options.some((option) => option !== '--keep')) {
 const hasColours = process.stdout.isTTY && process.stdout.hasColors();
 const heading = (text) => console.log(hasColours ? `\n\x1b[1m${text}\x1b[22m` : `\n${text}`);
 
-async function fieldmend(...args) {
+async function fieldmend(args, expectedCode = 0) {
   console.log(`\n$ fieldmend ${args.join(' ')}`);
   const { TERM, NO_COLOR, LANG } = process.env;
   const env = cliEnvironment({
@@ -26,7 +26,7 @@ async function fieldmend(...args) {
     env: { TERM, NO_COLOR, LANG },
   });
   const { code } = await start(process.execPath, [CLI, ...args], { env, stdio: 'inherit' }).result;
-  if (code !== 0) throw new Error(`fieldmend exited with ${code}`);
+  if (code !== expectedCode) throw new Error(`fieldmend exited with ${code}`);
 }
 
 async function reconcileAndShow(expected) {
@@ -66,14 +66,30 @@ console.log('   The reconcile succeeds, and all three are still in the cluster:'
 await reconcileAndShow({ env: 'LOG_LEVEL, LEGACY_CHECKOUT', replicas: 5, ports: 'http, debug' });
 
 heading('3. Find out who still owns them');
-await fieldmend('scan', '-A');
+await fieldmend(['scan', '-A']);
 
 heading('4. Hand their fields to the controllers');
-await fieldmend('migrate', '-A', '--yes');
+await fieldmend(['migrate', '-A', '--yes']);
 
 heading('5. The same reconcile again');
 console.log('   The variable and the port are pruned. A guard kept replicas from falling to 1:');
 await reconcileAndShow({ env: 'LOG_LEVEL', replicas: 5, ports: 'http' });
+
+heading('6. A Helm 4 release, scaled with kubectl, can no longer be upgraded');
+console.log("   This script stores Helm's record and sends its apply for it. The server answers:");
+const upgrade = await installRelease(api, 'billing');
+const refusal = await upgrade().catch((error) => error);
+strictEqual(refusal.status, 409);
+console.log(`\n   ${refusal.body.message}`);
+
+heading("7. Find out what blocks it, from Helm's record alone");
+await fieldmend(['check', '-n', 'billing'], 1);
+
+heading('8. Hand over that one field, and upgrade again');
+await fieldmend(['migrate', 'deployment.apps/web', '-n', 'billing', '--unblock', '--yes']);
+const { replicas } = (await upgrade()).spec;
+console.log(`\n   The upgrade passes.   replicas: ${replicas}`);
+strictEqual(replicas, 2);
 
 if (options.includes('--keep')) {
   await offerPlayground();

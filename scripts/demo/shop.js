@@ -1,4 +1,5 @@
 // A small shop whose objects were deployed by kubectl and Helm 3 before Flux and Argo CD took them over.
+import { gzipSync } from 'node:zlib';
 
 const FLUX = 'kustomize-controller';
 const ARGO_CD = 'argocd-controller';
@@ -28,6 +29,13 @@ function service(namespace, ports, metadata) {
   };
 }
 
+function helmMarks(namespace) {
+  return {
+    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+    annotations: { 'meta.helm.sh/release-name': 'web', 'meta.helm.sh/release-namespace': namespace },
+  };
+}
+
 function settings(namespace) {
   return {
     apiVersion: 'v1',
@@ -46,11 +54,7 @@ export async function deployShop(api, namespace) {
   await api.apply(FLUX, web);
 
   const ports = { http: 80, debug: 9229 };
-  const release = {
-    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
-    annotations: { 'meta.helm.sh/release-name': 'web', 'meta.helm.sh/release-namespace': namespace },
-  };
-  await api.create('helm', service(namespace, ports, release));
+  await api.create('helm', service(namespace, ports, helmMarks(namespace)));
   await api.apply(ARGO_CD, service(namespace, ports));
 
   await api.apply(FLUX, settings(namespace));
@@ -70,4 +74,26 @@ export async function reconcileShop(api, namespace) {
     replicas: web.spec.replicas,
     ports: names(spec.ports),
   };
+}
+
+/** A release as Helm 4 stores and applies it, then scaled by hand. Resolves to its upgrade: an apply that is not forced. */
+export async function installRelease(api, namespace) {
+  await api.apply(FLUX, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
+  const chart = deployment(namespace, { env: { LOG_LEVEL: 'info' }, replicas: 2 });
+  const release = { name: 'web', namespace, version: 1, info: { status: 'deployed' }, apply_method: 'ssa' };
+  const record = gzipSync(JSON.stringify({ ...release, manifest: JSON.stringify(chart) }));
+  const labels = { owner: 'helm', name: 'web', status: 'deployed', version: '1' };
+  await api.create('helm', {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    type: 'helm.sh/release.v1',
+    metadata: { name: 'sh.helm.release.v1.web.v1', namespace, labels },
+    stringData: { release: record.toString('base64') },
+  });
+
+  const marked = { ...chart, metadata: { ...chart.metadata, ...helmMarks(namespace) } };
+  const upgrade = () => api.apply('helm', marked, { force: false });
+  await upgrade();
+  await api.patch('kubectl', chart, { spec: { replicas: 5 } }, { subresource: 'scale' });
+  return upgrade;
 }

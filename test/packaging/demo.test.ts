@@ -11,12 +11,15 @@ beforeAll(async () => {
   clone = await freshClone();
 });
 
-test('npm run demo, on a fresh clone, shows a field surviving and then pruned', async () => {
+test('npm run demo, on a fresh clone, shows a field surviving and then pruned, and a blocked upgrade cured', async () => {
   const { stdout } = await npm(clone, 'run', 'demo');
-  const [before, scan, after] = stdout.split(/^\$ fieldmend .*$/m);
+  const [before, scan, after, check, cured] = stdout.split(/^\$ fieldmend .*$/m);
   expect(before).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
   expect(scan).toContain('kubectl-client-side-apply');
   expect(after).toContain('env: LOG_LEVEL   replicas: 5');
+  expect(after).toContain('conflict with "kubectl"');
+  expect(check).toContain('fieldmend migrate deployment.apps/web -n billing --unblock');
+  expect(cured).toContain('The upgrade passes.   replicas: 2');
 });
 
 test('with --keep the printed commands work, and Ctrl-C leaves nothing behind', async () => {
