@@ -29,7 +29,8 @@ await build({
   splitting: true,
   // oclif must be the copy that runs the commands, and only a prompt needs inquirer.
   external: ['@oclif/core', 'inquirer'],
-  // CommonJS libraries require Node's own modules.
+  // CommonJS libraries ask where they are, and require Node's own modules.
+  define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
