@@ -4,7 +4,7 @@ const NAMESPACES = 20;
 const TXN_SIZE = 100;
 
 /** A small seeded generator, so that every run measures the same cluster. */
-function generator(seed) {
+export function generator(seed) {
   let state = seed;
   return (below) => {
     state = (Math.imul(state, 1_664_525) + 1_013_904_223) >>> 0;
@@ -14,7 +14,7 @@ function generator(seed) {
 
 const namespaceOf = (copy, index) => `bench-${copy}-${String(index % NAMESPACES).padStart(2, '0')}`;
 
-function deployment(metadata, settings) {
+export function deployment(metadata, settings) {
   const labels = { app: metadata.name };
   const container = {
     name: 'app',
@@ -25,28 +25,32 @@ function deployment(metadata, settings) {
   };
   const template = { metadata: { labels }, spec: { containers: [container] } };
   const spec = { selector: { matchLabels: labels }, template };
-  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { ...metadata, labels }, spec };
+  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { ...metadata, labels: { ...metadata.labels, ...labels } }, spec };
 }
 
-function configMap(metadata, settings) {
+export function configMap(metadata, settings) {
   return { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: Object.fromEntries(settings) };
 }
 
-/** Every object was made by `kubectl apply`, and then applied by Flux with one setting fewer. */
-export async function seedCluster(api, count) {
+/** Each object as it once was, and as it is in Git. */
+export function histories(count) {
   const random = generator(1);
-  const histories = Array.from({ length: count }, (_, index) => {
+  return Array.from({ length: count }, (_, index) => {
     const metadata = { name: `app-${index}`, namespace: namespaceOf(0, index >> 1) };
     const settings = Array.from({ length: 3 + random(4) }, (_, n) => [`SETTING_${n}`, `v${random(10_000)}`]);
     const build = index % 2 === 0 ? deployment : configMap;
     return [build(metadata, [...settings, [`OLD_${random(50)}`, 'true']]), build(metadata, settings)];
   });
+}
+
+/** Every object was made by `kubectl apply`, and then applied by Flux with one setting fewer. */
+export async function seedCluster(api, count) {
   await createNamespaces(api, 0);
   const play = async ([old, git]) => {
     await api.clientSideApply('kubectl-client-side-apply', old);
     await api.apply('kustomize-controller', git);
   };
-  await pMap(histories, play, { concurrency: 8 });
+  await pMap(histories(count), play, { concurrency: 8 });
 }
 
 async function createNamespaces(api, copy) {

@@ -1,6 +1,7 @@
 import { field, formatPath, type Element, type Path } from '../model/fieldset/path.js';
 import { itemNamer } from '../model/fieldset/resolve.js';
 import { EMPTY, type FieldSet } from '../model/fieldset/set.js';
+import { groupBy } from '../model/group.js';
 import { getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { contentOf } from '../model/object/content.js';
@@ -51,16 +52,17 @@ export function changesBetween(before: KubeObject, after: KubeObject, shape: Fie
     }
     const nameOf = itemNamer(known.children.keys());
     if (Array.isArray(from) && Array.isArray(to) && nameOf) {
-      const unmatched = to.map((item, index) => ({ element: nameOf(item, index), item }));
+      const named = to.map((item, index) => ({ element: nameOf(item, index), item }));
+      const [byName, unmatched] = [groupBy(named, ({ element }) => element), new Set(named)];
       const changed = from.flatMap((item, index) => {
         const element = nameOf(item, index);
-        const position = unmatched.findIndex((candidate) => candidate.element === element);
-        if (position >= 0) return within(element, item, unmatched.splice(position, 1)[0]?.item);
+        const twins = byName.get(element) ?? [];
+        const match = twins.find((twin) => unmatched.delete(twin));
+        if (match) return within(element, item, match.item);
         // An apply folds the items that share a key into the one that it declares.
-        const twin = to.find((other, at) => nameOf(other, at) === element);
-        return [{ path: [...path, element], from: item, ...(twin === undefined ? { index } : { to: twin }) }];
+        return [{ path: [...path, element], from: item, ...(twins[0] ? { to: twins[0].item } : { index }) }];
       });
-      return [...changed, ...unmatched.flatMap(({ element, item }) => within(element, undefined, item))];
+      return [...changed, ...[...unmatched].flatMap(({ element, item }) => within(element, undefined, item))];
     }
     const change = { path, ...(from !== undefined && { from }), ...(to !== undefined && { to }) };
     return [isNote(path) ? { ...change, bookkeeping: true } : change];
@@ -76,9 +78,10 @@ export function realChanges(forecast: Forecast | undefined): Change[] {
 
 /** The changes that `shown` does not hold. */
 export function changesBeyond(changes: readonly Change[], shown: readonly Change[]): Change[] {
-  const isSame = (a: Change, b: Change) =>
-    jsonEqual([...a.path], [...b.path]) && jsonEqual(a.from, b.from) && jsonEqual(a.to, b.to);
-  return changes.filter((change) => !shown.some((other) => isSame(change, other)));
+  const keyOf = ({ path }: Change) => JSON.stringify(path);
+  const byPath = groupBy(shown, keyOf);
+  const isSame = (a: Change, b: Change) => jsonEqual(a.from, b.from) && jsonEqual(a.to, b.to);
+  return changes.filter((change) => !byPath.get(keyOf(change))?.some((other) => isSame(change, other)));
 }
 
 /** The first few paths, for a message. */

@@ -1,6 +1,6 @@
 import { field } from '../model/fieldset/path.js';
-import { itemMatcher, itemNamer } from '../model/fieldset/resolve.js';
-import { EMPTY, subsetAt, union, type FieldSet } from '../model/fieldset/set.js';
+import { itemNamer, itemSubsets, positionsOf } from '../model/fieldset/resolve.js';
+import { EMPTY, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import { getField, isObject, type Json } from '../model/json/value.js';
 
 /**
@@ -25,29 +25,26 @@ export function mergeOver(live: Json | undefined, manifest: Json, shape: FieldSe
 function mergeLists(live: Json[], manifest: Json[], shape: FieldSet): Json[] {
   const nameOf = itemNamer(shape.children.keys());
   if (!nameOf) return manifest;
-  const positions = manifest.map((item, index) => live.findIndex(itemMatcher(nameOf(item, index))));
+  const positions = manifest.map((item, index) => positionsOf(live, nameOf(item, index))[0] ?? -1);
   const names = live.map(nameOf);
   const declared = new Set(positions.map((position) => names[position]));
+  const lastWithName = new Map(names.map((name, position) => [name, position]));
+  const shapes = itemSubsets(live, shape);
   const merged: Json[] = [];
-  let next = 0;
+  let [next, anchor] = [0, 0];
   const copyUndeclared = (until: number) => {
     for (; next < until; next++) if (!declared.has(names[next])) merged.push(live[next] ?? null);
   };
   for (const [index, item] of manifest.entries()) {
     const position = positions[index] ?? -1;
     const existing = live[position];
-    copyUndeclared(
-      existing === undefined ? (positions.slice(index).find((later) => later >= 0) ?? live.length) : position,
-    );
+    // A new item goes just ahead of the next one that exists.
+    while (anchor < index || positions[anchor] === -1) anchor++;
+    copyUndeclared(positions[anchor] ?? live.length);
     // Items that share a key are replaced, not merged.
-    if (existing === undefined || names.includes(names[position] ?? '', position + 1)) merged.push(item);
-    else merged.push(mergeOver(existing, item, itemShape(shape, existing, position)) ?? item);
+    if (existing === undefined || lastWithName.get(names[position] ?? '') !== position) merged.push(item);
+    else merged.push(mergeOver(existing, item, shapes[position] ?? EMPTY) ?? item);
   }
   copyUndeclared(live.length);
   return merged;
-}
-
-function itemShape(list: FieldSet, item: Json, position: number): FieldSet {
-  const known = [...list.children].filter(([element]) => itemMatcher(element)(item, position));
-  return known.length > 0 ? union(...known.map(([, shape]) => shape)) : EMPTY;
 }

@@ -1,6 +1,6 @@
-import { withoutPaths, withValue } from '../model/fieldset/edit.js';
+import { withoutPaths, withPlacements, type Placement } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
-import { childAt, itemMatcher, resolve } from '../model/fieldset/resolve.js';
+import { childAt, positionsOf, resolve } from '../model/fieldset/resolve.js';
 import { has, hasWithin, setOf, type FieldSet } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -48,7 +48,7 @@ function atFieldLevel(change: Change, live: KubeObject): Change[] {
 /** One value, or none as undefined, except where a list has several items with the same key. */
 function valuesAt(live: KubeObject, path: Path): (Json | undefined)[] {
   const [parent, last = ''] = [resolve(live, path.slice(0, -1)), path.at(-1)];
-  const items = Array.isArray(parent) ? parent.filter(itemMatcher(last)) : [];
+  const items = Array.isArray(parent) ? positionsOf(parent, last).map((at) => parent[at]) : [];
   return items.length > 1 ? items : [childAt(parent, last)];
 }
 
@@ -62,26 +62,30 @@ export interface Restoration {
 /** Puts back the values that were pruned as forecast. A value that someone has `claimed` since stays. */
 export function restoreValues(live: KubeObject, forecast: readonly Change[], claimed: FieldSet): Restoration {
   const changes = forecast.flatMap((change) => atFieldLevel(change, live));
-  const result: Restoration = { object: live, restored: [], lost: [] };
+  const due: Change[] = [];
+  const placements = new Map<Change, Placement>();
   for (const change of changes) {
     const { path, from, to = null, index } = change;
     if (from === undefined || progressOf(change, live) !== 'done') continue;
     if (to !== null && (hasWithin(claimed, path) || isItem(path.at(-1)))) continue;
     // A declared `false`, `0` or `""` is often stored as no value at all.
     const isZeroed = typeof from !== 'object' && has(claimed, path);
-    const object =
-      isZeroed || isSensitive(live, path) ? undefined : withValue(result.object, path, from, index);
-    if (object === undefined) {
-      result.lost.push(change);
-    } else {
-      result.object = object as KubeObject;
-      result.restored.push(change);
-    }
+    due.push(change);
+    if (!isZeroed && !isSensitive(live, path)) placements.set(change, { path, value: from, index });
   }
+  const { result, unplaced } = withPlacements(live, [...placements.values()]);
+  const isRestored = (change: Change) => {
+    const placement = placements.get(change);
+    return placement !== undefined && !unplaced.has(placement);
+  };
   // Defaults that the prune brought go again: an old value may rule them out, as `Recreate` does `rollingUpdate`.
   const defaults = changes
     .filter((change) => !('from' in change) && progressOf(change, live) === 'done')
     .map(({ path }) => path)
     .filter((path) => !hasWithin(claimed, path) && !isSensitive(live, path));
-  return { ...result, object: withoutPaths(result.object, setOf(defaults)) };
+  return {
+    object: withoutPaths(result as KubeObject, setOf(defaults)),
+    restored: due.filter(isRestored),
+    lost: due.filter((change) => !isRestored(change)),
+  };
 }

@@ -1,5 +1,5 @@
 import { fieldName, isItem, parseElement, type Path } from '../model/fieldset/path.js';
-import { childAt, resolve, resolves } from '../model/fieldset/resolve.js';
+import { childAt, positionsOf, resolve, resolves } from '../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
@@ -82,7 +82,8 @@ export function unforecastChanges(
   };
   return leavesOf(setOf(lost.map(itemOrLeaf))).map((path) => {
     const [from, to, list] = [resolve(values, path), resolve(live, path), resolve(values, path.slice(0, -1))];
-    const index = Array.isArray(list) && from !== undefined ? list.indexOf(from) : undefined;
+    const index =
+      Array.isArray(list) && from !== undefined ? positionsOf(list, path.at(-1) ?? '')[0] : undefined;
     return {
       path,
       ...(from !== undefined && { from }),

@@ -5,6 +5,7 @@ import { memoized } from '../model/fieldset/memo.js';
 import { fieldPath, formatPath, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import { covers, EMPTY, has, setOf } from '../model/fieldset/set.js';
+import { groupBy } from '../model/group.js';
 import { jsonEqual } from '../model/json/value.js';
 import type { ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
@@ -14,7 +15,6 @@ import { shellWord } from '../model/text/shell.js';
 import { moves, prunes, type Decision, type Plan, type Subject } from '../plan/index.js';
 import { reach, SCALER, type KeepRule } from '../policy/index.js';
 import type { ChangeReport, FieldReport, ForecastReport, ObjectReport } from './model.js';
-import { groupBy } from './totals.js';
 
 /** A subject, with what is known of it besides. */
 export type Described = Subject &

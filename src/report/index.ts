@@ -13,4 +13,4 @@ export {
   type RunReport,
 } from './model.js';
 export { findField, outlineOf, type Outline } from './outline.js';
-export { groupBy, isBlocked, isKept, isPruned } from './totals.js';
+export { isBlocked, isKept, isPruned } from './totals.js';

@@ -1,4 +1,5 @@
 import { RISKS, type Risk } from '../guards/index.js';
+import { groupBy } from '../model/group.js';
 import { isFailing, type ChangeReport, type FieldReport, type ObjectReport, type Report } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
@@ -69,16 +70,6 @@ export function deletionsOf({ fields }: ObjectReport): { path: string; risk?: Ri
       return { path: top, risk, parts: inside.length > 1 ? [...new Set(inside)] : inside };
     },
   );
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const group = groups.get(keyOf(item));
-    if (group) group.push(item);
-    else groups.set(keyOf(item), [item]);
-  }
-  return groups;
 }
 
 /** One thing that several objects have in common. */

@@ -1,7 +1,15 @@
-import { getField, isEmptyCollection, isObject, type Json, type JsonObject } from '../json/value.js';
-import { field, fieldName, type Path } from './path.js';
-import { itemMatcher } from './resolve.js';
-import { union, type FieldSet } from './set.js';
+import { groupBy } from '../group.js';
+import {
+  getField,
+  isEmptyCollection,
+  isObject,
+  setField,
+  type Json,
+  type JsonObject,
+} from '../json/value.js';
+import { field, fieldName, isItem, type Path } from './path.js';
+import { itemSubsets, positionsOf } from './resolve.js';
+import type { FieldSet } from './set.js';
 
 /** A copy without the given paths. As on the server, a map or list that this empties goes too. */
 export function withoutPaths<Root extends JsonObject>(root: Root, paths: FieldSet): Root {
@@ -21,16 +29,8 @@ function without(value: Json, paths: FieldSet): Json | undefined {
   };
   let result: Json;
   if (Array.isArray(value)) {
-    const subsets = [...paths.children].map(([element, subset]) => ({
-      matches: itemMatcher(element),
-      subset,
-    }));
-    result = value.flatMap((item, index) =>
-      reduce(
-        item,
-        union(...subsets.filter(({ matches }) => matches(item, index)).map(({ subset }) => subset)),
-      ),
-    );
+    const subsets = itemSubsets(value, paths);
+    result = value.flatMap((item, index) => reduce(item, subsets[index]));
   } else {
     const fields = Object.entries(value).flatMap(([name, child]) =>
       reduce(child, paths.children.get(field(name))).map((rest) => [name, rest] as const),
@@ -40,26 +40,59 @@ function without(value: Json, paths: FieldSet): Json | undefined {
   return (survives as boolean) ? result : undefined;
 }
 
+/** A value for a path. A new list item goes in at `index`, or else last. */
+export interface Placement {
+  path: Path;
+  value: Json;
+  index?: number;
+}
+
+/** A copy with `value` at `path`. Undefined if the path leads through a list item that does not exist. */
+export function withValue(root: Json | undefined, path: Path, value: Json, index?: number): Json | undefined {
+  const { result, unplaced } = withPlacements(root, [{ path, value, index }]);
+  return unplaced.size > 0 ? undefined : result;
+}
+
 /**
- * A copy with `value` at `path`, making maps and lists on the way; a new list item goes in at `index`.
- * Undefined if the path leads through a list item that does not exist.
+ * A copy with all the values, making maps and lists on the way, and copying each of those once.
+ * A value whose path leads through a list item that does not exist is left `unplaced`.
  */
-export function withValue(
+export function withPlacements(
   root: Json | undefined,
-  path: Path,
-  value: Json,
-  index = Infinity,
-): Json | undefined {
-  const [element, ...rest] = path;
-  if (element === undefined) return value;
-  const name = fieldName(element);
-  if (name !== undefined) {
-    const child = withValue(getField(root, name), rest, value, index);
-    return child === undefined ? undefined : { ...(isObject(root) ? root : {}), [name]: child };
+  all: readonly Placement[],
+): { result: Json | undefined; unplaced: Set<Placement> } {
+  const unplaced = new Set<Placement>();
+
+  function place(old: Json | undefined, placements: readonly Placement[], depth: number): Json | undefined {
+    const whole = placements.findLast(({ path }) => path.length === depth);
+    const value = whole ? whole.value : old;
+    const within = placements.filter(({ path }) => path.length > depth);
+    const result = (isItem(within[0]?.path[depth]) ? inList : inMap)(value, within, depth);
+    return within.every((placement) => unplaced.has(placement)) ? value : result;
   }
-  const list = Array.isArray(root) ? root : [];
-  if (rest.length === 0) return list.toSpliced(index, 0, value);
-  const position = list.findIndex(itemMatcher(element));
-  const item = position < 0 ? undefined : withValue(list[position], rest, value, index);
-  return item === undefined ? undefined : list.with(position, item);
+
+  function inMap(old: Json | undefined, placements: Placement[], depth: number): Json {
+    const map = isObject(old) ? { ...old } : {};
+    for (const [name, group] of groupBy(placements, ({ path }) => fieldName(path[depth]) ?? '')) {
+      const child = place(getField(old, name), group, depth + 1);
+      if (child !== undefined) setField(map, name, child);
+    }
+    return map;
+  }
+
+  function inList(old: Json | undefined, placements: Placement[], depth: number): Json {
+    const isNewItem = ({ path }: Placement) => path.length === depth + 1;
+    const grown = Array.isArray(old) ? [...old] : [];
+    for (const { index = Infinity, value } of placements.filter(isNewItem)) grown.splice(index, 0, value);
+    const list = [...grown];
+    const inItems = placements.filter((placement) => !isNewItem(placement));
+    for (const [element, group] of groupBy(inItems, ({ path }) => path[depth] ?? '')) {
+      const [at] = positionsOf(grown, element);
+      if (at === undefined) for (const placement of group) unplaced.add(placement);
+      else list[at] = place(list[at], group, depth + 1) ?? null;
+    }
+    return list;
+  }
+
+  return { result: place(root, all, 0), unplaced };
 }

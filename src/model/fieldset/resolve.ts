@@ -1,5 +1,22 @@
+import { groupBy } from '../group.js';
 import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
-import { fieldName, isItem, keyedItem, parseElement, valueItem, type Element, type Path } from './path.js';
+import { memoized } from './memo.js';
+import {
+  fieldName,
+  isItem,
+  keyedItem,
+  parseElement,
+  valueItem,
+  type Element,
+  type Path,
+  type Step,
+} from './path.js';
+import { EMPTY, union, type FieldSet } from './set.js';
+
+const WORTH_INDEXING = 16;
+
+type ListIndex = Map<Element | undefined, number[]>;
+const indexes = new WeakMap<readonly Json[], (key: string | undefined) => ListIndex>();
 
 /** The value at `path`. A null counts as absent, as it does to the server. */
 export function resolve(root: Json | undefined, path: Path): Json | undefined {
@@ -13,10 +30,40 @@ export function resolves(root: Json | undefined, path: Path): boolean {
 export function childAt(value: Json | undefined, element: Element): Json | undefined {
   const name = fieldName(element);
   if (name !== undefined) return getField(value, name);
-  return Array.isArray(value) ? value.find(itemMatcher(element)) : undefined;
+  return Array.isArray(value) ? value[positionsOf(value, element)[0] ?? -1] : undefined;
 }
 
-/** A test for the list items that `element` names. There may be several: lists can hold duplicates. */
+/** Where the items that `element` names stand, in order. There may be several: lists can hold duplicates. */
+export function positionsOf(list: readonly Json[], element: Element): number[] {
+  const matches = itemMatcher(element);
+  return candidatesFor(list, parseElement(element)).filter((at) => matches(list[at] ?? null, at));
+}
+
+function candidatesFor(list: readonly Json[], step: Step): number[] {
+  if (list.length < WORTH_INDEXING || step.type === 'field') return list.map((_, at) => at);
+  if (step.type === 'index') return step.index < list.length ? [step.index] : [];
+  if (step.type === 'value') return indexOf(list).get(valueItem(step.value)) ?? [];
+  const [name = '', value = null] = Object.entries(step.keys)[0] ?? [];
+  const index = indexOf(list, name);
+  return [...(index.get(valueItem(value)) ?? []), ...(index.get(undefined) ?? [])].sort((a, b) => a - b);
+}
+
+/** A list's positions by one key of its items, or by the whole item. No list is ever changed in place. */
+function indexOf(list: readonly Json[], key?: string): ListIndex {
+  let byKey = indexes.get(list);
+  if (!byKey) {
+    byKey = memoized((name) =>
+      groupBy([...list.keys()], (at) => {
+        const value = name === undefined ? list[at] : keyOf(list[at] ?? null, name);
+        return value === undefined ? undefined : valueItem(value);
+      }),
+    );
+    indexes.set(list, byKey);
+  }
+  return byKey(key);
+}
+
+/** A test for the list items that `element` names. */
 export function itemMatcher(element: Element): (item: Json, index: number) => boolean {
   const step = parseElement(element);
   switch (step.type) {
@@ -34,6 +81,15 @@ export function itemMatcher(element: Element): (item: Json, index: number) => bo
         keys.every(([name, value]) => jsonEqual(keyOf(item, name) ?? value, value));
     }
   }
+}
+
+/** What the set holds of each of the list's items, by position. */
+export function itemSubsets(list: readonly Json[], set: FieldSet): FieldSet[] {
+  const subsets = list.map(() => EMPTY);
+  for (const [element, subset] of set.children) {
+    for (const at of positionsOf(list, element)) subsets[at] = union(subsets[at] ?? EMPTY, subset);
+  }
+  return subsets;
 }
 
 /** Names a list's items in the way its known items are named. Undefined for an atomic or unknown list. */

@@ -36,14 +36,18 @@ export function setOf(paths: Iterable<Path>): FieldSet {
 
 /** Every member, parents before their children. */
 export function pathsOf(set: FieldSet, prefix: Path = []): Path[] {
-  const beneath = [...set.children].flatMap(([element, child]) => pathsOf(child, [...prefix, element]));
-  return set.member ? [prefix, ...beneath] : beneath;
+  return collect(set, prefix, ({ member }) => member, []);
 }
 
 /** The members with no member beneath them. */
 export function leavesOf(set: FieldSet, prefix: Path = []): Path[] {
-  if (set.children.size === 0) return set.member ? [prefix] : [];
-  return [...set.children].flatMap(([element, child]) => leavesOf(child, [...prefix, element]));
+  return collect(set, prefix, ({ member, children }) => member && children.size === 0, []);
+}
+
+function collect(set: FieldSet, path: Path, isWanted: (node: FieldSet) => boolean, found: Path[]): Path[] {
+  if (isWanted(set)) found.push(path);
+  for (const [element, child] of set.children) collect(child, [...path, element], isWanted, found);
+  return found;
 }
 
 /** What the set holds at and beneath `path`, relative to it. */
@@ -81,7 +85,19 @@ export function filter(set: FieldSet, test: (path: Path) => boolean): FieldSet {
 }
 
 export function union(...sets: FieldSet[]): FieldSet {
-  return sets.reduce((a, b) => combine(a, b, (inA, inB) => inA || inB), EMPTY);
+  const filled = sets.filter((set) => !isEmpty(set));
+  if (filled.length < 2) return filled[0] ?? EMPTY;
+  const parts = new Map<Element, FieldSet[]>();
+  for (const set of filled) {
+    for (const [element, child] of set.children) {
+      const twins = parts.get(element);
+      if (twins) twins.push(child);
+      else parts.set(element, [child]);
+    }
+  }
+  const children = new Map<Element, FieldSet>();
+  for (const [element, twins] of parts) children.set(element, union(...twins));
+  return { member: filled.some(({ member }) => member), children };
 }
 
 export function intersection(a: FieldSet, b: FieldSet): FieldSet {

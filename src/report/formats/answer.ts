@@ -1,4 +1,5 @@
 import { RISKS, type Risk } from '../../guards/index.js';
+import { groupBy } from '../../model/group.js';
 import type { ObjectReport, Report, Status } from '../model.js';
 import {
   changesOf,
@@ -6,7 +7,6 @@ import {
   deletesNow,
   deletionsOf,
   forecastTotals,
-  groupBy,
   isKept,
   isOpen,
   isPruned,

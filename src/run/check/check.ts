@@ -10,10 +10,11 @@ import {
   type Scope,
 } from '../../kube/index.js';
 import { memoized } from '../../model/fieldset/memo.js';
+import { groupBy } from '../../model/group.js';
 import { parseJson } from '../../model/json/text.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
-import { groupBy, isFailing, ReportBuilder, type Report } from '../../report/index.js';
+import { isFailing, ReportBuilder, type Report } from '../../report/index.js';
 import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
 import type { Progress } from '../ui.js';

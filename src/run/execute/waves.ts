@@ -1,6 +1,7 @@
 import { gravest, RISKS, type Risk } from '../../guards/index.js';
+import { groupBy } from '../../model/group.js';
 import { Journal } from '../../records/index.js';
-import { groupBy, type ObjectReport } from '../../report/index.js';
+import type { ObjectReport } from '../../report/index.js';
 import type { Deferral, Migration, Prepared } from '../assess/prepare.js';
 import { findOpenChecks, type OpenCheck } from '../past/runs.js';
 import type { Session } from '../session.js';

@@ -1,9 +1,10 @@
 import { UsageError } from '../../errors.js';
 import { matchTypes, parseScopeArgs, type ScopeArg } from '../../kube/index.js';
+import { groupBy } from '../../model/group.js';
 import { groupOf } from '../../model/object/object.js';
 import { describeCluster, isSameCluster, latestJournal, type ClusterStamp } from '../../records/index.js';
 import type { JournalContents } from '../../records/journal/read.js';
-import { groupBy, ReportBuilder, type Report } from '../../report/index.js';
+import { ReportBuilder, type Report } from '../../report/index.js';
 import { Session, type Connection } from '../session.js';
 import { openJournal, PastRuns, reverses, type PastJournal, type WrittenObject } from './runs.js';
 

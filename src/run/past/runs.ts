@@ -1,11 +1,12 @@
 import { messageOf } from '../../errors.js';
 import { progressOf, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
+import { groupBy } from '../../model/group.js';
 import { objectKey, type ManagedFieldsEntry } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
 import { journalsOf, type Header } from '../../records/index.js';
 import type { JournalContents, PastWrite } from '../../records/journal/read.js';
-import { groupBy, type ObjectReport } from '../../report/index.js';
+import type { ObjectReport } from '../../report/index.js';
 import { findRecorded, promisedBy } from '../execute/reversal.js';
 import type { Session } from '../session.js';
 

@@ -1,7 +1,8 @@
 import { appTitle } from '../../../deployers/index.js';
+import { groupBy } from '../../../model/group.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
-import { byRisk, groupBy, isBlocked, isWritten, leftoversOf } from '../../totals.js';
+import { byRisk, isBlocked, isWritten, leftoversOf } from '../../totals.js';
 import { riskTally } from '../answer.js';
 import { diffLines, type DiffLine } from '../diff.js';
 import { changeParts, controllerTopic, manifestTopic } from '../topics/changes.js';

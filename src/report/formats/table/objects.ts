@@ -1,6 +1,7 @@
 import { memoized } from '../../../model/fieldset/memo.js';
+import { groupBy } from '../../../model/group.js';
 import type { FieldReport, ObjectReport } from '../../model.js';
-import { countFields, groupBy, isPruned, type FieldCounts } from '../../totals.js';
+import { countFields, isPruned, type FieldCounts } from '../../totals.js';
 import { fateOf } from '../words.js';
 import { grid, identityColumns, type Column } from './grid.js';
 import { statusStyle, type Page } from './page.js';

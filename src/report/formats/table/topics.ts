@@ -1,5 +1,5 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
-import { groupBy } from '../../totals.js';
+import { groupBy } from '../../../model/group.js';
 import { tally } from '../answer.js';
 import { sizeOf } from '../topics/changes.js';
 import type { Finding, Topic } from '../topics/topic.js';
