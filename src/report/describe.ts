@@ -35,11 +35,9 @@ export function describePlan(
 ): ObjectReport {
   const { live, context, basis, app, release, warnings = [] } = subject;
   const { status, skip, target, staleManagers, relabels, decisions, suspects } = plan;
-  const maps = subject.whole ? undefined : mapsThatGo(live, decisions);
-  const fields = decisions
-    .filter(({ kind }) => kind === 'value')
-    .map((decision) => describeField(subject, decision, maps?.get(decision)));
-  for (const path of suspects) fields.push(describeOrphan(path, plan));
+  const rows = describeFields(subject, decisions);
+  const fields =
+    suspects.length > 0 ? [...rows, ...suspects.map((path) => describeOrphan(path, plan))] : rows;
   const { name, namespace } = live.metadata;
   const report: ObjectReport = {
     context,
@@ -142,6 +140,21 @@ function mapsThatGo(type: ObjectType, decisions: Decision[]): Map<Decision, stri
       parts.some(({ path }) => !isServerDefault(type, path)) && !parts.some(({ bookkeeping }) => bookkeeping),
   );
   return new Map(groups.flatMap(([map, parts]) => parts.map((part) => [part, map])));
+}
+
+const sharedRows = new WeakMap<Decision[], FieldReport[]>();
+
+/** Objects that share their decisions share their rows, unless those tell of values, dates or the config file's rules. */
+function describeFields(subject: Described, decisions: Decision[]): FieldReport[] {
+  const mayShare = !subject.whole && !subject.keepRules?.length;
+  const shared = mayShare ? sharedRows.get(decisions) : undefined;
+  if (shared) return shared;
+  const maps = subject.whole ? undefined : mapsThatGo(subject.live, decisions);
+  const rows = decisions
+    .filter(({ kind }) => kind === 'value')
+    .map((decision) => describeField(subject, decision, maps?.get(decision)));
+  if (mayShare && !decisions.some(({ owner }) => owner.role === 'edit')) sharedRows.set(decisions, rows);
+  return rows;
 }
 
 /** What a row has besides its decision. */

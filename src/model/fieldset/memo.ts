@@ -12,3 +12,13 @@ export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) =
     return answer;
   };
 }
+
+/** As `memoized`, for keys that never change. An answer lasts only as long as its key. */
+export function weaklyMemoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const answers = new WeakMap<Key, Value>();
+  return (key) => {
+    let answer = answers.get(key);
+    if (answer === undefined) answers.set(key, (answer = compute(key)));
+    return answer;
+  };
+}

@@ -1,6 +1,6 @@
 import { groupBy } from '../group.js';
 import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
-import { memoized } from './memo.js';
+import { memoized, weaklyMemoized } from './memo.js';
 import {
   fieldName,
   isItem,
@@ -14,9 +14,6 @@ import {
 import { EMPTY, union, type FieldSet } from './set.js';
 
 const WORTH_INDEXING = 16;
-
-type ListIndex = Map<Element | undefined, number[]>;
-const indexes = new WeakMap<readonly Json[], (key: string | undefined) => ListIndex>();
 
 /** The value at `path`. A null counts as absent, as it does to the server. */
 export function resolve(root: Json | undefined, path: Path): Json | undefined {
@@ -42,26 +39,21 @@ export function positionsOf(list: readonly Json[], element: Element): number[] {
 function candidatesFor(list: readonly Json[], step: Step): number[] {
   if (list.length < WORTH_INDEXING || step.type === 'field') return list.map((_, at) => at);
   if (step.type === 'index') return step.index < list.length ? [step.index] : [];
-  if (step.type === 'value') return indexOf(list).get(valueItem(step.value)) ?? [];
+  if (step.type === 'value') return indexesOf(list)(undefined).get(valueItem(step.value)) ?? [];
   const [name = '', value = null] = Object.entries(step.keys)[0] ?? [];
-  const index = indexOf(list, name);
+  const index = indexesOf(list)(name);
   return [...(index.get(valueItem(value)) ?? []), ...(index.get(undefined) ?? [])].sort((a, b) => a - b);
 }
 
 /** A list's positions by one key of its items, or by the whole item. No list is ever changed in place. */
-function indexOf(list: readonly Json[], key?: string): ListIndex {
-  let byKey = indexes.get(list);
-  if (!byKey) {
-    byKey = memoized((name) =>
-      groupBy([...list.keys()], (at) => {
-        const value = name === undefined ? list[at] : keyOf(list[at] ?? null, name);
-        return value === undefined ? undefined : valueItem(value);
-      }),
-    );
-    indexes.set(list, byKey);
-  }
-  return byKey(key);
-}
+const indexesOf = weaklyMemoized((list: readonly Json[]) =>
+  memoized((key: string | undefined) =>
+    groupBy(list.keys(), (at) => {
+      const value = key === undefined ? list[at] : keyOf(list[at] ?? null, key);
+      return value === undefined ? undefined : valueItem(value);
+    }),
+  ),
+);
 
 /** A test for the list items that `element` names. */
 export function itemMatcher(element: Element): (item: Json, index: number) => boolean {
