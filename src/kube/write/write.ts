@@ -40,8 +40,10 @@ export interface Write {
 }
 
 export function fingerprintOf(object: KubeObject): string {
+  // An item of a list is given its type last, where the server writes it first.
+  const { apiVersion, kind, ...rest } = contentOf(object);
   return createHash('sha256')
-    .update(stringifyJson(contentOf(object)))
+    .update(stringifyJson([apiVersion, kind, rest]))
     .digest('base64');
 }
 

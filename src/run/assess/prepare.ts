@@ -58,9 +58,12 @@ export async function prepare(
   session: Session,
   candidate: Candidate,
   instructions: Instructions,
+  listed?: KubeObject,
 ): Promise<Prepared> {
   try {
-    return await untilSettled(() => prepareOnce(session, candidate, instructions));
+    return await untilSettled((isRetry) =>
+      prepareOnce(session, candidate, instructions, isRetry ? undefined : listed),
+    );
   } catch (error) {
     if (error instanceof UsageError) throw error;
     return { type: candidate.type, instructions, report: failed(candidate.report, error) };
@@ -72,8 +75,9 @@ export async function prepareOnce(
   session: Session,
   { type, report: known }: Candidate,
   instructions: Instructions,
+  listed?: KubeObject,
 ): Promise<Prepared> {
-  const subject = await load(session, type, known, instructions);
+  const subject = await load(session, type, known, instructions, listed);
   const { live, next, policy, versions } = subject;
   const runs = session.dryRuns(type, live);
   const warnings: string[] = [];

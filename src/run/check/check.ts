@@ -1,27 +1,18 @@
 import pMap from 'p-map';
 import type { Releases } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
-import {
-  apiVersionOf,
-  findType,
-  isRequestError,
-  listPages,
-  resolveScope,
-  type Scope,
-} from '../../kube/index.js';
+import { apiVersionOf, findType, isRequestError, resolveScope, type Scope } from '../../kube/index.js';
 import { memoized } from '../../model/fieldset/memo.js';
 import { groupBy } from '../../model/group.js';
 import { parseJson } from '../../model/json/text.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
 import { isFailing, ReportBuilder, type Report } from '../../report/index.js';
+import { listNamed } from '../load/listed.js';
 import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
 import type { Progress } from '../ui.js';
 import { checkManifest, type Wanted } from './manifest.js';
-
-/** From this many manifests of one type in one namespace, a list is cheaper than reading each. */
-const WORTH_LISTING = 20;
 
 /** Says of each manifest what its deployer's apply would do. With none given, it takes the Helm releases in scope. */
 export function check(
@@ -121,17 +112,11 @@ async function listAll(
 ): Promise<Map<string, KubeObject> | undefined> {
   const [first] = group;
   const type = first && findType(discovery, groupOf(first.manifest.apiVersion), first.manifest.kind);
-  if (!type || group.length < WORTH_LISTING || apiVersionOf(type) !== first.manifest.apiVersion)
-    return undefined;
-  const names = new Set(group.map(({ manifest }) => manifest.metadata.name));
-  const found = new Map<string, KubeObject>();
-  try {
-    for await (const page of listPages(cluster, type, { namespace: first.namespace })) {
-      for (const object of page) if (names.has(object.metadata.name)) found.set(object.metadata.name, object);
-    }
-    return found;
-  } catch (error) {
-    if (!isRequestError(error)) throw error;
-    return undefined;
-  }
+  if (!type || apiVersionOf(type) !== first.manifest.apiVersion) return undefined;
+  return listNamed(
+    cluster,
+    type,
+    first.namespace,
+    new Set(group.map(({ manifest }) => manifest.metadata.name)),
+  );
 }

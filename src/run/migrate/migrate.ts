@@ -8,6 +8,7 @@ import { prepare, type Candidate, type Prepared } from '../assess/prepare.js';
 import { execute } from '../execute/execute.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
+import { listedCandidates } from '../load/listed.js';
 import type { Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
@@ -69,6 +70,8 @@ async function propose(
   const rest = new ReportBuilder('migrate');
   const found = await findCandidates(session, job, rest, ui.progress);
   const candidates = selection.prefersDeletions ? canaryOrder(found) : found;
+  // A canary looks at too few of them for lists to pay.
+  const listed = options.limit === undefined ? listedCandidates(session.cluster, candidates) : undefined;
   const chosen: Prepared[] = [];
   await selection.countPendingRollouts(session);
 
@@ -76,7 +79,7 @@ async function propose(
     // A canary need not wait for the forecasts of a whole cluster.
     if (selection.isFull || ui.interrupted.aborted)
       return { candidate, prepared: { ...candidate, instructions: job } };
-    const prepared = await prepare(session, candidate, job);
+    const prepared = await prepare(session, candidate, job, await listed?.(candidate));
     return { candidate, prepared: options.dryRun ? await execute(session, prepared, undefined) : prepared };
   }
 
