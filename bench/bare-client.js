@@ -3,9 +3,10 @@
 import { Agent, request } from 'node:https';
 
 const { BENCH_URL: url, BENCH_CA: ca, BENCH_TOKEN: token } = process.env;
-const migrates = process.argv[2] === 'migrate';
 const agent = new Agent({ keepAlive: true, ca });
 const TYPES = { '/apis/apps/v1': 'deployments', '/api/v1': 'configmaps' };
+/** A fifth of the seeded namespaces is enough to tell a rate. */
+const SAMPLE = ['bench-0-00', 'bench-0-01', 'bench-0-02', 'bench-0-03'];
 const METADATA = 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1';
 
 function send(path, { accept = 'application/json', patch } = {}) {
@@ -24,23 +25,28 @@ function send(path, { accept = 'application/json', patch } = {}) {
   });
 }
 
-const paths = [];
-async function list([root, plural]) {
+async function scan([root, plural]) {
   let next = '';
   do {
     const page = await send(`${root}/${plural}?limit=500&continue=${encodeURIComponent(next)}`, {
       accept: METADATA,
     });
-    const ours = migrates ? page.items.filter(({ metadata }) => metadata.namespace.startsWith('bench-')) : [];
-    paths.push(
-      ...ours.map(({ metadata }) => `${root}/namespaces/${metadata.namespace}/${plural}/${metadata.name}`),
-    );
     next = page.metadata.continue;
   } while (next);
 }
 
-async function migrate(path) {
-  const { metadata, data } = await send(path);
+/** Each list is read as metadata and then whole, as fieldmend does. */
+async function* wholeObjects() {
+  for (const namespace of SAMPLE) {
+    for (const [root, plural] of Object.entries(TYPES)) {
+      const list = `${root}/namespaces/${namespace}/${plural}`;
+      await send(list, { accept: METADATA });
+      for (const object of (await send(list)).items) yield [`${list}/${object.metadata.name}`, object];
+    }
+  }
+}
+
+async function migrate(path, { metadata, data }) {
   const unchanged = { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion };
   const leftover = data ? `/data/${Object.keys(data)[0]}` : '/spec/template/spec/containers/0/env/0';
   const prune = [
@@ -56,9 +62,15 @@ async function migrate(path) {
   await send(path, { patch });
 }
 
-await Promise.all(Object.entries(TYPES).map(list));
-const worker = async () => {
-  while (paths.length > 0) await migrate(paths.pop());
-};
-await Promise.all(Array.from({ length: 8 }, worker));
+if (process.argv[2] === 'migrate') {
+  const work = wholeObjects();
+  let migrated = 0;
+  const worker = async () => {
+    for await (const [path, object] of work) await migrate(path, object).then(() => migrated++);
+  };
+  await Promise.all(Array.from({ length: 8 }, worker));
+  console.log(migrated);
+} else {
+  await Promise.all(Object.entries(TYPES).map(scan));
+}
 agent.destroy();

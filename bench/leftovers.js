@@ -2,30 +2,28 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { tempDir } from '../test/support/processes.js';
-import { row, summarize, times } from './measure.js';
+import { row, times } from './measure.js';
 import { configMap, deployment } from './seed.js';
 
-const SIZES = [300, 3000];
+const [FEW, MANY] = [300, 3000];
 const SHAPES = { list: deployment, map: configMap };
 
-export async function measureLeftovers({ api, fieldmend, runs }) {
-  console.log(`One object with ${SIZES.join(' and with ')} leftovers, in CPU time`);
+export async function measureLeftovers({ api, fieldmend }) {
+  console.log(`One object with ${FEW} and with ${MANY} leftovers, in CPU time`);
   const namespace = await api.freshNamespace('leftovers');
   for (const [shape, build] of Object.entries(SHAPES)) {
-    const samples = SIZES.map(() => []);
-    for (let run = 0; run < runs; run++) {
-      for (const [index, size] of SIZES.entries())
-        samples[index].push(await playOnce(api, fieldmend, (settings) => build({ name: 'app', namespace }, settings), size));
-    }
-    for (const command of Object.keys(samples[0][0])) {
-      const [few, many] = samples.map((results) => summarize(results.map((each) => each[command])).cpu);
-      row(`${command}, in a ${shape}`, `${few.toFixed(2)} s, ${many.toFixed(2)} s: ${times(many / few)}`);
+    const play = (size) =>
+      playCommands(api, fieldmend, (settings) => build({ name: 'app', namespace }, settings), size);
+    const [few, many] = [await play(FEW), await play(MANY)];
+    for (const command of Object.keys(few)) {
+      const [a, b] = [few[command].cpu, many[command].cpu];
+      row(`${command}, in a ${shape}`, `${a.toFixed(2)} s, ${b.toFixed(2)} s: ${times(b / a)}`);
     }
   }
 }
 
 /** Git has dropped every other setting. Each migration must delete them all, and each undo bring them back. */
-async function playOnce(api, fieldmend, build, size) {
+async function playCommands(api, fieldmend, build, size) {
   const settings = Array.from({ length: 2 * size }, (_, n) => [`S${n}`, `v${n}`]);
   const git = build(settings.filter((_, n) => n % 2 === 0));
   const dir = tempDir('leftovers');
@@ -40,13 +38,26 @@ async function playOnce(api, fieldmend, build, size) {
 
   const results = {};
   const scope = [`${git.kind.toLowerCase()}/app`, '-n', git.metadata.namespace, '--yes'];
-  for (const [index, flags] of [[], ['--source', source], ['--now'], ['--now', '--source', source]].entries()) {
+  for (const [index, flags] of [
+    [],
+    ['--source', source],
+    ['--now'],
+    ['--now', '--source', source],
+  ].entries()) {
     await api.create('kubectl-create', build(settings));
     await api.apply('kustomize-controller', git);
     const journal = join(dir, `${index}.jsonl`);
     const isNow = flags.includes('--now');
     const name = ['migrate', ...flags.filter((flag) => flag !== source)].join(' ');
-    results[name] = await fieldmend(/\b1 migrated/, 'migrate', ...scope, ...flags, ...(isNow ? ['--wait', '0'] : []), '--journal', journal);
+    results[name] = await fieldmend(
+      /\b1 migrated/,
+      'migrate',
+      ...scope,
+      ...flags,
+      ...(isNow ? ['--wait', '0'] : []),
+      '--journal',
+      journal,
+    );
     if (!isNow) await api.apply('kustomize-controller', git);
     await expectSettings(size);
     const undone = await fieldmend(/\b1 (restored|undone)/, 'undo', journal, '--restore-values', '--yes');

@@ -37,10 +37,14 @@ export async function compare(runs, contenders) {
 }
 
 /** Median times, and the highest memory. */
-export function summarize(results) {
+function summarize(results) {
   const sorted = (figure) => results.map((result) => result[figure] ?? 0).sort((a, b) => a - b);
   const median = (values) => (values[(values.length - 1) >> 1] + values[values.length >> 1]) / 2;
-  return { seconds: median(sorted('seconds')), cpu: median(sorted('cpu')), megabytes: sorted('megabytes').at(-1) };
+  return {
+    seconds: median(sorted('seconds')),
+    cpu: median(sorted('cpu')),
+    megabytes: sorted('megabytes').at(-1),
+  };
 }
 
 export const row = (what, result) => console.log(`  ${what.padEnd(52)}${result}`);

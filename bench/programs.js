@@ -13,13 +13,18 @@ export function programsFor(server, against) {
   const node = (...args) => timeProcess(process.execPath, args, env);
 
   /** A figure counts only if the run did all of its work. */
-  const build = (cli) => async (expected, ...args) => {
-    const result = await timeProcess(process.execPath, [cli, ...args], { ...env, XDG_DATA_HOME: tempDir('journals') });
-    const output = lastOutput();
-    const ends = (output.slice(0, 4000) + output.slice(-4000)).replace(/(?<=\d),(?=\d)/g, '');
-    if (!expected.test(ends)) throw new Error(`${cli} ${args.join(' ')} did not say ${expected}:\n${ends}`);
-    return result;
-  };
+  const build =
+    (cli) =>
+    async (expected, ...args) => {
+      const result = await timeProcess(process.execPath, [cli, ...args], {
+        ...env,
+        XDG_DATA_HOME: tempDir('journals'),
+      });
+      const output = lastOutput();
+      const ends = (output.slice(0, 4000) + output.slice(-4000)).replace(/(?<=\d),(?=\d)/g, '');
+      if (!expected.test(ends)) throw new Error(`${cli} ${args.join(' ')} did not say ${expected}:\n${ends}`);
+      return result;
+    };
 
   return {
     node,

@@ -13,10 +13,10 @@ const LABEL = 'app.kubernetes.io/managed-by';
 
 export async function measureReleases({ api, fieldmend, releases, runs }) {
   await seedReleases(api, releases);
-  // Only its record shows that a release has dropped an object.
   const expected = new RegExp(`\\b${releases} fixable`);
-  const scope = ['deployments,configmaps', '-A', '-l', `${LABEL}=Helm`];
-  const { scan } = await compare(runs, { scan: () => fieldmend(expected, 'scan', ...scope) });
+  const { scan } = await compare(runs, { scan: () => fieldmend(expected, 'scan', '-A') });
+  // The figure means nothing unless the records are read.
+  await fieldmend(/"basis": ?"release"/, 'scan', 'deployments', '-A', '-o', 'json');
   console.log(`Scanning ${releases} Helm releases of ${OBJECTS_EACH} objects`);
   row('fieldmend scan', figures(scan));
 }
@@ -29,7 +29,10 @@ export async function seedReleases(api, count) {
     const [name, namespace] = [`release-${index}`, namespaces[index % NAMESPACES]];
     const render = (n, more = []) => {
       const labels = { 'app.kubernetes.io/instance': name, 'helm.sh/chart': `chart-${index}-1.0.0` };
-      const settings = Array.from({ length: 12 }, (_, key) => [`SETTING_${key}`, `value-${index}-${n}-${key}`]);
+      const settings = Array.from({ length: 12 }, (_, key) => [
+        `SETTING_${key}`,
+        `value-${index}-${n}-${key}`,
+      ]);
       return (n % 4 === 0 ? deployment : configMap)({ name: `${name}-${n}`, labels }, [...settings, ...more]);
     };
     const annotations = { 'meta.helm.sh/release-name': name, 'meta.helm.sh/release-namespace': namespace };
@@ -48,10 +51,14 @@ export async function seedReleases(api, count) {
 function recordOf(name, namespace, manifests, random) {
   const template = () => {
     let text = '';
-    while (text.length < FILE_BYTES) text += `  key${random(5000)}: {{ .Values.part${random(500)}.value${random(5000)} | quote }}\n`;
+    while (text.length < FILE_BYTES)
+      text += `  key${random(5000)}: {{ .Values.part${random(500)}.value${random(5000)} | quote }}\n`;
     return btoa(text);
   };
-  const templates = Array.from({ length: CHART_FILES }, (_, n) => ({ name: `templates/${n}.yaml`, data: template() }));
+  const templates = Array.from({ length: CHART_FILES }, (_, n) => ({
+    name: `templates/${n}.yaml`,
+    data: template(),
+  }));
   const release = {
     name,
     namespace,

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 
+export const TYPES = 'deployments,configmaps';
 const NAMESPACES = 20;
 const TXN_SIZE = 100;
 
@@ -25,7 +26,12 @@ export function deployment(metadata, settings) {
   };
   const template = { metadata: { labels }, spec: { containers: [container] } };
   const spec = { selector: { matchLabels: labels }, template };
-  return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { ...metadata, labels: { ...metadata.labels, ...labels } }, spec };
+  return {
+    apiVersion: 'apps/v1',
+    kind: 'Deployment',
+    metadata: { ...metadata, labels: { ...metadata.labels, ...labels } },
+    spec,
+  };
 }
 
 export function configMap(metadata, settings) {
