@@ -93,19 +93,31 @@ async function install(api) {
 async function createRepository(manifests) {
   const dir = tempDir('git');
   mkdirSync(join(dir, 'app'));
-  manifests.forEach((manifest, index) => {
-    writeFileSync(join(dir, 'app', `${index}.json`), JSON.stringify(manifest));
-  });
   const git = (...args) => mustRun('git', args, { cwd: dir, env: cliEnvironment() });
   await git('init', '--quiet');
-  await git('add', '.');
-  await git('-c', 'user.name=test', '-c', 'user.email=test@example.com', 'commit', '-qm', 'Add manifests');
-  return pathToFileURL(dir).href;
+  async function commit(contents) {
+    contents.forEach((manifest, index) => {
+      writeFileSync(join(dir, 'app', `${index}.json`), JSON.stringify(manifest));
+    });
+    await git('add', '.');
+    await git(
+      '-c',
+      'user.name=test',
+      '-c',
+      'user.email=test@example.com',
+      'commit',
+      '-qm',
+      'Write manifests',
+    );
+  }
+  await commit(manifests);
+  return { repoURL: pathToFileURL(dir).href, commit };
 }
 
 async function createApplication({ api, daemons }, name, namespace, manifests, spec) {
   const ref = { ...APPLICATION, metadata: { name, namespace: NAMESPACE } };
-  const source = { repoURL: await createRepository(manifests), path: 'app', targetRevision: 'HEAD' };
+  const { repoURL, commit } = await createRepository(manifests);
+  const source = { repoURL, path: 'app', targetRevision: 'HEAD' };
   const destination = { server: IN_CLUSTER, namespace };
   await api.create('test-setup', { ...ref, spec: { project: 'default', source, destination, ...spec } });
 
@@ -140,18 +152,22 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
 
   /** Like `argocd app sync`: the options given replace those of the sync policy. */
   async function sync(syncOptions = spec.syncPolicy?.syncOptions) {
+    await syncBy(() => api.patch('test-setup', ref, { operation: { sync: { syncOptions } } }));
+  }
+
+  /** Waits for the sync that `begin` starts, and resolves to its operation. */
+  async function syncBy(begin) {
     await refresh();
-    await api.patch('test-setup', ref, {
-      operation: { sync: { syncOptions } },
-      status: { operationState: null },
-    });
+    await api.patch('test-setup', ref, { status: { operationState: null } });
+    await begin();
     const isDone = ({ operation, status }) => !operation && status.operationState?.finishedAt;
-    const { phase, message } = (await until('to sync', isDone)).status.operationState;
+    const { phase, message, operation } = (await until('to sync', isDone)).status.operationState;
     if (phase !== 'Succeeded') throw new Error(`The sync of ${name} ended as ${phase}: ${message}`);
+    return operation;
   }
 
   /** One refresh can still report on the state before a write that has only just happened. */
   const refreshUntil = (what, check) => waitFor(what, async () => check(await refresh()), { interval: 1000 });
 
-  return { refresh, refreshUntil, sync };
+  return { commit, refresh, refreshUntil, sync, syncBy };
 }

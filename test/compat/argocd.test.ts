@@ -1,7 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { tempDir, waitFor } from '../support/processes.js';
+import { waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
 import {
   deployment,
@@ -11,6 +9,7 @@ import {
   managersOf,
   startWorkbench,
   writeChart,
+  writeSource,
 } from './workbench.js';
 
 const SERVER_SIDE = 'ServerSideApply=true';
@@ -129,8 +128,7 @@ test.each([true, false])(
 test("a migration before the first sync puts kubectl's fields under the guards", async () => {
   const scaled = (manifest) => byKubectl({ ...manifest, spec: { ...manifest.spec, replicas: 5 } });
   const { namespace, app, run, live } = await adopted(scaled);
-  const source = join(tempDir('source'), 'rendered.json');
-  writeFileSync(source, JSON.stringify(deployment(namespace, { KEEP: '1' })));
+  const source = writeSource(deployment(namespace, { KEEP: '1' }));
   await app.refresh();
 
   await run('migrate', '--yes', '--to=argocd-controller', `--source=${source}`);
@@ -161,4 +159,68 @@ test('an object moves from Flux to Argo CD', async () => {
   expect(envOf(after)).toEqual({ KEEP: '1' });
   expect(managersOf(after)).toEqual(['argocd-controller/Apply']);
   expectAsForecast(migrated, before, after);
+});
+
+const probed = (handler) => (manifest) => {
+  manifest.spec.template.spec.containers[0].readinessProbe = handler;
+  return manifest;
+};
+
+test.each([
+  {
+    cause: 'a move to Recreate',
+    message: 'rollingUpdate',
+    next: (manifest) => ({ ...manifest, spec: { ...manifest.spec, strategy: { type: 'Recreate' } } }),
+  },
+  {
+    cause: 'an edited probe',
+    message: 'more than 1 handler',
+    edit: probed({ tcpSocket: { port: 80 } }),
+    next: probed({ httpGet: { port: 80 } }),
+  },
+])('a sync that fails on $cause is reported, diagnosed and cured', async ({ message, edit, next }) => {
+  const { namespace, app, live } = await adopted(byHelm3);
+  await app.sync();
+  if (edit) await bench.api.strategicPatch('kubectl-edit', await live(), edit(deployment(namespace, {})));
+  const git = next(deployment(namespace, { KEEP: '1' }));
+  await app.commit([git]);
+  await expect(app.sync()).rejects.toThrow(message);
+
+  expect((await bench.fieldmend(['scan', '-n', namespace])).failing).toMatchObject([
+    { kind: 'Application', name: namespace, message: expect.stringContaining(message) },
+  ]);
+  const [{ apply, remedy }] = (await bench.fieldmend(['check', writeSource(git)], 1)).objects;
+  expect(apply.verdict).toBe('refused');
+  await bench.paste(`${remedy.command} --yes`);
+  await app.sync();
+  expect(envOf(await live())).toEqual({ KEEP: '1', OLD: '1', TUNED: '1' });
+  expect((await bench.fieldmend(['scan', '-n', namespace])).failing).toEqual([]);
+});
+
+test("a client-side Application's leftovers go with --now, and it stays Synced", async () => {
+  const { app, run, live } = await adopted(byHelm3, { syncPolicy: {} });
+  await app.sync();
+  const { fields } = await run('scan');
+  expect(fields).toContainEqual(expect.objectContaining({ path: envPath('OLD'), class: 'leftover' }));
+
+  expect(await run('migrate', '--now', '--wait=0', '--yes')).toMatchObject({
+    status: 'migrated',
+    basis: 'last-applied',
+  });
+  for (const step of [() => {}, app.sync]) {
+    await step();
+    expect(envOf(await live())).toEqual({ KEEP: '1' });
+    expect(await app.refresh()).toBe('Synced');
+  }
+});
+
+test("the suggested server-side sync prunes, and keeps the Application's own options", async () => {
+  const own = 'RespectIgnoreDifferences=true';
+  const { app, run, live } = await adopted(byHelm3, { syncPolicy: { syncOptions: [own] } });
+  await app.sync([SERVER_SIDE]);
+  const { reconcile } = (await run('migrate', '--yes')).app;
+  const operation = await app.syncBy(() => bench.paste(reconcile));
+  expect(operation.sync.syncOptions).toEqual([own, SERVER_SIDE]);
+  expect(envOf(await live())).toEqual({ KEEP: '1' });
+  expect(managersOf(await live())).toEqual(['argocd-controller/Apply']);
 });

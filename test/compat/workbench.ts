@@ -1,11 +1,11 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { expect } from 'vitest';
 import { connect } from '../support/api.js';
 import { changesBetween, comparableChanges } from '../support/changes.js';
 import { startControlPlane } from '../support/control-plane.js';
-import { mustRun, tempDir } from '../support/processes.js';
-import { cliEnvironment, runCli } from '../support/run-cli.js';
+import { mustRun, run, tempDir } from '../support/processes.js';
+import { CLI, cliEnvironment, runCli } from '../support/run-cli.js';
 import { programs } from './programs.js';
 
 /** A server of its own, and the real programs pointed at it. */
@@ -23,10 +23,23 @@ export async function startWorkbench() {
     return result.json;
   }
 
+  const bin = tempDir('bin');
+  symlinkSync(CLI, join(bin, 'fieldmend'));
+  symlinkSync(plane.kubectl, join(bin, 'kubectl'));
+
+  /** Runs a command that fieldmend has printed, as a user would paste it. */
+  async function paste(command, code = 0) {
+    const result = await run('sh', ['-c', command], { env: { ...env, PATH: bin + delimiter + env.PATH } });
+    expect(result.code, `${command}\n${result.stdout}${result.stderr}`).toBe(code);
+    return result.stdout;
+  }
+
   return {
     plane,
     api,
+    home,
     fieldmend,
+    paste,
     kubectl: tool(() => plane.kubectl),
     helm3: tool(programs.helm3),
     helm4: tool(programs.helm4),
@@ -60,12 +73,21 @@ export function managersOf({ metadata }) {
   return metadata.managedFields.map(({ manager, operation }) => `${manager}/${operation}`).sort();
 }
 
-export function writeChart(manifest) {
+/** `files` are further manifests, by their path in the chart. */
+export function writeChart(manifest, files = {}) {
   const dir = tempDir('chart');
   mkdirSync(join(dir, 'templates'));
   writeFileSync(join(dir, 'Chart.yaml'), 'apiVersion: v2\nname: web\nversion: 1.0.0\n');
   writeFileSync(join(dir, 'templates', 'web.yaml'), JSON.stringify(manifest, null, 2));
+  mkdirSync(join(dir, 'crds'));
+  for (const [path, more] of Object.entries(files)) writeFileSync(join(dir, path), JSON.stringify(more));
   return dir;
+}
+
+export function writeSource(manifest) {
+  const path = join(tempDir('source'), 'rendered.json');
+  writeFileSync(path, JSON.stringify(manifest));
+  return path;
 }
 
 /** Everything that changed was forecast, and everything that was forecast changed. */

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { deploySampleShop, SAMPLE_NAMESPACE } from '../records/sample-shop.js';
@@ -29,6 +29,7 @@ async function sampleShop() {
   return {
     original,
     read,
+    report: async (...args) => (await fieldmend([...args, '-o', 'json'], { home })).json,
     reconcile: () => forEach(({ reconcile }) => reconcile()),
     file(name) {
       const text = substitutions.reduce((rest, [from, to]) => rest.replaceAll(from, to), sample(name));
@@ -93,4 +94,22 @@ it('verifies a version 1 journal, and puts its pruned values back', async () => 
   expect(await shop.run('verify', journal)).toEqual(all('verified'));
   expect(await shop.run('undo', journal, '--restore-values', '--yes')).toEqual(all('restored'));
   await expectValuesBack(shop);
+});
+
+it('lists a version 1 journal in the history, and undoes one object of it', async () => {
+  const shop = await sampleShop();
+  // A run shows where this cluster's journals are kept; the sample takes its place.
+  const [journal] = (await shop.report('migrate', '--plan', shop.file('plan.json'), '--yes')).journals;
+  copyFileSync(shop.file('migrate.jsonl'), journal);
+  await replay(shop, journal);
+  expectPruned(await shop.reconcile());
+
+  expect((await shop.report('history')).runs).toMatchObject([{ journal, objects: 4, undone: false }]);
+  expect(await shop.run('verify', '--only=deploy/web')).toEqual({ web: 'verified' });
+  expect(await shop.run('undo', '--only=cm/flags', '--restore-values', '--yes')).toEqual({
+    flags: 'restored',
+  });
+  const { flags, web } = await shop.read();
+  expect([flags.data, envOf(web)]).toEqual([shop.original.flags.data, ['MODE']]);
+  expect((await shop.report('history')).runs.at(-1)).toMatchObject({ undone: false, undoneObjects: 1 });
 });
