@@ -14,6 +14,7 @@ import {
 } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
+import { TEMPLATE_GENERATION } from '../model/object/content.js';
 import { isSecret, type KubeObject } from '../model/object/object.js';
 import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../model/ownership/entry.js';
 import type { Rewrite } from '../model/ownership/undo.js';
@@ -71,6 +72,8 @@ export function unforecastChanges(
       isDeclarable(path) &&
       !overlaps(foreseen, path) &&
       !has(absent, path) &&
+      // The server counts a DaemonSet's templates in an annotation.
+      fieldName(path.at(-1)) !== TEMPLATE_GENERATION &&
       !isBookkeeping(path, live.metadata) &&
       (!resolves(live, path) || hasFallenBack(path)),
   );
