@@ -67,7 +67,7 @@ export function checksFor({ last, reports }) {
 }
 
 export function tally(record, count) {
-  if (!record.last) return count('never deployed, and so not judged');
+  if (!record.last) return count('with no entry of their deployer, and so not judged');
   const { apply, remedy, basis } = record.reports.check ?? {};
   count(`verdict ${apply?.verdict}`);
   count(`deployer ${record.history.deployer}`);

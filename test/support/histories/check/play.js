@@ -14,7 +14,7 @@ const DRY_RUN = { dryRun: 'All' };
  */
 export async function play(batch, all) {
   await note('last', all, stage);
-  // A deployer that has never applied is not to be told from the object.
+  // A deployer that has no entry is not to be told from the object.
   const records = all.filter(({ last }) => last);
   await note('before', records, read);
   const source = batch.source('git.json', await note('git', records, nextManifest));
@@ -37,9 +37,14 @@ export async function play(batch, all) {
   await note('atBest', incurable, applyAtBest);
 }
 
-async function stage({ object, history: { steps } }) {
+async function stage({ object, history: { steps, deployer } }) {
   await object.play(steps);
-  return steps.findLast(({ verb, answer }) => verb === 'deploy' && !isRefused(answer));
+  const last = steps.findLast(({ verb, answer }) => verb === 'deploy' && !isRefused(answer));
+  const { manager } = DEPLOYERS[deployer];
+  return last &&
+    entriesOf(object.latest, (name, { operation }) => name === manager && operation === 'Apply').length > 0
+    ? last
+    : undefined;
 }
 
 /** With no record, a label or annotation that only the deployer owns may be its own addition, so Git drops none. */

@@ -66,7 +66,11 @@ const OF_THE_WRITTEN = {
   },
 
   'undo restores every value'({ before, undone, reports }) {
-    assert.ok(reports.undo.status === 'restored', `${reports.undo.status}, ${reports.undo.reason}`);
+    // It is clean where all that went was a Secret's annotation.
+    assert.ok(
+      ['restored', 'clean'].includes(reports.undo.status),
+      `${reports.undo.status}, ${reports.undo.reason}`,
+    );
     assert.deepEqual(contentOf(restorable(undone)), contentOf(restorable(before)));
   },
 };
