@@ -14,10 +14,14 @@ export function restartsPods(before: KubeObject, after: KubeObject): boolean {
   if (firstPod !== newFirstPod) return true;
   const [strategy, newStrategy] = both('updateStrategy', 'type');
   if (newStrategy === 'OnDelete') return false;
+  const [partition = 0, newPartition = 0] = both('updateStrategy', 'rollingUpdate', 'partition');
+  const hasNoPodAbovePartition = both('replicas').every(
+    (replicas) => Number(replicas ?? 1) <= Number(newPartition),
+  );
+  if (hasNoPodAbovePartition) return false;
   if (!jsonEqual(...both('template'))) return true;
 
   // With the template as it was, pods are replaced only if an earlier rollout was being held back.
-  const [partition = 0, newPartition = 0] = both('updateStrategy', 'rollingUpdate', 'partition');
   const [paused, newPaused] = both('paused');
   const letsGo =
     strategy === 'OnDelete' ||

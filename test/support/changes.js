@@ -35,6 +35,8 @@ export function comparableChanges(changes, kind) {
 /** Whether the workload's controller replaces its pods for this change. */
 export function replacesPods(before, { apiVersion, spec }) {
   if (apiVersion !== 'apps/v1' || spec.updateStrategy?.type === 'OnDelete') return false;
+  const partition = spec.updateStrategy?.rollingUpdate?.partition;
+  if (partition >= Math.max(before.spec.replicas, spec.replicas)) return false;
   return !isDeepStrictEqual(before.spec.template, spec.template);
 }
 
