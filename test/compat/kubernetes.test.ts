@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe } from 'vitest';
 import { connect } from '../support/api.js';
-import { loadCases } from '../support/cases/stage.js';
+import { loadCases, manifestsOf, servedCases } from '../support/cases/stage.js';
 import { describeCases } from '../support/cases/suite.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { KUBERNETES_VERSIONS } from './programs.js';
@@ -20,6 +20,21 @@ function casesFor(version) {
   return JSON.parse(text).map((story) => ({ ...story, ...WITH_ATOMIC_MAPS[story.name] }));
 }
 
+/** Leaves out the cases with a field that the server does not have yet, which a dry-run apply tells. */
+async function understoodCases(api, stories) {
+  const isTooNew = (manifest) =>
+    api.apply('test-setup', manifest, { dryRun: true }).then(
+      () => false,
+      (error) => error.message.includes('field not declared in schema'),
+    );
+  const understood = [];
+  for (const story of await servedCases(api, stories)) {
+    const manifests = [...manifestsOf(story), story.git].filter((manifest) => manifest?.kind);
+    if (!(await Promise.all(manifests.map(isTooNew))).includes(true)) understood.push(story);
+  }
+  return understood;
+}
+
 describe.each(KUBERNETES_VERSIONS)('Kubernetes %s', (version) => {
   const cluster = {};
   beforeAll(async () => {
@@ -30,5 +45,5 @@ describe.each(KUBERNETES_VERSIONS)('Kubernetes %s', (version) => {
     cluster.api?.close();
     await cluster.server?.stop();
   });
-  describeCases(cluster, casesFor(version));
+  describeCases(cluster, casesFor(version), understoodCases);
 });

@@ -1,4 +1,5 @@
-import { condaTool } from '../support/tools.js';
+import { join } from 'node:path';
+import { condaTool, condaTools, DEFAULT_KUBERNETES } from '../support/tools.js';
 
 // docs/compatibility.md lists these versions.
 export const KUBERNETES_VERSIONS = ['1.22.4', '1.29.4', '1.34.3'];
@@ -8,6 +9,15 @@ export const programs = {
   argocd: () => condaTool('argocd-cli=3.4.3', 'argocd'),
   redis: () => condaTool('redis-server', 'redis-server'),
   flux: () => condaTool('flux=2.8.8', 'flux'),
+  controllerManager: async () =>
+    join(
+      await condaTools([
+        `kubernetes-server=${DEFAULT_KUBERNETES}`,
+        `kubernetes-client=${DEFAULT_KUBERNETES}`,
+        'etcd',
+      ]),
+      'kube-controller-manager',
+    ),
   helm3: () => condaTool('kubernetes-helm=3.19.0', 'helm'),
   helm4: () => condaTool('kubernetes-helm=4.2.0', 'helm'),
 };

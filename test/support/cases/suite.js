@@ -5,10 +5,10 @@ import { checkNow } from './now.js';
 import { isForecastable, loadCases, servedCases } from './stage.js';
 
 /** Declares the tests that play `cases`. The cluster's `{ server, api }` are not needed until they run. */
-export function describeCases(cluster, cases = loadCases()) {
+export function describeCases(cluster, cases = loadCases(), choose = servedCases) {
   let playable;
   beforeAll(async () => {
-    playable = await servedCases(cluster.api, cases);
+    playable = await choose(cluster.api, cases);
   });
 
   // Cases that share their flags share a rehearsal, which also shows that a run keeps its objects apart.
@@ -25,7 +25,7 @@ export function describeCases(cluster, cases = loadCases()) {
     describe.concurrent(title, () => {
       for (const story of stories) {
         test(story.name, ({ expect, skip }) => {
-          skip(!playable.includes(story), 'this server is too old for its API version');
+          skip(!playable.includes(story), 'this server is too old for its manifests');
           return check(cluster, story, expect);
         });
       }
