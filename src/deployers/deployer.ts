@@ -1,8 +1,8 @@
-import type { KubeObject, ObjectMeta } from '../model/object/object.js';
+import type { KubeObject } from '../model/object/object.js';
 import type { Entry, Identity } from '../model/ownership/entry.js';
 import type { Basis } from '../plan/index.js';
 import type { Skip } from '../policy/index.js';
-import type { App, AppFailure, AppKind } from './apps/app.js';
+import type { App, AppFailure, AppKind, Marks } from './apps/app.js';
 import type { ReleaseRevision, Releases } from './helm/releases.js';
 
 /** All that is particular to one program that deploys objects. */
@@ -41,9 +41,6 @@ export interface Deployer {
 
 /** An entry without its fields, which most objects never need to have parsed. */
 export type Writer = Identity & { time?: string };
-
-/** Labels and annotations that a deployer sets, over whatever the manifest says. */
-export type Marks = Pick<ObjectMeta, 'labels' | 'annotations'>;
 
 export interface Recorded {
   basis?: Basis;

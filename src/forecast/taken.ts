@@ -14,7 +14,7 @@ import {
 } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
-import { TEMPLATE_GENERATION } from '../model/object/content.js';
+import { contentOf, TEMPLATE_GENERATION } from '../model/object/content.js';
 import { isSecret, type KubeObject } from '../model/object/object.js';
 import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../model/ownership/entry.js';
 import type { Rewrite } from '../model/ownership/undo.js';
@@ -34,7 +34,7 @@ function movedBy({ before, after }: Rewrite): FieldSet {
 export function takenValues(live: KubeObject, rewrite: Rewrite): JsonObject | undefined {
   if (isSecret(live)) return undefined;
   const taken = filter(movedBy(rewrite), (path) => isDeclarable(path) && !isBookkeeping(path, live.metadata));
-  return onlyPaths(live, taken) as JsonObject;
+  return onlyPaths(contentOf(live), taken) as JsonObject;
 }
 
 /** A list item keeps its keys, so that the same paths lead into the copy. */

@@ -2,6 +2,7 @@ import { memoized } from '../model/fieldset/memo.js';
 import { field, fieldName, isItem, type Path } from '../model/fieldset/path.js';
 import { isObject, type Json } from '../model/json/value.js';
 import { qualifiedKind, type ObjectType } from '../model/object/object.js';
+import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import { pathGuards, pathTestsOn, type Rule } from './list.js';
 
 /** The gravest first. */
@@ -66,9 +67,9 @@ const risksIn = memoized((name: string) => {
   const rulesAt = pathGuards(pathTestsOn({ apiVersion, kind, metadata: { name: '' } }));
   return memoized((path: Path): Risk => {
     const names = path.map((element) => fieldName(element) ?? '');
-    const inMetadata = names.indexOf('metadata');
     // A ConfigMap's keys are the user's words, not the API's.
-    const fields = type === 'ConfigMap' ? [] : names;
+    const fields = type === 'ConfigMap' && isOutsideMetadata(path) ? [] : names;
+    const inMetadata = fields.indexOf('metadata');
     const sign = SIGNS.find(
       (each) =>
         rulesAt(path).some((rule) => each.rules.includes(rule)) ||

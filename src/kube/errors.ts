@@ -1,7 +1,8 @@
 export type Admission = 'denied' | 'unreachable' | 'no-dry-run';
 
 /** An apply that does not fit the schema or the entries gets a 500, which no retry will change. */
-export const UNMERGEABLE = /failed to (create (typed|manager)|prune fields|merge config|convert)|request to convert CR/;
+export const UNMERGEABLE =
+  /failed to (create (typed|manager)|prune fields|merge config|convert)|request to convert CR/;
 
 type ApiFailure = Pick<ApiError, 'code' | 'reason' | 'message'> & Partial<ApiError>;
 
@@ -53,4 +54,14 @@ export function isRequestError(error: unknown): error is ApiError | ConnectionEr
 
 export function hasCode(error: unknown, ...codes: number[]): error is ApiError {
   return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** Turns a failed request into undefined. */
+export async function orUndefined<T>(request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (!isRequestError(error)) throw error;
+    return undefined;
+  }
 }

@@ -10,7 +10,7 @@ export {
 export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './discovery/scope-syntax.js';
 export { resolveScope, type Scope } from './discovery/scope.js';
 export { VersionCatalog } from './discovery/versions.js';
-export { ApiError, hasCode, isRequestError, UNMERGEABLE } from './errors.js';
+export { ApiError, hasCode, isRequestError, orUndefined, UNMERGEABLE } from './errors.js';
 export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
 export { clusterId, readObject } from './read/objects.js';

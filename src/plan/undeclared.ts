@@ -103,11 +103,9 @@ export function decideUndeclared(
     // With no manifest to tell, Git most likely replaces this edit rather than lacks it.
     if (owner.role === 'edit' && fixedRule && verdict.rule === fixedRule && !classifier.content.next)
       return { action: 'leave', rule: fixedRule };
-    // An unowned value would look like a leftover to the next run, so it is kept for good.
-    const fate =
-      isPassing && owner.role !== 'nobody' && owner.role !== 'kept'
-        ? { ...verdict, held: true as const }
-        : verdict;
+    // An unowned value would look like a leftover to the next run, and what is kept stays kept.
+    const isForGood = owner.role === 'nobody' || node.owners.some(({ role }) => role === 'kept');
+    const fate = isPassing && !isForGood ? { ...verdict, held: true as const } : verdict;
     return override === undefined && mayBeDefaultOf(owner) ? { ...fate, ifDefault: true } : fate;
   }
 

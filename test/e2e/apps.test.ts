@@ -258,7 +258,8 @@ describe('a user confined to a namespace', () => {
   }
 
   test("gets that namespace's apps", async () => {
-    const { git, named, output } = await confined('alice', ['configmaps', 'kustomizations']);
+    const workloads = ['deployments', 'statefulsets', 'daemonsets', 'cronjobs', 'jobs', 'pods'];
+    const { git, named, output } = await confined('alice', ['configmaps', 'kustomizations', ...workloads]);
     expect(named.web.app.name).toBe('apps');
     expect(output).not.toContain('not checked');
     expect(await keysAfterReconcile(FLUX, git)).toEqual(['kept', 'tuned']);

@@ -50,7 +50,7 @@ describe.concurrent('a custom resource', () => {
   test('loses a leftover null, and verify waits for that', async () => {
     const { thing, run, migrate } = await widgetType(['v1']);
     const reconcile = await adopted(api, thing('v1', { a: 1, unset: null }), thing('v1', { a: 1 }));
-    expect(real(await migrate())).toEqual([{ path: '.spec.unset', from: null }]);
+    expect(real(await migrate())).toEqual([{ path: '.spec.unset', from: null, risk: 'config' }]);
     expect(await verdictOf(run)).toBe('pending');
     expect((await reconcile()).spec).toEqual({ a: 1 });
     expect(await verdictOf(run)).toBe('verified');
@@ -61,7 +61,9 @@ describe.concurrent('a custom resource', () => {
     const git = thing('v1', { stays: null, limit: null });
     await api.clientSideApply(KUBECTL, thing('v1', { stays: null, limit: 1 }));
     const object = await migrate('--to', FLUX, ...source(git));
-    expect(real(object)).toEqual([{ path: '.spec.limit', from: 1, to: null }]);
+    expect(real(object)).toEqual([
+      { path: '.spec.limit', from: 1, to: null, risk: 'config', byManifest: true },
+    ]);
     expect((await api.apply(FLUX, git)).spec).toEqual(git.spec);
   });
 
@@ -123,7 +125,7 @@ describe.concurrent("a NetworkPolicy's leftover egress rules", () => {
   test('stay with the Egress type that they implied, and go with it', async () => {
     const { migrate, reconcile } = await policyWith({});
     expect(keptBy(await migrate())).toEqual([
-      ['.spec.egress', 'changed-default'],
+      ['.spec.egress', 'protection'],
       ['.spec.policyTypes', 'changed-default'],
     ]);
     expect((await reconcile()).spec).toMatchObject({ egress: [{}], policyTypes: ['Ingress', 'Egress'] });
@@ -143,7 +145,9 @@ test("a DaemonSet loses its last annotation, but not the map that holds the serv
   const git = { ...deployment(namespace, 'web'), kind: 'DaemonSet' };
   await api.create('helm', { ...git, metadata: { ...git.metadata, annotations: { note: 'old' } } });
   await api.apply(FLUX, git);
-  expect(real(await migrate())).toEqual([{ path: '.metadata.annotations.note', from: 'old' }]);
+  expect(real(await migrate())).toEqual([
+    { path: '.metadata.annotations.note', from: 'old', risk: 'metadata' },
+  ]);
   await api.apply(FLUX, git);
   expect(await verdictOf(run)).toBe('verified');
 });

@@ -181,7 +181,7 @@ describe.concurrent('repairs', () => {
     });
     const { fields } = await migrate('--orphans');
     expect(fields.filter(({ bookkeeping }) => !bookkeeping)).toEqual([
-      { path, class: 'orphan', action: 'take' },
+      { path, class: 'orphan', action: 'take', risk: 'config' },
     ]);
   });
 
@@ -352,8 +352,7 @@ describe.concurrent('a second run before the reconcile', () => {
     await api.patch('kubectl-patch', ingress(), { spec: { rules: [{ host: 'a.example.com' }] } });
     await migrate();
     const second = await migrate('--take-edits');
-    expect(keptBy(second)).toEqual([['.spec.rules', 'rejected']]);
-    expect(second.forecast.changes.map(({ path }) => path)).toContain('.spec.defaultBackend');
+    expect(fieldAt(second, '.spec.rules')).toMatchObject({ action: 'leave', rule: 'rejected' });
     expect(Object.keys((await reconcile()).spec).sort()).toEqual(['ingressClassName', 'rules']);
   });
 
@@ -372,7 +371,7 @@ describe.concurrent('a second run before the reconcile', () => {
     ]);
   });
 
-  test('with --take-edits leaves an item that an edit keeps open to --unprotect collateral', async () => {
+  test('with --take-edits lets go of an item that was held for an edit', async () => {
     const { namespace, migrate } = await sandbox('deploy');
     const reconcile = await adopted(
       api,
@@ -383,9 +382,8 @@ describe.concurrent('a second run before the reconcile', () => {
     await api.strategicPatch('kubectl-set', deployment(namespace, 'web'), {
       spec: { template: { spec: { containers } } },
     });
-    await migrate();
-    expect((await migrate('--take-edits')).status).toBe('review');
-    await migrate('--take-edits', '--unprotect', 'collateral');
+    expect(fieldAt(await migrate(), 'env[name="OLD"]')).toMatchObject({ rule: 'collateral', held: true });
+    expect((await migrate('--take-edits')).status).toBe('migrated');
     expect(envOf(await reconcile())).toEqual([]);
   });
 });
@@ -397,8 +395,8 @@ test.concurrent('a null in the manifest is forecast as the reset that it is', as
   const report = await migrate('--to', FLUX, ...source(git));
   expect(keptBy(report)).toEqual([]);
   expect(report.forecast.changes).toEqual([
-    { path: '.spec.replicas', from: 3, to: 1 },
-    { path: '.spec.template.spec.nodeSelector', from: { a: 'b' } },
+    { path: '.spec.replicas', from: 3, to: 1, risk: 'capacity', byManifest: true },
+    { path: '.spec.template.spec.nodeSelector', from: { a: 'b' }, risk: 'capacity', byManifest: true },
   ]);
   expect((await api.apply(FLUX, git)).spec.replicas).toBe(1);
 });

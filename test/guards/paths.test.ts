@@ -7,6 +7,9 @@ const pathGuards = (live, at) => guardsFor(pathTestsOn(live))(at);
 const GROUPS = {
   Deployment: 'apps/v1',
   ClusterRole: 'rbac.authorization.k8s.io/v1',
+  StatefulSet: 'apps/v1',
+  Ingress: 'networking.k8s.io/v1',
+  StorageClass: 'storage.k8s.io/v1',
   Widget: 'example.com/v1',
 };
 const object = (kind, metadata = {}) => ({
@@ -54,6 +57,31 @@ test.each([
   ['ServiceAccount', 'metadata labels team', []],
   ['Widget', 'spec suspend', ['paused']],
   ['Deployment', 'spec paused', ['paused']],
+  ['StatefulSet', 'spec ordinals start', ['replicas']],
+  ['StatefulSet', 'spec updateStrategy rollingUpdate partition', ['paused']],
+  ['Secret', 'metadata annotations issuer', ['secret-data']],
+  ['Secret', 'metadata labels team', []],
+  ['Ingress', 'metadata annotations external-dns.alpha.kubernetes.io/hostname', ['exposure']],
+  ['StorageClass', 'metadata annotations storageclass.beta.kubernetes.io/is-default-class', ['exposure']],
+  ['Ingress', 'spec tls', ['protection']],
+  ...[
+    'nginx.ingress.kubernetes.io/whitelist-source-range',
+    'nginx.ingress.kubernetes.io/force-ssl-redirect',
+    'traefik.ingress.kubernetes.io/router.middlewares',
+    'alb.ingress.kubernetes.io/inbound-cidrs',
+    'alb.ingress.kubernetes.io/scheme',
+    'haproxy.org/auth-secret',
+    'konghq.com/plugins',
+    'kubernetes.io/ingress.allow-http',
+    'cert-manager.io/cluster-issuer',
+  ].map((key) => ['Ingress', `metadata annotations ${key}`, ['protection']]),
+  ['Ingress', 'metadata annotations nginx.ingress.kubernetes.io/proxy-body-size', []],
+  ['Ingress', 'metadata annotations example.com/author', []],
+  ['Deployment', 'spec template spec securityContext runAsUser', ['protection']],
+  ['Deployment', 'spec template spec securityContext', []],
+  ['Widget', 'spec podSecurityContext', ['protection']],
+  ['ServiceAccount', 'automountServiceAccountToken', ['protection']],
+  ['ConfigMap', 'data automountServiceAccountToken', []],
 ])('%s %s is guarded by %j', (kind, words, rules) => {
   expect(pathGuards(object(kind), path(words))).toEqual(rules);
 });

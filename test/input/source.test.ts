@@ -9,7 +9,8 @@ const manifest = (metadata, rest = {}) => ({
   metadata: { name: 'web', ...metadata },
   ...rest,
 });
-const ref = (rest = {}) => ({ apiVersion: 'a.io/v1', kind: 'Widget', name: 'web', ...rest });
+const ref = ({ apiVersion = 'a.io/v1', kind = 'Widget', ...metadata } = {}) =>
+  manifest(metadata, { apiVersion, kind });
 const load = (...manifests) =>
   loadSource([folderWith({ 'all.jsonl': manifests.map((one) => JSON.stringify(one)).join('\n') })]);
 
@@ -61,7 +62,7 @@ test('a Helm hook matches nothing, and does not contradict the object of its nam
   const hook = manifest({ annotations: { 'helm.sh/hook': 'pre-install' } });
   const source = await load(hook);
   expect(source.find(ref())).toBeUndefined();
-  expect(source.warnings).toEqual([expect.stringMatching(/Helm hooks.*Widget\/web/)]);
+  expect(source.warnings).toEqual([expect.stringMatching(/hooks.*Widget\/web/)]);
   expect((await load(hook, manifest({}))).find(ref())).toEqual(manifest({}));
 });
 
@@ -76,4 +77,16 @@ test.each([
   const source = await load(manifest({}, { ...type, ...content }));
   expect(source.find(ref(type)) !== undefined).toBe(used);
   expect(source.warnings).toHaveLength(used ? 0 : 1);
+});
+
+test("Argo CD's hooks, and Secrets that it has masked, are left out", async () => {
+  const secret = (name, password) =>
+    manifest({ name }, { apiVersion: 'v1', kind: 'Secret', data: { password } });
+  const hook = manifest({ annotations: { 'argocd.argoproj.io/hook': 'PreSync' } });
+  const source = await load(secret('masked', '++++++++'), secret('real', 'YQ++'), hook);
+  expect(source.manifests).toEqual([secret('real', 'YQ++')]);
+  expect(source.warnings).toEqual([
+    expect.stringContaining('Widget/web'),
+    expect.stringContaining('Secret/masked'),
+  ]);
 });

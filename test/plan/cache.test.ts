@@ -22,14 +22,15 @@ test.each([
   ['add-on label', object({ labels: { 'addonmanager.kubernetes.io/mode': 'Reconcile' } }), {}],
   ['managed-by label', object({ labels: { [MANAGED_BY]: 'Helm' } }), {}],
   [
-    'sync option',
-    object({ annotations: { 'argocd.argoproj.io/sync-options': 'ClientSideApplyMigration=false' } }),
-    {},
-  ],
-  [
     'ignored path',
     object(),
-    { apps: { about: () => ({ exemptions: { managers: [], paths: [[{ name: 'data' }]] } }) } },
+    {
+      apps: {
+        about: () => ({
+          app: { report() {}, exemptions: () => ({ managers: [], paths: [[{ name: 'data' }]] }) },
+        }),
+      },
+    },
   ],
   ['manifest', object(), { next: { ...object(), data: { old: '1' } } }],
 ])('like objects share decisions, but not with one whose %s differs', (_, other, facts) => {

@@ -17,6 +17,6 @@ test('a shared key that Git has dropped and that must stay is kept with its sche
   const holds = new Map([['rejected', set('spec values image tag')]]);
 
   const after = rewriteEntries(before, planFor(live, { next: manifest }, { holds }), '');
-  const kept = after.find(({ manager }) => manager === 'fieldmend-kept');
+  const kept = after.find(({ manager }) => manager === 'fieldmend-held');
   expect(printFieldsV1(kept.fields)).toEqual(printFieldsV1(shared.fields));
 });

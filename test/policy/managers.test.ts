@@ -68,7 +68,7 @@ describe('the target', () => {
     [['kustomize-controller Apply status'], undefined, undefined, 'unmanaged'],
     [['kubectl'], 'kustomize-controller', 'kustomize-controller', 'unmanaged'],
     [['pulumi Apply'], 'pulumi', 'pulumi', undefined],
-    [['helm'], undefined, undefined, 'client-side'],
+    [['helm'], undefined, 'helm', 'client-side'],
     [[], undefined, undefined, 'untracked'],
   ])('of %j with --to %s is %s, skipped as %s', (names, to, target, reason) => {
     const delivery = deliveryOf(object(), names.map(entry), to);

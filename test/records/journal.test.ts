@@ -122,3 +122,13 @@ it('warns where the journal can be written and the data folder cannot', async ()
   expect(warnings).toEqual([expect.stringContaining('must be given this journal by name')]);
   expect(await namesIn(path)).toEqual(['a']);
 });
+
+it.each([
+  ['migrate', '--journal'],
+  ['undo', '--record'],
+])('advises the flag of %s, which is %s', async (command, flag) => {
+  const cluster = { id: 'a', server: 'https://a', context: 'a' };
+  await expect(Journal.prepare(command, cluster, tempDir('folder'))).rejects.toMatchObject({
+    suggestion: expect.stringContaining(flag),
+  });
+});

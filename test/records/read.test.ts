@@ -96,8 +96,8 @@ it.each([
   ['another format', linesOf({ kind: 'List' }), 'is not a fieldmend journal'],
   [
     'a newer format',
-    linesOf({ format: header.format, version: 2 }),
-    'has format version 2, and this release reads up to 1',
+    linesOf({ format: header.format, version: 3 }),
+    'has format version 3, and this release reads up to 2',
   ],
   ['no cluster', linesOf({ ...header, cluster: undefined }), 'line 1: cluster'],
   ['a torn line in the middle', linesOf(header, '{"type":"inte', web), 'line 2 is not JSON'],

@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
@@ -43,8 +43,8 @@ it.each([
   ['a report', '{"schemaVersion":1,"objects":[]}', 'is not a fieldmend plan'],
   [
     'of a newer format',
-    edited({ version: 2, objects: {} }),
-    'has format version 2, and this release reads up to 1',
+    edited({ version: 3, objects: {} }),
+    'has format version 3, and this release reads up to 2',
   ],
   ['without its cluster', edited({ cluster: undefined }), 'is corrupt: cluster'],
   ['without a forecast', edited({ objects: [{ ...flags, forecast: undefined }] }), 'objects.0.forecast'],
@@ -62,4 +62,13 @@ it.each([
   expect(error.name).toBe('UsageError');
   expect(error.message).toContain(path);
   expect(error.message).toContain(cause);
+});
+
+it('leaves the earlier plan whole where a write fails', async () => {
+  const path = join(tempDir('plan'), 'plan.json');
+  await writePlan(path, plan);
+  const earlier = readFileSync(path, 'utf8');
+  mkdirSync(`${path}.${process.pid}.tmp`);
+  await expect(writePlan(path, { ...plan, objects: [] })).rejects.toThrow('Cannot write the plan');
+  expect(readFileSync(path, 'utf8')).toBe(earlier);
 });

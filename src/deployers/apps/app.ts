@@ -1,11 +1,9 @@
 import type { Cluster, Discovery } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/object.js';
+import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
 import { lastWrite } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
 import type { Exemptions, Skip } from '../../policy/index.js';
-import type { Marks } from '../deployer.js';
-import type { ReleaseName } from '../helm/releases.js';
 
 export interface Site {
   cluster: Cluster;
@@ -135,4 +133,13 @@ function withoutPatches(message: string): string {
 
 export function secondsOf(time: string | undefined): number | undefined {
   return lastWrite([{ time }]);
+}
+
+/** Labels and annotations that a deployer sets, over whatever the manifest says. */
+export type Marks = Pick<ObjectMeta, 'labels' | 'annotations'>;
+
+/** Where a release is recorded. */
+export interface ReleaseName {
+  namespace: string;
+  name: string;
 }

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { findType, hasCode, isRequestError, listObjects } from '../../kube/index.js';
+import { findType, hasCode, isRequestError, listObjects, orUndefined } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import type { AppGap, AppKind, Site } from './app.js';
 
@@ -48,14 +48,4 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
       unreadable: true,
     },
   };
-}
-
-/** Turns a failed request into undefined. */
-export async function orUndefined<T>(request: Promise<T>): Promise<T | undefined> {
-  try {
-    return await request;
-  } catch (error) {
-    if (!isRequestError(error)) throw error;
-    return undefined;
-  }
 }

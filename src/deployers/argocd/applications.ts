@@ -1,7 +1,7 @@
-import { clusterId, type Cluster } from '../../kube/index.js';
+import { clusterId, orUndefined, type Cluster } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { appName, type AppGap, type AppKind, type Loaded, type Site } from '../apps/app.js';
-import { orUndefined, readApps } from '../apps/read-apps.js';
+import { readApps } from '../apps/read-apps.js';
 import { applicationApp, controlNamespace } from './application.js';
 import { readClusters, readSettings } from './config.js';
 import { deployingTo, destinationOf, isByName, needsRegistry, type Registry } from './destination.js';

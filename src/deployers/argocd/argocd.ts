@@ -5,7 +5,8 @@ import { getIn } from '../../model/json/value.js';
 import { lastAppliedManifest } from '../../model/object/last-applied.js';
 import { groupOf, LAST_APPLIED, type KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
-import type { Deployer, Marks, Writer } from '../deployer.js';
+import type { Marks } from '../apps/app.js';
+import type { Deployer, Writer } from '../deployer.js';
 import { ARGOCD_MANAGER, KUBECTL_APPLY, syncOptions, TRACKING_LABEL } from './application.js';
 import { argoApplications } from './applications.js';
 

@@ -1,7 +1,6 @@
-import { hasCode, isRequestError, type Cluster } from '../../kube/index.js';
+import { hasCode, isRequestError, orUndefined, type Cluster } from '../../kube/index.js';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import { getField, type Json } from '../../model/json/value.js';
-import { orUndefined } from '../apps/read-apps.js';
 import type { Settings } from './application.js';
 import type { Registry } from './destination.js';
 import { settingsRules } from './ignore.js';

@@ -4,7 +4,7 @@ import { isBookkeeping } from '../../model/object/bookkeeping.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
 import { isStale, ownerOf, type Cast, type Policy } from '../../policy/index.js';
-import type { Marks } from '../deployer.js';
+import type { Marks } from '../apps/app.js';
 
 type MarkMap = keyof Marks;
 

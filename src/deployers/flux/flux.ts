@@ -12,11 +12,11 @@ import {
   type AppKind,
   type AppReport,
   type Loaded,
+  type Marks,
   type Site,
 } from '../apps/app.js';
 import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
 import { readApps } from '../apps/read-apps.js';
-import type { Marks } from '../deployer.js';
 import { fluxSelector } from './selector.js';
 
 // What Kustomizations and HelmReleases have in common.

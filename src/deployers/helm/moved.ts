@@ -1,8 +1,9 @@
 import { memoized } from '../../model/fieldset/memo.js';
 import { objectKey, type ObjectRef } from '../../model/object/object.js';
+import type { ReleaseName } from '../apps/app.js';
 import { deployerNamed } from '../list.js';
 import { leftBehindBy } from './recorded.js';
-import type { Release, ReleaseName, Releases } from './releases.js';
+import type { Release, Releases } from './releases.js';
 
 type Seen = ObjectRef & {
   target?: string;

@@ -1,10 +1,9 @@
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf } from '../../model/ownership/entry.js';
 import type { Skip } from '../../policy/index.js';
-import { failureOf } from '../apps/app.js';
+import { failureOf, type ReleaseName } from '../apps/app.js';
 import type { Deployer } from '../deployer.js';
 import { manifestIn } from './record.js';
-import type { ReleaseName } from './releases.js';
 
 const [RELEASE_NAME, RELEASE_NAMESPACE] = ['meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'];
 const ADD_OR_DELETE = 'It is not in Git: add it or delete it.';

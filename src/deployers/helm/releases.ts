@@ -6,19 +6,14 @@ import {
   isRequestError,
   listPages,
   METADATA_LIST,
+  orUndefined,
   type Cluster,
   type Discovery,
   type ListOptions,
 } from '../../kube/index.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
-import { orUndefined } from '../apps/read-apps.js';
+import type { ReleaseName } from '../apps/app.js';
 import { keyIn, revisionOf, unpackRevision, type Revision } from './record.js';
-
-/** Where a release is recorded. */
-export interface ReleaseName {
-  namespace: string;
-  name: string;
-}
 
 export interface ReleaseRevision extends ReleaseName {
   revision: number;

@@ -1,5 +1,4 @@
-import { readFile, stat, writeFile } from 'node:fs/promises';
-import writeFileAtomic from 'write-file-atomic';
+import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { messageOf, UsageError } from '../../errors.js';
 import { configSchema } from '../../input/config-file.js';
@@ -103,7 +102,7 @@ export async function writePlan(path: string, plan: SavedPlan): Promise<void> {
   }
   try {
     const text = `${stringifyJson({ format: FORMAT, version: versionFor(plan), ...plan }, 2)}\n`;
-    await (isFile === false ? writeFile(path, text) : writeFileAtomic(path, text, { mode: 0o600 }));
+    await (isFile === false ? writeFile(path, text) : replaceFile(path, text));
   } catch (error) {
     throw new UsageError(
       `Cannot write the plan ${path}: ${messageOf(error)}`,
@@ -117,4 +116,15 @@ function versionFor({ policy, objects }: SavedPlan): number {
   const isNew =
     policy.unblock || policy.now || policy.config || objects.some(({ revision }) => revision !== undefined);
   return isNew ? VERSION : 1;
+}
+
+async function replaceFile(path: string, text: string): Promise<void> {
+  const file = await realpath(path).catch(() => path);
+  const draft = `${file}.${process.pid}.tmp`;
+  try {
+    await writeFile(draft, text, { mode: 0o600, flush: true });
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true }).catch(() => undefined);
+  }
 }

@@ -64,7 +64,10 @@ export function findDropped(
       !isItem(path.at(-1)) &&
       (nodeAt(tree, stored)?.children !== undefined || isEmptyCollection(resolve(live, stored)));
     if (isMereContainer) return;
-    const holders = holdersAt(live, tree, path).filter((owner) => !isApplier(owner, delivery));
+    // A live manager's field inside a list item holds all of the item.
+    const holders = [...holdersAt(live, tree, path), ...(nodeAt(tree, stored)?.involved ?? [])].filter(
+      (owner) => !isApplier(owner, delivery),
+    );
     const isScale =
       guardsAt(path).includes(replicasGuard.name) &&
       !policy.unprotect.includes(replicasGuard.name) &&

@@ -1,6 +1,6 @@
-import { orUndefined, type ReleaseName } from '../../deployers/index.js';
+import type { ReleaseName } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
-import { dryRunApply, findType, UNMERGEABLE } from '../../kube/index.js';
+import { dryRunApply, findType, orUndefined, UNMERGEABLE } from '../../kube/index.js';
 import { groupOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
 import { planObject } from '../../plan/index.js';
 import type { Skip } from '../../policy/index.js';

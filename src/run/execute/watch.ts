@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { orUndefined } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { healthOf, namePaths, type Health } from '../../forecast/index.js';
-import { findType, isRequestError, listObjects } from '../../kube/index.js';
+import { findType, isRequestError, listObjects, orUndefined } from '../../kube/index.js';
 import { textAt } from '../../model/json/lenient.js';
 import { conditionOf, qualifiedKind, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
