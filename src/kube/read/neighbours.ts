@@ -27,7 +27,9 @@ export class Neighbours {
   private async read(typeName: string, namespace: string | undefined): Promise<KubeObject[]> {
     const [kind = '', ...group] = typeName.split('.');
     const type = findType(this.discovery, group.join('.'), kind);
-    if (!type) throw new Error(`the cluster does not serve ${typeName} at the moment`);
+    const gap = this.discovery.gaps.find(({ resource }) => groupOf(resource) === group.join('.'));
+    if (!type && gap) throw new Error(`${gap.resource} does not answer`);
+    if (!type) return [];
     const objects = await listObjects(this.cluster, type, namespace);
     return objects.map(({ apiVersion, metadata: { name }, spec = null }) => ({
       apiVersion,
