@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../model/object/object.js';
+import { groupOf, type KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { findType, type Discovery } from '../discovery/discovery.js';
 import { listObjects } from './list.js';
