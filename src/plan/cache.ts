@@ -8,11 +8,12 @@ export interface Decided {
 }
 
 const CAPACITY = 2000;
+const REMEMBERED_AT_ONCE = 500;
 const known = new Map<string, Decided | undefined>();
 
 /**
  * Objects made from one chart or template give the planner the same input, and so get the same decisions.
- * Those are remembered from their second appearance, so that unique objects cost little memory.
+ * Beyond the first few, those are remembered from their second appearance, so that unique objects cost little memory.
  */
 export function decidedOnce(input: PlannerInput): Decided {
   const key = input.content ? undefined : JSON.stringify(input);
@@ -21,6 +22,7 @@ export function decidedOnce(input: PlannerInput): Decided {
   const classifier = new Classifier(input);
   const decided = { tree: classifier.tree, decisions: decide(classifier) };
   if (known.size >= CAPACITY) known.clear();
-  if (key !== undefined) known.set(key, known.has(key) ? decided : undefined);
+  if (key !== undefined)
+    known.set(key, known.size < REMEMBERED_AT_ONCE || known.has(key) ? decided : undefined);
   return decided;
 }

@@ -1,4 +1,5 @@
 import { RISKS, type Risk } from '../guards/index.js';
+import { weaklyMemoized } from '../model/fieldset/memo.js';
 import { groupBy } from '../model/group.js';
 import { isFailing, type ChangeReport, type FieldReport, type ObjectReport, type Report } from './model.js';
 
@@ -58,19 +59,24 @@ export const manifestChangesOf = ({ forecast }: ObjectReport) =>
   real([...(forecast?.changes.filter(({ byManifest }) => byManifest) ?? []), ...(forecast?.later ?? [])]);
 
 /** What would be deleted, as far as can be told without values. Several owners may claim one path. */
-export function deletionsOf({ fields }: ObjectReport): { path: string; risk?: Risk; parts: string[] }[] {
-  const pruned = fields.filter((field) => !field.default && isPruned(field));
-  return Array.from(
-    groupBy(pruned, ({ path, within }) => within ?? path),
-    ([top, members]) => {
-      const inside = members
-        .filter(({ path }) => path !== top)
-        .map(({ path }) => path.slice(top.length).replace(/^\./, ''));
-      const risk = RISKS.find((each) => members.some((member) => member.risk === each));
-      return { path: top, risk, parts: inside.length > 1 ? [...new Set(inside)] : inside };
-    },
-  );
-}
+export const deletionsOf = ({ fields }: ObjectReport) => deletionsIn(fields);
+
+// Objects that are alike share their fields.
+const deletionsIn = weaklyMemoized(
+  (fields: FieldReport[]): readonly { path: string; risk?: Risk; parts: string[] }[] => {
+    const pruned = fields.filter((field) => !field.default && isPruned(field));
+    return Array.from(
+      groupBy(pruned, ({ path, within }) => within ?? path),
+      ([top, members]) => {
+        const inside = members
+          .filter(({ path }) => path !== top)
+          .map(({ path }) => path.slice(top.length).replace(/^\./, ''));
+        const risk = RISKS.find((each) => members.some((member) => member.risk === each));
+        return { path: top, risk, parts: inside.length > 1 ? [...new Set(inside)] : inside };
+      },
+    );
+  },
+);
 
 /** One thing that several objects have in common. */
 export interface Shared<Item> {

@@ -96,8 +96,9 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
 
 /** The label is one that a deployer may be set to track by. */
 function hasMarks({ metadata: { labels, annotations } }: KubeObject, manager: string): boolean {
-  const keys = Object.keys({ ...labels, ...annotations });
-  return keys.some((key) => key === 'app.kubernetes.io/instance' || deployerNamed(manager)?.marks.test(key));
+  const marks = deployerNamed(manager)?.marks;
+  const isMark = (key: string) => key === 'app.kubernetes.io/instance' || marks?.test(key);
+  return Object.keys(labels ?? {}).some(isMark) || Object.keys(annotations ?? {}).some(isMark);
 }
 
 function findApp(sources: AppSource[], text: string): App {
