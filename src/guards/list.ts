@@ -53,7 +53,7 @@ const PATH_TESTS = GUARDS.flatMap(({ name, byPath = [] }) => byPath.map((test) =
 
 /** Which tests by path concern the object, as plain data. */
 export function pathTestsOn(object: KubeObject): string {
-  return PATH_TESTS.map(({ test }) => Number(test.on?.(object) ?? true)).join('');
+  return PATH_TESTS.reduce((chosen, { test }) => chosen + ((test.on?.(object) ?? true) ? '1' : '0'), '');
 }
 
 /** For the result of `pathTestsOn`, tells every rule that holds back the deletion of a path. */

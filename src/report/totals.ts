@@ -63,7 +63,7 @@ export const deletionsOf = ({ fields }: ObjectReport) => deletionsIn(fields);
 
 // Objects that are alike share their fields.
 const deletionsIn = weaklyMemoized(
-  (fields: FieldReport[]): readonly { path: string; risk?: Risk; parts: string[] }[] => {
+  (fields: readonly FieldReport[]): readonly { path: string; risk?: Risk; parts: string[] }[] => {
     const pruned = fields.filter((field) => !field.default && isPruned(field));
     return Array.from(
       groupBy(pruned, ({ path, within }) => within ?? path),

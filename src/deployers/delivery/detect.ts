@@ -26,7 +26,9 @@ export function writersOf({ metadata }: KubeObject): Writer[] {
 
 export function managersAtWork(object: KubeObject): string[] {
   const type = `${groupOf(object.apiVersion)}/${object.kind}`;
-  return DEPLOYERS.flatMap((deployer) => deployer.atWork?.(type, object) || []);
+  const managers: string[] = [];
+  for (const deployer of DEPLOYERS) managers.push(...(deployer.atWork?.(type, object) || []));
+  return managers;
 }
 
 /** Entries decide, since labels get copied. Marks only settle which of several past deployers is the present one. */
@@ -36,13 +38,13 @@ export function detectDeployer(
   atWork: string[],
   apps?: Apps,
 ): Detected {
-  const contenders = DEPLOYERS.flatMap((deployer) => {
+  const contenders = DEPLOYERS.map((deployer) => {
     const applied = entries.filter((entry) => isApplyOf(entry, deployer.manager));
     const updates = entries.filter(
       (entry) => !atWork.includes(entry.manager) && isClientSideWrite(entry, deployer),
     );
-    return applied.length + updates.length > 0 ? { deployer, applied, updates } : [];
-  });
+    return { deployer, applied, updates };
+  }).filter(({ applied, updates }) => applied.length + updates.length > 0);
   const appliers = contenders.filter(({ deployer, applied }) => applied.length > 0 && !deployer.lastResort);
   if (appliers.length > 1) return ambiguous(appliers, 'apply it');
   // One that has gone back to applying client-side has to prove itself like the others.
