@@ -16,7 +16,7 @@ export { omittedKeys, withKeys } from './list-keys.js';
 export { mergeOver } from './merge.js';
 export { entryWithOtherPaths, findUnowned } from './orphans.js';
 export { pendingDeletions } from './pending.js';
-export { absorbed, forbiddenNulls, projectApply, type Projection } from './prune.js';
+export { absorbed, forbiddenNulls, leftEmpty, projectApply, type Projection } from './prune.js';
 export { progressOf, restoreValues, type Restoration } from './restore.js';
 export { restartsPods } from './rollout.js';
 export { takenValues, unforecastChanges } from './taken.js';

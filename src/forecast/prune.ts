@@ -110,6 +110,22 @@ export function forbiddenNulls({ nulled }: Projection, answer: KubeObject): Path
   return nulled.filter((path) => path.reduce<Json | undefined>(childAt, answer) === undefined);
 }
 
+/** A removal makes no null of a map or list that the manifest declares: it stays, empty, as an apply would leave it. */
+export function leftEmpty(
+  projection: Projection,
+  live: KubeObject,
+  isDeclared: (path: Path) => boolean,
+): Projection {
+  const object = projection.nulled
+    .filter(isDeclared)
+    .reduce(
+      (rest, path) =>
+        (withValue(rest, path, Array.isArray(resolve(live, path)) ? [] : {}) ?? rest) as KubeObject,
+      projection.object,
+    );
+  return { ...projection, object, nulled: projection.nulled.filter((path) => !isDeclared(path)) };
+}
+
 /** The entries once `target` has taken these over, as some deployers do by themselves before they apply. */
 export function absorbed(entries: Entry[], target: string, isTaken: (entry: Entry) => boolean): Entry[] {
   const heir = { manager: target, operation: 'Apply' };

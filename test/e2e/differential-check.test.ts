@@ -5,7 +5,8 @@ import { describeHistories } from '../support/histories/suite.js';
 
 describeHistories({
   script: 'test:differential:check',
-  seeds: '1-80',
+  // In 381 the server makes a dropped map null, and refuses that.
+  seeds: '1-80,381',
   generate: generateHistory,
   play,
   checksFor,

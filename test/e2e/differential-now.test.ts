@@ -6,7 +6,8 @@ import { describeHistories } from '../support/histories/suite.js';
 describeHistories({
   script: 'test:differential:now',
   // 225 keeps a default on the evidence of an old annotation. In 376, Helm's record omits a defaulted list key.
-  seeds: '1-60,225,376',
+  // 290 empties a list that Git declares.
+  seeds: '1-60,225,290,376',
   generate: generateHistory,
   play,
   checksFor,

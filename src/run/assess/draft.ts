@@ -1,6 +1,7 @@
 import {
   absorbed,
   forbiddenNulls,
+  leftEmpty,
   maskAllocations,
   namePaths,
   projectApply,
@@ -97,7 +98,7 @@ export class Drafter {
       applied,
       next ? filter(union(ownedFields(before), shape ?? EMPTY), isDeclared) : EMPTY,
     );
-    return projectApply({ live, target, before, after, declared, shape });
+    return leftEmpty(projectApply({ live, target, before, after, declared, shape }), live, isDeclared);
   }
 
   async tryOut({ projection, after }: Pick<Draft, 'projection' | 'after'>): Promise<Trial> {

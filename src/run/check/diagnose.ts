@@ -1,6 +1,7 @@
 import { comingBack, type DryRuns, type Trial } from '../../forecast/index.js';
 import { UNMERGEABLE } from '../../kube/index.js';
 import { formatPath, startsWith, type Path } from '../../model/fieldset/path.js';
+import { resolves } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
@@ -113,7 +114,12 @@ export async function diagnose(subject: Subject, manifest: KubeObject, runs: Dry
 
   const going = withTheirMaps(keyed, dropped, shape);
   const handed = await play(going);
-  const candidates = candidatesIn(project(going).projection.object, keyed.next ?? manifest, shape);
+  const { object, nulled } = project(going).projection;
+  const wanted = keyed.next ?? manifest;
+  const candidates = [
+    ...candidatesIn(object, wanted, shape),
+    ...nulled.filter((map) => !resolves(wanted, map)),
+  ];
   const search = { play: (more: Path[]) => play([...going, ...more]), shape, foreign };
   const cure = handed.outcome === 'refused' ? await findCure(search, candidates, handed.causes ?? []) : [];
   if (!cure) {
