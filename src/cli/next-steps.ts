@@ -90,7 +90,8 @@ export function afterWrites({ contexts, objects, journals }: Report, flags: Pars
     ];
     if (objects.some(({ forecast }) => forecast?.now))
       return [step('Undo', 'undo', ...run, '--restore-values')];
-    return [step('Check the prune', 'verify', ...run, '--wait', '15m'), step('Undo', 'undo', ...run)];
+    const purpose = flags.unblock ? 'Deploy again, then check the result' : 'Check the prune';
+    return [step(purpose, 'verify', ...run, '--wait', '15m'), step('Undo', 'undo', ...run)];
   });
 }
 

@@ -145,5 +145,6 @@ export function describeRelabel(relabel: NonNullable<ObjectReport['relabels']>[n
 /** `kubectl-client-side-apply, helm -> kustomize-controller` */
 export function describeHandover({ staleManagers, target }: ObjectReport): string {
   const from = staleManagers.join(', ');
-  return target === undefined ? from : `${from} -> ${target}`.trimStart();
+  if (target === undefined) return from;
+  return from ? `${from} -> ${target}` : `to ${target}`;
 }

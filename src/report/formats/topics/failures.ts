@@ -100,7 +100,7 @@ export function describeBlocker({ manager, subresource, since, live, wanted }: B
 
 export function describeHeld({ manager, subresource, rule }: BlockerReport & { rule?: Rule }): string {
   const why = rule ? whyKept({ rule }) : `${managerName(manager ?? '', subresource)} still owns it`;
-  return `stays although the manifest drops it (${why})`;
+  return `stays although the manifest drops it; ${why}`;
 }
 
 /** For the formats that have only a line or a cell for it. */
