@@ -113,6 +113,8 @@ test.each([
     'skipped',
     flags && expect.stringContaining('nothing'),
   ]);
+  const withSource = reportOf(subjectFor(live, { ...listedBy(app), next: web() }));
+  expect(withSource.hint === report.hint).toBe(!flags?.requiresPruning);
 });
 
 test('self-heal is not promised after a failed sync, or under any skip-reconcile', () => {
@@ -143,6 +145,11 @@ test.each([
   ['Service "web" is invalid', 'Service "web" is invalid'],
   ['Secret "db" is invalid: hunter2', 'withheld'],
   ['error when applying patch: {"env":"hunter2"} to: web', 'patch omitted'],
+  ['patch: Invalid value: "map[env:[map[value:hunter2]]]": cannot restore', 'patch omitted'],
+  [
+    'Invalid value: core.PodTemplateSpec{Env:[]core.EnvVar{Value:"hunter2"}}: field is immutable',
+    'immutable',
+  ],
 ])('a failed sync that says %s is quoted safely', (message, shown) => {
   const { failure } = argoApp({}, { operationState: { phase: 'Failed', message } });
   expect(failure).toMatchObject({

@@ -126,9 +126,9 @@ export function failureOf(
   };
 }
 
-/** A client-side apply that fails quotes its whole patch, values and all. */
+/** A client-side apply that fails quotes its whole patch or template, values and all, as JSON or as Go prints it. */
 function withoutPatches(message: string): string {
-  return message.replace(/\{\\?"[^]*\}/, '(patch omitted)');
+  return message.replace(/\{\\?"[^]*\}|\bmap\[[^]*\]|\b\w+\.[A-Z]\w*\{[^]*\}/, '(patch omitted)');
 }
 
 export function secondsOf(time: string | undefined): number | undefined {

@@ -64,7 +64,9 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
   };
   const { last, next } = desiredStates(facts, cast);
   const basis = rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership');
-  const notApplied = rendered ? undefined : (recorded?.notApplied ?? app?.notApplied?.(live));
+  const idle = recorded?.notApplied ?? app?.notApplied?.(live);
+  // A source brings back an object that was left behind, but it renders hooks and crds/ too.
+  const notApplied = rendered && (idle?.leftBehind ?? policy.to) ? undefined : idle;
   const failure = app?.failure ?? recorded?.failure;
 
   const skip =

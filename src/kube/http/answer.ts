@@ -2,6 +2,7 @@ import { STATUS_CODES } from 'node:http';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
+import { OMITTED } from '../../model/object/redact.js';
 import type { Request } from '../cluster.js';
 import { ApiError, ConnectionError, UNMERGEABLE, type Admission } from '../errors.js';
 
@@ -26,6 +27,8 @@ const RBAC_REFUSAL =
   /^secrets(?: "[^"]*")? is forbidden: User "[^"]*" cannot \w+ resource "secrets" in API group "" (?:in the namespace "[^"]*"|at the cluster scope)/;
 const STANDARD_REASON =
   /^(?:Unauthorized|Forbidden|NotFound|AlreadyExists|Conflict|Gone|Expired|Invalid|BadRequest|Timeout|ServerTimeout|TooManyRequests|InternalError|ServiceUnavailable)$/;
+/** A patch whose result cannot be decoded is answered with that whole result, passwords and all. */
+const QUOTED_OBJECT = /(?<=\bpatch: Invalid value: )"(?:[^"\\]|\\.)*"/s;
 const QUOTED_BODY_LENGTH = 200;
 
 export function isRealWrite({ method, query }: Pick<Request, 'query'> & { method: string }): boolean {
@@ -47,7 +50,8 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
   const headline = `the server answered ${code} ${phrase}`;
   const codeReason = phrase.replaceAll(' ', '');
   let reason = textAt(status, 'reason') ?? codeReason;
-  let message = textAt(status, 'message') ?? withPlainBody(headline, answer.text);
+  let message =
+    textAt(status, 'message')?.replace(QUOTED_OBJECT, OMITTED) ?? withPlainBody(headline, answer.text);
   const cause = request.method === 'GET' ? undefined : admissionCause(message);
 
   if (SECRETS.test(request.path)) {
