@@ -1,7 +1,7 @@
 import { listAt, textAt } from '../model/json/lenient.js';
 import { getField, getIn, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
-import { containersOf, podOf } from '../model/object/pods.js';
+import { containersOf, podOf, variablesNamedIn } from '../model/object/pods.js';
 
 const known = new WeakMap<KubeObject, Map<string, string[]>>();
 
@@ -22,6 +22,13 @@ function findKeys(pod: Json | undefined): Map<string, string[]> {
   for (const variable of containers.flatMap((container) => listAt(container, 'env'))) {
     const reference = getIn(variable, 'valueFrom', 'configMapKeyRef');
     add(reference, textAt(reference, 'key'));
+  }
+  for (const container of containers) {
+    for (const source of listAt(container, 'envFrom')) {
+      const prefix = textAt(source, 'prefix') ?? '';
+      for (const name of variablesNamedIn(container).filter((each) => each.startsWith(prefix)))
+        add(getField(source, 'configMapRef'), name.slice(prefix.length));
+    }
   }
   const mounts = containers.flatMap((container) => listAt(container, 'volumeMounts'));
   for (const volume of listAt(pod, 'spec', 'volumes')) {

@@ -13,7 +13,7 @@ const INGRESS_DOMAINS =
   /(^|\.)(ingress\.kubernetes\.io|ingress\.k8s\.aws|nginx\.(org|com)|haproxy\.(org|com)|haproxy-ingress\.github\.io|traefik\.io|konghq\.com|projectcontour\.io|gke\.io|gcp\.kubernetes\.io|cloud\.google\.com|cilium\.io|apisix\.apache\.org|pomerium\.io|openshift\.io|zalando\.org|kubernetes\.io)$/;
 /** Controllers spell these in many ways, and a middleware, plugin or snippet can do any of them. */
 const PROTECTING_WORDS =
-  /auth|satisfy|jwt|oidc|(white|allow|deny|black|block)[-_]?list|source-range|cidrs|security|waf|shield|protect|ssl|tls|https|hsts|cert|backend-protocol|protocols|allow-http|scheme|listen-ports|entrypoints|middlewares|plugin|snippet|polic(y|ies)|allowed_|filter|FrontendConfig/i;
+  /auth|satisfy|jwt|oidc|(white|allow|deny|black|block)[-_]?list|source-range|cidrs|secur|owasp|\bca\b|crt|waf|shield|protect|ssl|tls|https|hsts|cert|backend-protocol|protocols|allow-http|scheme|listen-ports|entrypoints|middlewares|plugin|snippet|polic(y|ies)|allowed_|filter|FrontendConfig/i;
 
 export const protectionGuard = {
   name: 'protection',

@@ -6,7 +6,14 @@ import { listAt, textAt } from '../model/json/lenient.js';
 import { stringifyJson } from '../model/json/text.js';
 import { getField, getIn, type Json } from '../model/json/value.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
-import { containersOf, podOf, podPathOf, requirementsOf, selects } from '../model/object/pods.js';
+import {
+  containersOf,
+  podOf,
+  podPathOf,
+  requirementsOf,
+  selects,
+  variablesNamedIn,
+} from '../model/object/pods.js';
 import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import { keysNamedBy } from './config-keys.js';
 import type { Guard, Proposal } from './guard.js';
@@ -20,7 +27,6 @@ const WORKLOAD_TYPES = [
   'Job.batch',
   'Pod',
 ];
-const VARIABLE = /\$\$|\$\(([^)]+)\)/g;
 
 export const referencedGuard = {
   name: 'referenced',
@@ -44,9 +50,7 @@ function itemsIn({ live, leftovers }: Proposal, ...lists: string[]): { path: Pat
 }
 
 function usedVariables(proposal: Proposal, result: KubeObject): Path[] {
-  const namesIn = (value: Json | undefined) =>
-    [...stringifyJson(value ?? null).matchAll(VARIABLE)].flatMap(([, name]) => name ?? []);
-  const usedIn = memoized((container: Json | undefined) => new Set(namesIn(container)));
+  const usedIn = memoized((container: Json | undefined) => new Set(variablesNamedIn(container)));
   const held: Path[] = [];
   // A variable can name only earlier ones, so going backwards finds those that a held one needs in turn.
   const position = memoized(
@@ -59,7 +63,7 @@ function usedVariables(proposal: Proposal, result: KubeObject): Path[] {
     const used = usedIn(resolve(result, path.slice(0, -2)));
     if (!used.has(name)) continue;
     held.push(path);
-    for (const other of namesIn(resolve(proposal.live, path))) used.add(other);
+    for (const other of variablesNamedIn(resolve(proposal.live, path))) used.add(other);
   }
   return held;
 }

@@ -66,6 +66,10 @@ test.each([
   ['Ingress', 'spec tls', ['protection']],
   ...[
     'nginx.ingress.kubernetes.io/whitelist-source-range',
+    'nginx.ingress.kubernetes.io/enable-owasp-core-rules',
+    'haproxy-ingress.github.io/secure-backends',
+    'haproxy.org/server-ca',
+    'haproxy.org/server-crt',
     'nginx.ingress.kubernetes.io/force-ssl-redirect',
     'traefik.ingress.kubernetes.io/router.middlewares',
     'alb.ingress.kubernetes.io/inbound-cidrs',

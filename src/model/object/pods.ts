@@ -1,6 +1,7 @@
 import { fieldPath, type Path } from '../fieldset/path.js';
 import { resolve, resolves } from '../fieldset/resolve.js';
 import { listAt, textAt } from '../json/lenient.js';
+import { stringifyJson } from '../json/text.js';
 import { getField, isObject, type Json } from '../json/value.js';
 import type { KubeObject } from './object.js';
 
@@ -18,6 +19,11 @@ export function podOf(object: KubeObject): Json | undefined {
 
 export function containersOf(pod: Json | undefined): Json[] {
   return [...listAt(pod, 'spec', 'initContainers'), ...listAt(pod, 'spec', 'containers')];
+}
+
+/** The names in every `$(NAME)` of the value. `$$` is an escaped dollar. */
+export function variablesNamedIn(value: Json | undefined): string[] {
+  return [...stringifyJson(value ?? null).matchAll(/\$\$|\$\(([^)]+)\)/g)].flatMap(([, name]) => name ?? []);
 }
 
 /** Whether a label selector, in either of its forms, selects these labels. */

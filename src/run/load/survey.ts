@@ -58,7 +58,7 @@ export async function survey(
     }
     if (subject.unchecked && plan.status === 'fixable') builder.warnings.add(subject.unchecked);
     movedReleases.see(report);
-    unmatched.see(object, plan);
+    unmatched.see(subject, plan);
     if (claim({ type, subject, plan, report })) return;
     builder.add(report, job.all === true || hasFinding(report) || (named && report.status === 'skipped'));
   }

@@ -1,8 +1,9 @@
 import { deployerNamed, DEPLOYERS } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { EMPTY } from '../../model/fieldset/set.js';
+import { resolvesEither } from '../../model/ownership/aliases.js';
 import { shellWord } from '../../model/text/shell.js';
-import { prunes, type Plan } from '../../plan/index.js';
+import { prunes, type Decision, type Plan, type Subject } from '../../plan/index.js';
 import {
   correctedFlag,
   keepRulesFor,
@@ -31,7 +32,8 @@ export class UnmatchedFlags {
     this.to = deployerNamed(policy.to) ? undefined : policy.to;
   }
 
-  see(object: KubeObject, { decisions, suspects }: Plan): void {
+  see(subject: Subject, { decisions, suspects }: Plan): void {
+    const { live: object } = subject;
     if (this.paths.length + this.from.length === 0 && this.to === undefined) return;
     const managers = (object.metadata.managedFields ?? []).map(({ manager = '' }) => manager);
     this.from = this.from.filter((glob) => !managers.some((manager) => namesManager(glob, manager)));
@@ -46,7 +48,7 @@ export class UnmatchedFlags {
       ({ action, flag, rule }) =>
         isElsewhere(rule) || !paths.some((path) => reach(action, flag, object, path) > 0),
     );
-    const going = decisions.filter((each) => each.kind !== 'container' && prunes(each));
+    const going = decisions.filter((each) => each.kind !== 'container' && mayGo(subject, each));
     for (const { action, flag, rule } of this.paths) {
       if (action !== 'keep' || isElsewhere(rule) || this.corrections.has(flag)) continue;
       const meant = going.map(({ path }) => correctedFlag(flag, object, path)).find(Boolean);
@@ -84,4 +86,12 @@ export class UnmatchedFlags {
           ]),
     ];
   }
+}
+
+/** Besides leftovers: what a forecast may let go, what the next manifest drops, and what the controller takes by itself. */
+function mayGo({ next, delivery }: Subject, decision: Decision): boolean {
+  const { action, owner, path } = decision;
+  if (decision.class === 'shared') return next !== undefined && !resolvesEither(next, path);
+  if (action === 'leave') return delivery.takesOver?.({ ...owner, fields: EMPTY }) ?? false;
+  return prunes(decision) || owner.role === 'held';
 }

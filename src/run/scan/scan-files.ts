@@ -51,7 +51,7 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
     checkSource(object);
     const subject = loadDumped(object, job);
     const plan = planObject(subject);
-    unmatched.see(object, plan);
+    unmatched.see(subject, plan);
     const copy = { report: describePlan(subject, plan), file, uid: object.metadata.uid, rank: rankOf(found) };
     const key = objectKey(refOf(object));
     copies.set(key, withCopy(copies.get(key) ?? [], copy));
