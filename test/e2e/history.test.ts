@@ -142,3 +142,15 @@ test("an undo's own record is refused, with the name of the right journal", asyn
   expect(stdout + stderr).toContain(journal);
   expect(managersOf(await live('a'))).toContain(KUBECTL);
 });
+
+test('undo names every value that it cannot restore', async () => {
+  const { namespace, run, migrate } = await shop({});
+  const secret = (...keys) => ({
+    ...configMap(namespace, 'db', Object.fromEntries(keys.map((key) => [key, btoa('hunter2')]))),
+    kind: 'Secret',
+  });
+  await adopted(api, secret(...'abcdwxyz'), secret(...'abcd'));
+  await migrate('secret/db', '--now', '--unprotect=secret-data');
+  const [{ warnings }] = (await run(['undo', '--restore-values', '--yes'])).objects;
+  expect(warnings).toContainEqual(expect.stringContaining('.data.w, .data.x, .data.y, .data.z cannot'));
+});

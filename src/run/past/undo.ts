@@ -1,7 +1,8 @@
 import pMap from 'p-map';
 import { deployerNamed } from '../../deployers/index.js';
-import { changesBeyond, namePaths } from '../../forecast/index.js';
+import { changesBeyond } from '../../forecast/index.js';
 import { rehearse } from '../../kube/index.js';
+import { formatPath } from '../../model/fieldset/path.js';
 import { difference, EMPTY, isEmpty } from '../../model/fieldset/set.js';
 import { entriesById, entryId, parseEntries } from '../../model/ownership/entry.js';
 import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
@@ -134,7 +135,7 @@ function describeReversal(
       restorable.length > 0 &&
       'Values have already been deleted. `undo --restore-values` puts them back.',
     lost.length > 0 &&
-      `${namePaths(lost)} cannot be put back: a Secret's values are never recorded, nor unforecast ones by older releases, a removed list item is not made again, and the server drops what a newer value rules out.`,
+      `${lost.map(formatPath).join(', ')} cannot be put back: a Secret's values are never recorded, nor unforecast ones by older releases, a removed list item is not made again, and the server drops what a newer value rules out.`,
   ].filter((warning) => warning !== false);
 
   return {
