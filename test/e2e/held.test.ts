@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { adopted, configMap, deployment, envOf, FLUX, managersOf } from '../support/objects.js';
 import { startProxy } from '../support/proxy.js';
@@ -17,6 +18,11 @@ async function staleMap(namespace) {
 
 test.each([
   ['a variable', BY_KEY, undefined],
+  [
+    'an argument',
+    { envFrom: [{ configMapRef: { name: 'web' }, prefix: 'X_' }], args: ['$(X_used)', '$(old)'] },
+    undefined,
+  ],
   [
     'an item',
     {},
@@ -198,4 +204,43 @@ test.each([
   const result = await fieldmend(['migrate', 'deploy', '-n', namespace, '--yes', '--keep', flag]);
   expect([result.code, /Did you mean/.test(result.stderr)]).toEqual([code, code === 2]);
   expect(managersOf(await api.get(deployment(namespace, 'web'))).length).toBe(code === 2 ? 2 : 1);
+});
+
+test('--now asks for a source before it deletes a kept value that may have overwritten Git', async () => {
+  const { namespace, migrate } = await sandbox('deploy/web');
+  const web = deployment(namespace, 'web', { replicas: 3 });
+  await api.apply(FLUX, web);
+  await sleep(1100);
+  await api.patch('kubectl-client-side-apply', web, { spec: { replicas: 5 } });
+  await migrate();
+
+  expect((await migrate('--now', '--wait=0', '--unprotect=replicas')).deferred).toBe('needs-source');
+  expect((await api.get(web)).spec.replicas).toBe(5);
+});
+
+test.each([
+  ['the controller would take over', 'kubectl-edit', false, 2],
+  ['an earlier run held', 'fieldmend-held', false, 2],
+  ['the source drops', undefined, true, 2],
+  ['stays anyway', 'k9s', false, 0],
+])('a --keep that nearly matches a field which %s', async (_, manager, hasSource, code) => {
+  const { namespace, run, source } = await sandbox();
+  const git = configMap(namespace, 'web', { a: '1' });
+  const whole = configMap(namespace, 'web', { a: '1', hotfix: '1' });
+  await (manager ? api.apply(FLUX, git) : adopted(api, whole, whole));
+  if (manager) await api.patch(manager, git, { data: whole.data });
+  const flags = ['--keep=.data.hotfx', '--dry-run', ...(hasSource ? source(git) : [])];
+  expect((await run('migrate', 'cm/web', '-n', namespace, ...flags)).code).toBe(code);
+});
+
+test('a refusal does not quote the whole object, with its last-applied annotation', async () => {
+  const { namespace, run, source } = await sandbox();
+  const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': '{"password":"hunter2"}' };
+  const git = configMap(namespace, 'web', { a: '1' });
+  await adopted(api, configMap(namespace, 'web', { a: '1', old: '1' }), git);
+  await api.patch('operator', git, { metadata: { annotations } });
+  const mistyped = source({ ...git, data: { a: 1 } });
+  const { code, stdout, stderr } = await run('migrate', 'cm/web', '-n', namespace, '--dry-run', ...mistyped);
+  expect(stdout + stderr).not.toContain('hunter2');
+  expect([code, stdout]).toEqual([3, expect.stringContaining('cannot unmarshal number')]);
 });

@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ARGO, configMap, FLUX } from '../support/objects.js';
+import { startProxy } from '../support/proxy.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 import { fieldAt, sandbox } from '../support/sandbox.js';
-import { api } from '../support/shared-server.js';
+import { api, fieldmend, server } from '../support/shared-server.js';
 
 /** Installs ConfigMaps as the release `name`, with a record unless `record` is false. */
 async function install(namespace, name, maps, record = {}) {
@@ -198,11 +200,8 @@ test("a chart that drops a Secret's key gets no remedy, and no value is shown", 
 test('an object that Argo CD has taken from Helm client-side goes by last-applied', async () => {
   const { namespace, scan } = await sandbox('cm/web');
   const [web] = await install(namespace, 'shop', { web: { a: '1', old: '1' } }, { method: 'csa' });
-  const { metadata } = await api.get(web);
-  const managedFields = metadata.managedFields.map((entry) => ({ ...entry, time: '2020-01-01T00:00:00Z' }));
-  await api.jsonPatch('test-setup', web, [
-    { op: 'add', path: '/metadata/managedFields', value: managedFields },
-  ]);
+  // The server ignores a write that changes only times, so entries cannot be backdated.
+  await sleep(1100);
   const tracking = { 'argocd.argoproj.io/tracking-id': `shop:/ConfigMap:${namespace}/web` };
   const git = configMap(namespace, 'web', { a: '1' }, { annotations: tracking });
   await api.patch(ARGO, web, {
@@ -217,3 +216,39 @@ test('an object that Argo CD has taken from Helm client-side goes by last-applie
     '.data.old',
   ]);
 });
+
+test('--now does not go by the release of a controller that another deployer has followed', async () => {
+  const { namespace, migrate } = await sandbox('cm/web');
+  const web = configMap(namespace, 'web', { a: '1' });
+  await api.apply('helm-controller', inRelease(web, 'shop'));
+  await api.create('helm', releaseRecord(namespace, 'shop', [web]));
+  await api.patch('kubectl-client-side-apply', web, { data: { inNewGit: '1' } });
+  await sleep(1100);
+  const annotations = { 'argocd.argoproj.io/tracking-id': `shop:/ConfigMap:${namespace}/web` };
+  await api.patch(ARGO, web, { metadata: { annotations } });
+
+  expect(await migrate('--now')).toMatchObject({ status: 'skipped', reason: 'ambiguous' });
+  expect((await api.get(web)).data).toEqual({ a: '1', inNewGit: '1' });
+});
+
+test.each(['deployed', 'pending-upgrade'])(
+  '--now deletes nothing once the release has a newer revision that is %s',
+  async (status) => {
+    const { namespace } = await sandbox();
+    const [web] = await install(namespace, 'shop', { web: { a: '1' } }, { method: 'csa' });
+    await api.patch('kubectl-client-side-apply', web, { data: { old: '1' } });
+    // An upgrade that declares the live value leaves the object, and so its resourceVersion, as it is.
+    const declaring = [{ ...web, data: { a: '1', old: '1' } }];
+    const record = releaseRecord(namespace, 'shop', declaring, { method: 'csa', revision: 2, status });
+    let upgrade;
+    const proxy = await startProxy(server);
+    proxy.hook = async ({ method }) => {
+      if (method === 'PATCH') await (upgrade ??= api.create('helm', record));
+    };
+    const args = ['migrate', 'cm/web', '-n', namespace, '--now', '--yes', '-o', 'json'];
+    const { code, json } = await fieldmend(args, { kubeconfig: proxy.kubeconfig }).finally(proxy.close);
+
+    expect((await api.get(web)).data).toEqual({ a: '1', old: '1' });
+    expect([code, json.objects[0].reason]).toEqual([3, expect.stringContaining('release has changed')]);
+  },
+);

@@ -61,7 +61,7 @@ export function whyNotNow(facts: DeliveryFacts, last: KubeObject | undefined): S
   return whyMoved(facts) ?? recorded?.contested;
 }
 
-/** A source settles what is declared, but not by whom: another deployer may have taken over since the target applied. */
+/** A source or a record settles what is declared, but not by whom: another deployer may have taken over since the target applied. */
 function whyMoved({
   live,
   entries,
@@ -69,9 +69,10 @@ function whyMoved({
   deployer,
   policy,
   rendered,
+  recorded,
   about,
 }: DeliveryFacts): Skip | undefined {
-  if (!rendered || policy.to) return undefined;
+  if (!(rendered ?? recorded?.last) || policy.to) return undefined;
   const writesOf = (each: Deployer) =>
     lastWrite(entries.filter((entry) => isApplyOf(entry, each.manager) || isClientSideWrite(entry, each)));
   const successor = DEPLOYERS.find(
@@ -90,13 +91,14 @@ function whyMoved({
 /** Any write that changes a value strips the target's claim, so what was written after its apply may be in Git. */
 export function mayBeOverwritten({ entries, target, policy, about }: DeliveryFacts, cast: Cast): boolean {
   const applied = lastWrite(entries.filter((entry) => isApplyOf(entry, target)));
+  const releasesKept = policy.unprotect.length + policy.take.length > 0;
   const suspects = entries.filter((entry) => {
     const { role } = ownerOf(entry, cast, policy.from);
     const isOtherDeployer =
       role === 'live' &&
       !cast.atWork.includes(entry.manager) &&
       DEPLOYERS.some((each) => isClientSideWrite(entry, each));
-    return isStale(role) || role === 'held' || isOtherDeployer;
+    return isStale(role) || role === 'held' || (role === 'kept' && releasesKept) || isOtherDeployer;
   });
   const written = lastWrite(suspects);
   return isLater(written, applied) && !isLater(about?.app?.inSyncAt, written);

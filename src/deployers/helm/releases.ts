@@ -22,6 +22,8 @@ export interface ReleaseRevision extends ReleaseName {
 export interface Release extends ReleaseName {
   /** That of the newest revision. `absent` if there is no record. */
   status: string;
+  /** The number of the newest revision, whatever its status. */
+  newest: number;
   deployed?: Revision;
   /** The newest revision, if that failed. */
   failed?: Revision;
@@ -33,6 +35,7 @@ const LABEL_VALUE = /^[\w.-]{1,63}$/;
 /** Each holds a whole unpacked record for a moment. */
 const PARALLEL_READS = 4;
 
+const newestOf = (records: KubeObject[]) => Math.max(0, ...records.map(revisionOf));
 const idOf = ({ namespace, name }: ReleaseName) => `${namespace}/${name}`;
 
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
@@ -92,6 +95,11 @@ export class Releases {
     );
   }
 
+  /** Whether Helm has begun another revision since the release was read. Only the records' labels are fetched. */
+  async hasChanged(name: ReleaseName): Promise<boolean> {
+    return newestOf(await this.recordsOf(name, METADATA_LIST)) !== this.get(name)?.newest;
+  }
+
   private once(id: string, read: () => Promise<unknown>): Promise<unknown> {
     const reading = this.reads.get(id) ?? read();
     this.reads.set(id, reading);
@@ -111,6 +119,7 @@ export class Releases {
       return {
         ...name,
         status,
+        newest: newestOf(records),
         deployed: deployed && (await unpackRevision(deployed)),
         failed: failed && (await unpackRevision(failed)),
       };
@@ -125,11 +134,14 @@ export class Releases {
     }
   }
 
-  private async recordsOf({ namespace, name }: ReleaseName): Promise<KubeObject[]> {
+  private async recordsOf(
+    { namespace, name }: ReleaseName,
+    accept?: ListOptions['accept'],
+  ): Promise<KubeObject[]> {
     if (!LABEL_VALUE.test(name) || !LABEL_VALUE.test(namespace)) return [];
     let failure: Error | undefined;
     for (const kind of DRIVERS) {
-      const records = await this.list(kind, { namespace, selector: `${CURRENT},name=${name}` }).catch(
+      const records = await this.list(kind, { namespace, selector: `${CURRENT},name=${name}`, accept }).catch(
         (error: unknown) => {
           if (!isRequestError(error)) throw error;
           failure ??= error;

@@ -56,6 +56,7 @@ export async function execute(
       const deferred = isRetry ? prepared.defer?.(migration) : undefined;
       if (deferred) return { ...current, migration: undefined, report: { ...report, ...deferred } };
       if (!journal) return rehearse(session.cluster, migration.write).then(() => current);
+      if (migration.forecast.now) await requireSameRelease(session, report);
       const written = await migrateObject(session, migration, report, journal, prepared.watches);
       return { ...current, written, report: { ...report, status: 'migrated', remedy: undefined } };
     });
@@ -63,6 +64,15 @@ export async function execute(
     if (error instanceof JournalError) throw error;
     return { ...prepared, migration: undefined, report: failed(prepared.report, error) };
   }
+}
+
+/** An upgrade that declares a leftover at its live value does not change the object, so no conflict would tell. */
+async function requireSameRelease(session: Session, { release }: ObjectReport): Promise<void> {
+  if (release && (await (await session.apps()).releases.hasChanged(release)))
+    throw new Obstacle(
+      'its Helm release has changed during the run',
+      'Run the command again to see the new plan.',
+    );
 }
 
 async function migrateObject(
