@@ -1,4 +1,4 @@
-# Roles for fieldmend. This file binds none of them; docs/fleets.md says which to choose.
+# Roles for fieldmend. This file binds none of them; docs/clusters.md says which to choose.
 
 # For `scan`. RBAC has no verb for listing metadata alone, so whoever holds this role can read every Secret.
 apiVersion: rbac.authorization.k8s.io/v1

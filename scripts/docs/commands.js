@@ -9,8 +9,9 @@ const commands = Object.values(manifest.commands).sort((a, b) => rank(a) - rank(
 
 function flagRow({ name, char, type, helpValue, options, multiple, default: preset, summary, description }) {
   const value = type === 'option' ? ` ${helpValue ?? options?.join('|') ?? 'VALUE'}` : '';
-  const notes = [summary ?? description, multiple && 'May be repeated.', preset && `Default: \`${preset}\`.`];
-  return [`\`${char ? `-${char}, ` : ''}--${name}${value}\``, notes.filter(Boolean).join(' ')];
+  const notes = [summary ?? description, preset && `Default: \`${preset}\`.`];
+  const spelling = `${char ? `-${char}, ` : ''}--${name}${value}${multiple ? '...' : ''}`;
+  return [`\`${spelling}\``, notes.filter(Boolean).join(' ')];
 }
 
 // A flag that reads the same in several commands is described once, under its group.
@@ -24,14 +25,23 @@ for (const flag of commands.flatMap(flagsOf).filter(isShared)) {
   groups.set(flag.helpGroup, new Map([...(groups.get(flag.helpGroup) ?? []), [`${flagRow(flag)}`, flag]]));
 }
 
+/** Which of a group's flags the command takes, in the shorter of two ways. */
+function sharedFlags(command, group) {
+  const namesOf = (flags) => [...new Set(flags.map(({ name }) => `\`--${name}\``))];
+  const taken = namesOf(flagsOf(command).filter((flag) => flag.helpGroup === group && isShared(flag)));
+  const own = namesOf(flagsOf(command));
+  const missing = namesOf([...groups.get(group).values()]).filter((name) => !own.includes(name));
+  const link = `the [${group} flags](#${group}-flags)`;
+  if (taken.length === 0) return [];
+  if (missing.length === 0) return link;
+  return missing.length < taken.length
+    ? `${link} except ${missing.join(', ')}`
+    : `${link} ${taken.join(', ')}`;
+}
+
 function section(command) {
   const { id, summary, description = '', args, usage, examples } = command;
-  const shared = [...groups.keys()].flatMap((group) => {
-    const names = flagsOf(command).filter((flag) => flag.helpGroup === group && isShared(flag));
-    return names.length > 0
-      ? [`- [${group}](#${group}-flags): ${names.map(({ name }) => `\`--${name}\``).join(', ')}`]
-      : [];
-  });
+  const shared = [...groups.keys()].flatMap((group) => sharedFlags(command, group));
   const shown = examples.map((example) =>
     example.command ? `# ${example.description}\n${example.command}` : example,
   );
@@ -40,7 +50,7 @@ function section(command) {
     `${summary} ${description}`,
     ['```', ...[usage].flat().map((line) => `fieldmend ${line}`), '```'].join('\n'),
     table(
-      ['argument or flag', 'meaning'],
+      ['argument', 'meaning'],
       [
         ...Object.values(args).map((arg) => [`\`${arg.name.toUpperCase()}\``, arg.description]),
         ...flagsOf(command)
@@ -48,7 +58,7 @@ function section(command) {
           .map(flagRow),
       ],
     ),
-    `It also takes these shared flags:\n\n${shared.join('\n')}`,
+    `It also takes ${shared.join('; ')}.`,
     `\`\`\`sh\n${shown.join('\n').replaceAll('<%= config.bin %>', 'fieldmend').replaceAll('<%= command.id %>', id)}\n\`\`\``,
   ];
 }
@@ -56,7 +66,7 @@ function section(command) {
 const blocks = [
   '# Commands',
   '<!-- Written by `npm run docs` from the commands themselves. -->',
-  'Each also runs as `kubectl fieldmend ...`. `fieldmend autocomplete` sets up shell completion. [Reports](reports.md) has the formats and exit codes.',
+  'Each also runs as `kubectl fieldmend ...`. `fieldmend autocomplete` sets up shell completion. A flag that ends in `...` may be repeated. [Formats](formats.md) has the reports and exit codes.',
   ...commands.flatMap(section),
   ...[...groups].flatMap(([group, flags]) => [
     `## ${group[0].toUpperCase()}${group.slice(1)} flags`,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { condaTool, condaTools, DEFAULT_KUBERNETES } from '../support/tools.js';
 
-// docs/compatibility.md lists these versions.
+// docs/contributing.md lists these versions.
 export const KUBERNETES_VERSIONS = ['1.22.4', '1.29.4', '1.34.3'];
 
 /** Each resolves to a program's path, after installing it from conda-forge the first time. */

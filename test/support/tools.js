@@ -85,7 +85,7 @@ async function provide(sources, env) {
       failures.push(`- ${name}: ${error.message}`);
     }
   }
-  throw new Error(`Could not install the programs needed; see docs/development.md.\n${failures.join('\n')}`);
+  throw new Error(`Could not install the programs needed; see docs/contributing.md.\n${failures.join('\n')}`);
 }
 
 // A conda environment cannot be moved into place, so it is built where it stays, under a lock.
