@@ -168,6 +168,8 @@ test.each(['SIGINT', 'SIGKILL'])(
     await run(now);
     expect(await variables()).toEqual({ a: PRUNED, b: PRUNED });
     expect((await run(['history'])).runs).toMatchObject([{ openChecks: 0 }, { openChecks: 0 }]);
+    // Finishing the earlier run's checks does not make it the latest.
+    expect(outcomes(await run(['undo', '--restore-values', '--yes']))).toEqual({ b: 'restored' });
   },
 );
 

@@ -30,7 +30,7 @@ export class Journal {
   failure?: JournalError;
   private readonly header: Header;
   /** The user chose the path. */
-  private readonly isNamed: boolean;
+  private isNamed: boolean;
   private file?: FileHandle;
   private lastId = 0;
   private existing?: { torn: boolean; size: number; version: number };
@@ -86,6 +86,13 @@ export class Journal {
     }
     journal.lastId = lastId;
     journal.existing = { torn, size: found.size, version: header.version };
+    return journal;
+  }
+
+  /** An earlier run's journal, to finish its health checks in. It keeps its place among the runs. */
+  static async reopen(cluster: ClusterStamp, path: string): Promise<Journal> {
+    const journal = await Journal.prepare('migrate', cluster, path, true);
+    journal.isNamed = false;
     return journal;
   }
 

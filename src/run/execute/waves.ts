@@ -43,9 +43,7 @@ export class Waves {
     for (const [path, checks] of groupBy(open, (check) => check.path)) {
       const { session, builder, ui } = writing;
       const journal =
-        path === writing.journal.path
-          ? writing.journal
-          : await Journal.prepare('migrate', await session.stamp(), path, true);
+        path === writing.journal.path ? writing.journal : await Journal.reopen(await session.stamp(), path);
       ui.tell(`Finishing the health checks that ${path} left open`);
       const failures = await Promise.all(
         checks.map(({ write, report }) => watch({ ...writing, journal }, write, report, this.options.waitMs)),
