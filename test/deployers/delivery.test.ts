@@ -104,6 +104,11 @@ test.each([
   ],
   ['a CRD from crds/', web(['helm Apply', 'kubectl-create'], {}, 'CustomResourceDefinition'), undefined],
   ['an Argo CD hook', web([`${ARGO} Apply`, 'helm']), { hook: true }],
+  ...['argocd.argoproj.io/hook', 'helm.sh/hook'].map((key) => [
+    `an object marked ${key}, whose Application is elsewhere`,
+    web([`${ARGO} Apply`, 'helm'], { annotations: { [key]: 'PreSync' } }),
+    undefined,
+  ]),
   ['an object that awaits pruning', web([`${ARGO} Apply`, 'helm']), { requiresPruning: true }],
 ])('no prune is promised for %s', (_, live, flags) => {
   const app =

@@ -9,8 +9,10 @@ import type { Marks } from '../apps/app.js';
 import type { Deployer, Writer } from '../deployer.js';
 import { ARGOCD_MANAGER, KUBECTL_APPLY, syncOptions, TRACKING_LABEL } from './application.js';
 import { argoApplications } from './applications.js';
+import { hookOf } from './sync.js';
 
 const CLIENT_SIDE_MANAGERS = [ARGOCD_MANAGER, 'argocd-application-controller'];
+const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
 const LAST_APPLIED_PATH = fieldPath('metadata', 'annotations', LAST_APPLIED);
 
 export const argoCd: Deployer = {
@@ -28,6 +30,8 @@ export const argoCd: Deployer = {
   },
   tracks: (object, app) => hasTrackingId(object) || app?.adds?.(object).labels !== undefined,
   recorded(object, { entries, app }) {
+    if (!app && HOOK_MARKS.some((key) => object.metadata.annotations?.[key] !== undefined))
+      return { notApplied: hookOf('Argo CD') };
     const last = syncedManifest(object, entries);
     if (last)
       return { basis: 'last-applied', last, clientSide: app?.isServerSide?.(object) ? undefined : true };

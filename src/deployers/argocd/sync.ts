@@ -34,14 +34,16 @@ export function nextSync(application: KubeObject, { isPaused }: { isPaused?: boo
     : 'at its next commit or manual sync (self-heal is off)';
 }
 
+export function hookOf(title: string): Skip {
+  return {
+    reason: 'unmanaged',
+    hint: `It is a hook of ${title}, which is not kept in line with Git, so nothing would be pruned from it.`,
+  };
+}
+
 /** `resource` is the object's item in `status.resources`. */
 export function whyNotApplied(title: string, resource: Json | undefined): Skip | undefined {
-  if (getField(resource, 'hook') === true) {
-    return {
-      reason: 'unmanaged',
-      hint: `It is a hook of ${title}, which is not kept in line with Git, so nothing would be pruned from it.`,
-    };
-  }
+  if (getField(resource, 'hook') === true) return hookOf(title);
   if (getField(resource, 'requiresPruning') !== true) return undefined;
   return {
     reason: 'unmanaged',
