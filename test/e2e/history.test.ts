@@ -154,3 +154,25 @@ test('undo names every value that it cannot restore', async () => {
   const [{ warnings }] = (await run(['undo', '--restore-values', '--yes'])).objects;
   expect(warnings).toContainEqual(expect.stringContaining('.data.w, .data.x, .data.y, .data.z cannot'));
 });
+
+test('values that --now deleted come back even after an undo of ownership alone', async () => {
+  const { run, migrate, live } = await shop({ a: {} });
+  await migrate('deploy', '--now', '--wait=0');
+  expect((await run(['undo', '--yes'])).objects[0].warnings).toContainEqual(
+    expect.stringContaining('--restore-values'),
+  );
+  await run(['undo', '--restore-values', '--yes']);
+  expect(envOf(await live('a'))).toEqual(WHOLE);
+});
+
+test('undo does not overwrite a value that someone has set since --now deleted it', async () => {
+  const { run, migrate, live } = await shop({ a: { revisionHistoryLimit: 3 } });
+  await migrate('deploy', '--now', '--wait=0');
+  const env = [{ name: 'OLD', value: 'newer' }];
+  const template = { spec: { containers: [{ name: 'web', env }] } };
+  const { spec } = await api.strategicPatch(KUBECTL, await live('a'), {
+    spec: { revisionHistoryLimit: 7, template },
+  });
+  await run(['undo', '--restore-values', '--yes']);
+  expect((await live('a')).spec).toEqual(spec);
+});
