@@ -190,7 +190,9 @@ test('a dump is no manifest', async () => {
 
 test('many manifests with no namespace are read by one list, in the namespace of -n', async () => {
   const { namespace, run, source } = await checking();
-  const maps = Array.from({ length: 25 }, (_, index) => configMap(undefined, `map-${index}`, { a: '1' }));
+  const maps = Array.from({ length: 25 }, (_, index) =>
+    configMap(undefined, `map-${index}`, { a: '1', b: '1' }),
+  );
   const live = maps.slice(1).map((map) => ({ ...map, metadata: { ...map.metadata, namespace } }));
   await Promise.all(live.map((map) => api.apply('helm', map)));
   await api.patch('k9s', live[0], { data: { a: '2' } });
