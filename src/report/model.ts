@@ -209,6 +209,8 @@ export interface RunReport {
   /** Whether all of its objects have been undone, and how many have. */
   undone: boolean;
   undoneObjects: number;
+  /** Objects that failed after the write and were put back. They are not among `objects`. */
+  rolledBack: number;
   /** Health checks that an interruption has left open. */
   openChecks: number;
 }

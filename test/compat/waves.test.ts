@@ -101,6 +101,7 @@ test('a Deployment that needs a pruned variable gets it back, and the run halts'
   const before = [await pods('b'), await pods('c')];
   const report = await run([...now, '--wave=1', '--wait=10s'], 3);
   expect(outcomes(report)).toEqual({ a: 'migrated', b: 'failed', c: 'halted' });
+  expect((await run(['history'])).runs).toMatchObject([{ objects: 1, rolledBack: 1 }]);
 
   for (const name of 'abc') await reconcile(name);
   await settled('b');

@@ -31,6 +31,7 @@ it('reads a version 1 journal whole, less a refused write and one that was rolle
     header,
     writes: [web, login].map((intent) => ({ ...intent, outcome: 'written' })),
     lastId: 5,
+    rolledBack: 1,
     torn: false,
   });
 });

@@ -109,7 +109,7 @@ export function failureOf(
 ): AppFailure {
   const message = /\bSecret\b|\bsecrets\b/.test(said)
     ? 'Its message is withheld, as it could quote a Secret.'
-    : clip(withoutPatches(said), LONGEST_MESSAGE);
+    : clip(withoutPatches(said).replace(/\s*\n\s*/g, ' '), LONGEST_MESSAGE);
   const words = [
     'fieldmend',
     'check',

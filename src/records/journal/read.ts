@@ -25,6 +25,8 @@ export interface JournalContents {
   header: Header;
   /** In order, less those that surely did not happen or were rolled back. */
   writes: PastWrite[];
+  /** How many writes the run took back itself, as it does before it halts. */
+  rolledBack: number;
   lastId: number;
   /** The last line was cut short. No write is sent before its line is whole, so none is lost. */
   torn: boolean;
@@ -107,7 +109,10 @@ export async function readJournal(path: string): Promise<JournalContents> {
 
   const all = [...writes.values()];
   const lastId = all.reduce((last, { id }) => Math.max(last, id), 0);
-  return { path, header, writes: standingWrites(all), lastId, torn };
+  const rolledBack = all.filter(
+    ({ reverts, outcome }) => reverts !== undefined && outcome === 'written',
+  ).length;
+  return { path, header, writes: standingWrites(all), rolledBack, lastId, torn };
 }
 
 function standingWrites(all: PastWrite[]): PastWrite[] {

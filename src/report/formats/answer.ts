@@ -109,7 +109,9 @@ function* migrationTotals(report: Report, names: Names): Iterable<string> {
     const isDone = deletesNow(report) && !preview;
     const when = deletesNow(report) ? (preview ? ' now, by fieldmend itself' : '') : ' at the next reconcile';
     const migrated = `${count(written.length, 'object')} ${preview ? 'to migrate' : 'migrated'}`;
-    yield `${migrated}: ${number(changing.length)} ${isDone ? 'changed' : 'will change'}, ${number(written.length - changing.length)} only in ownership`;
+    const affected = new Set([...changing, ...written.filter((each) => manifestChangesOf(each).length > 0)])
+      .size;
+    yield `${migrated}: ${number(affected)} ${isDone ? 'changed' : 'will change'}, ${number(written.length - affected)} only in ownership`;
     yield `${describeValues(totals)}${when}${riskSuffix(changing.flatMap(leftoversOf))}`;
     yield `${count(rolling.length, 'workload')} ${isDone ? 'rolled' : 'will roll'}${rolling.length > 0 ? `: ${names.some(rolling, 3)}` : ''}`;
   }

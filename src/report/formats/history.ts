@@ -36,11 +36,12 @@ export function renderHistory(
     .join('');
 }
 
-function stateOf({ undone, undoneObjects, openChecks }: RunReport): string {
+function stateOf({ undone, undoneObjects, rolledBack, openChecks }: RunReport): string {
   if (undone) return 'undone';
   return (
     [
       undoneObjects > 0 && `${undoneObjects} undone`,
+      rolledBack > 0 && `${rolledBack} failed and put back`,
       openChecks > 0 && `${openChecks} not yet checked for health`,
     ]
       .filter(Boolean)

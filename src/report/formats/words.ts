@@ -130,7 +130,7 @@ export function fateOf(field: FieldReport): string {
 export function whyLeft({ class: kind, manager, suspected, takeWith }: FieldReport): string {
   const flag = takeWith ?? { edit: '--take-edits', orphan: '--orphans' }[kind as string];
   const owner = manager ?? 'an unnamed manager';
-  let why = `also owned by ${owner}`;
+  let why = `${takeWith === '--unblock' ? 'owned only' : 'also owned'} by ${owner}`;
   if (kind === 'edit') why = `edited by hand with ${owner}`;
   if (kind === 'orphan') why = suspected ? 'owned by nobody, if still there' : 'owned by nobody';
   return flag ? `${why}; take with ${flag}` : why;
@@ -142,9 +142,10 @@ export function describeRelabel(relabel: NonNullable<ObjectReport['relabels']>[n
   return `the entry of ${manager} moves from ${from} to ${to}${why}`;
 }
 
-/** `kubectl-client-side-apply, helm -> kustomize-controller` */
-export function describeHandover({ staleManagers, target }: ObjectReport): string {
+/** `kubectl-client-side-apply, helm -> kustomize-controller`. With `--now` there may be no handover. */
+export function describeHandover({ staleManagers, target, forecast }: ObjectReport): string {
   const from = staleManagers.join(', ');
+  if (forecast?.now) return `deployer: ${target ?? ''}${from && `; stale: ${from}`}`;
   if (target === undefined) return from;
   return from ? `${from} -> ${target}` : `to ${target}`;
 }

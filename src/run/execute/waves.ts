@@ -78,7 +78,8 @@ export class Waves {
         wave.length > this.options.size
           ? `${wave.length} objects`
           : wave.map(({ report }) => nameOfObject(report)).join(', ');
-      writing.ui.tell(`Wave ${++this.count}: ${names} (${waiting.length - start} to follow)`);
+      const rest = start < waiting.length ? ` (${waiting.length - start} to follow)` : '';
+      writing.ui.tell(`Wave ${++this.count}: ${names}${rest}`);
       await writeAll(writing, wave, (item) => this.runOne(writing, item, approve));
       chosen = waiting.slice(start).map(({ item }) => item);
     }

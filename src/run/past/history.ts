@@ -8,7 +8,7 @@ export function history(connection: Connection): Promise<RunHistory> {
     const past = new PastRuns(session);
     const runs: RunReport[] = [];
     for (const command of ['migrate', 'undo'] as const) {
-      for await (const { path, header, objects, writes } of past.list(command)) {
+      for await (const { path, header, objects, writes, rolledBack } of past.list(command)) {
         const standing = objects.filter(({ undone }) => !undone);
         runs.push({
           journal: path,
@@ -18,6 +18,7 @@ export function history(connection: Connection): Promise<RunHistory> {
           objects: objects.length,
           undone: objects.length > 0 && standing.length === 0,
           undoneObjects: objects.length - standing.length,
+          rolledBack,
           openChecks: standing.filter((object) => object.history.some(({ watched }) => watched)).length,
         });
       }

@@ -4,6 +4,8 @@ import { count, dayOf, shortValue, whyKept, whyLeft } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { findingsOf, type Finding, type Topic } from './topic.js';
 
+const REPLICAS = '.spec.replicas';
+
 /** What a rebuild of the cluster from Git would lose, even after this run. */
 export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   const objects = all.filter(isOpen);
@@ -64,14 +66,15 @@ function handEdits(object: ObjectReport): Finding[] {
   return fieldFindings(object, (field) => isEdit(field) && !doomed.includes(field.path), whyLeft);
 }
 
-function scaling({ scaledByHand }: ObjectReport): Finding[] {
-  if (!scaledByHand) return [];
+/** Less a scale that is in an apply's way, which has a heading of its own. */
+function scaling({ scaledByHand, apply }: ObjectReport): Finding[] {
+  if (!scaledByHand || apply?.blockers.some(({ path }) => path === REPLICAS)) return [];
   const { since, replicas } = scaledByHand;
   return [
     {
       group: 'scaled by hand with kubectl scale',
       risk: 'capacity',
-      path: '.spec.replicas',
+      path: REPLICAS,
       value: replicas === undefined ? undefined : shortValue(replicas),
       text: since && `on ${dayOf(since)}`,
     },
