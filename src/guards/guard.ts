@@ -50,6 +50,8 @@ export interface Proposal {
   projection: Projection;
   /** The undeclared values that go, less bookkeeping and known defaults. */
   leftovers: Path[];
+  /** Values that the manifest has just dropped, and that only the handover lets go. */
+  freed: Path[];
   /** The kept values that `--take` lets go of. */
   released: Path[];
   /** The values that the plan keeps. */

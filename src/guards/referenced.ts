@@ -34,7 +34,8 @@ export const referencedGuard = {
     'A pod label that a Service, NetworkPolicy or PodDisruptionBudget selects on; a variable named in a `$(VAR)`; a port that a probe or Service names; a ConfigMap key that a workload names; the mount of a volume or claim that is kept',
   reason: 'something that stays still uses it',
   passing: true,
-  async byForecast(proposal, { result }) {
+  async byForecast(handover, { result }) {
+    const proposal = { ...handover, leftovers: [...handover.leftovers, ...handover.freed] };
     const finders = [usedVariables, keptMounts, selectedLabels, namedPorts, namedKeys];
     return (await Promise.all(finders.map(async (find) => find(proposal, result)))).flat();
   },

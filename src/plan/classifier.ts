@@ -84,7 +84,8 @@ export class Classifier {
     if (override) return override === 'keep';
     const isOccupied =
       owners.some(isClaimant) && node.involved.some((owner) => isLive(owner) && !owners.includes(owner));
-    return [...this.pathGuards(path), ...this.ownerGuards(path, isOccupied)].some(this.protects);
+    const byUse = owners.some(isClaimant) && covers(this.content.holds?.get('referenced') ?? EMPTY, path);
+    return byUse || [...this.pathGuards(path), ...this.ownerGuards(path, isOccupied)].some(this.protects);
   }
 
   /** Whether the owner has its fields from an earlier run, and they are not up for judgement. */

@@ -244,3 +244,20 @@ test('a refusal does not quote the whole object, with its last-applied annotatio
   expect(stdout + stderr).not.toContain('hunter2');
   expect([code, stdout]).toEqual([3, expect.stringContaining('cannot unmarshal number')]);
 });
+
+test('what Git has just dropped counts as deleted by the handover, and is held while it is in use', async () => {
+  const { namespace, migrate, source } = await sandbox('deploy/web');
+  const [used, unused, user] = [
+    { name: 'A', value: '1' },
+    { name: 'C', value: '1' },
+    { name: 'B', value: '$(A)' },
+  ];
+  const web = (...env) => deployment(namespace, 'web', { container: { env } });
+  await adopted(api, web(used, unused, user), web(used, unused, user));
+
+  const object = await migrate(...source(web(user)));
+  expect(keptBy(object)).toContainEqual([expect.stringMatching(/env\[name="A"\]$/), 'referenced']);
+  const changes = object.forecast.changes.filter(({ bookkeeping }) => !bookkeeping);
+  expect(changes.map(({ from, byManifest }) => [from, byManifest])).toEqual([[unused, undefined]]);
+  expect(envOf(await api.apply(FLUX, web(user)))).toEqual(['A', 'B']);
+});

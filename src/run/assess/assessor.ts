@@ -160,7 +160,7 @@ export class Assessor {
     )
       return undefined;
     const checked = trial.outcome === 'accepted' ? 'server' : 'local';
-    const taken = setOf(valuePaths(draft.plan, prunes));
+    const taken = setOf([...valuePaths(draft.plan, prunes), ...proposal.freed]);
     const attributed = changes.map((change) =>
       manifest && !overlaps(taken, change.path) ? { ...change, byManifest: true as const } : change,
     );
@@ -177,6 +177,7 @@ export class Assessor {
       manifest: this.subject.next,
       projection,
       leftovers: valuePaths(plan, (each) => prunes(each) && !each.ifDefault && !each.bookkeeping),
+      freed: this.freedBy(plan, projection),
       released: valuePaths(plan, (each) => prunes(each) && each.owner.role === 'kept' && !!each.explicit),
       kept: valuePaths(plan, ({ action }) => action === 'keep'),
       ownUpdates: ownedFields(
@@ -191,6 +192,14 @@ export class Assessor {
       askShape: async () => (this.shape ??= await this.runs.shape()),
       unownedValues: (paths) => this.adoptValues(paths),
     };
+  }
+
+  private freedBy(plan: Plan, { object }: Draft['projection']): Path[] {
+    if (!this.subject.next) return [];
+    return valuePaths(
+      plan,
+      (each) => each.class === 'shared' && each.action === 'take' && !each.bookkeeping,
+    ).filter((path) => resolves(this.live, path) && !resolves(object, path));
   }
 
   /** Unowned paths that prove to be someone's values enter the plan, so that it can keep them. */
