@@ -22,7 +22,8 @@ export function healthOf(object: KubeObject): Health | undefined {
   const observed = getIn(object, 'status', 'observedGeneration') ?? getField(ready, 'observedGeneration');
   if (!judge && [ready, stalled, reconciling, observed].every((sign) => sign === undefined)) return undefined;
 
-  if (observed !== undefined && observed !== object.metadata.generation)
+  // Argo Rollouts writes the number as a string.
+  if (observed !== undefined && Number(observed) !== object.metadata.generation)
     return progressing('its controller has not seen the latest change');
   if (isTrue(stalled))
     return { state: 'failed', reason: `it is stalled (${textAt(stalled, 'reason') ?? 'no reason given'})` };

@@ -21,6 +21,7 @@ export {
   ConflictError,
   DivergedError,
   rehearse,
+  UnconfirmedError,
   writeOwnership,
   type Outcome,
   type Recorder,

@@ -2,7 +2,9 @@
 import { expect, test } from 'vitest';
 import { adopted, configMap, deployment, envOf, FLUX, KUBECTL, managersOf } from '../support/objects.js';
 import { tempDir } from '../support/processes.js';
-import { api, fieldmend } from '../support/shared-server.js';
+import { startProxy } from '../support/proxy.js';
+import { reportHealthy } from '../support/sandbox.js';
+import { api, fieldmend, server } from '../support/shared-server.js';
 
 const [WHOLE, PRUNED] = [['KEEP', 'OLD'], ['KEEP']];
 
@@ -13,7 +15,7 @@ async function shop(old) {
   for (const name in old)
     await adopted(api, deployment(namespace, name, { env: WHOLE, ...old[name] }), git(name));
 
-  const attempt = (args) => fieldmend([...args, '-o', 'json'], { home });
+  const attempt = (args, options?) => fieldmend([...args, '-o', 'json'], { home, ...options });
   async function run(args, code = 0) {
     const result = await attempt(args);
     expect(result.code, result.stdout + result.stderr).toBe(code);
@@ -175,4 +177,26 @@ test('undo does not overwrite a value that someone has set since --now deleted i
   });
   await run(['undo', '--restore-values', '--yes']);
   expect((await live('a')).spec).toEqual(spec);
+});
+
+test('a deletion that was never confirmed halts the run, and stays an open check', async () => {
+  const { namespace, attempt, run, live } = await shop({ a: {}, b: {} });
+  for (const name of 'ab') await reportHealthy(await live(name));
+  let isCutOff = false;
+  const proxy = await startProxy(server, async ({ path, isWrite }, { forward, fail }) => {
+    if (!path.endsWith('/a') || !(isWrite || isCutOff)) return;
+    if (isWrite) await forward();
+    isCutOff = true;
+    fail(isWrite ? 504 : 403, 'cut off');
+  });
+  const { code, json } = await attempt(
+    ['migrate', 'deploy', '-n', namespace, '--now', '--yes', '--wait=1s'],
+    {
+      kubeconfig: proxy.kubeconfig,
+    },
+  );
+  await proxy.stop();
+  expect([code, outcomes(json)]).toEqual([3, { a: 'failed', b: 'halted' }]);
+  expect([envOf(await live('a')), envOf(await live('b'))]).toEqual([PRUNED, WHOLE]);
+  expect((await run(['history'])).runs).toMatchObject([{ openChecks: 1 }]);
 });

@@ -8,6 +8,7 @@ import { adopted, ARGO, deployment, envOf, FLUX, KUBECTL, managersOf } from '../
 import { run, tempDir, waitFor } from '../support/processes.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 import { cliEnvironment } from '../support/run-cli.js';
+import { reportHealthy } from '../support/sandbox.js';
 import { api, fieldmend, server } from '../support/shared-server.js';
 import { expectShown, readSections } from '../support/transcripts.js';
 
@@ -223,19 +224,3 @@ describe('troubleshooting', () => {
     expect([...unplayed].map(({ title }) => title)).toEqual([]);
   });
 });
-
-/** No controller runs here, so this writes the status of a finished rollout. */
-async function reportHealthy(ref) {
-  const status = {
-    observedGeneration: (await api.get(ref)).metadata.generation,
-    replicas: 1,
-    updatedReplicas: 1,
-    readyReplicas: 1,
-    availableReplicas: 1,
-    conditions: [
-      { type: 'Available', status: 'True' },
-      { type: 'Progressing', status: 'True', reason: 'NewReplicaSetAvailable' },
-    ],
-  };
-  await api.patch('kube-controller-manager', ref, { status }, { subresource: 'status' });
-}

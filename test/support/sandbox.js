@@ -71,3 +71,19 @@ export async function widgetType(
       .sort();
   return { ...box, thing, keepOnly, versionsOf };
 }
+
+/** No controller runs here, so this writes the status of a finished rollout. */
+export async function reportHealthy(ref) {
+  const status = {
+    observedGeneration: (await api.get(ref)).metadata.generation,
+    replicas: 1,
+    updatedReplicas: 1,
+    readyReplicas: 1,
+    availableReplicas: 1,
+    conditions: [
+      { type: 'Available', status: 'True' },
+      { type: 'Progressing', status: 'True', reason: 'NewReplicaSetAvailable' },
+    ],
+  };
+  await api.patch('kube-controller-manager', ref, { status }, { subresource: 'status' });
+}

@@ -33,6 +33,17 @@ export class ConflictError extends Error {
   override readonly name = 'ConflictError';
 }
 
+/** The write may or may not have happened. */
+export class UnconfirmedError extends Error {
+  override readonly name = 'UnconfirmedError';
+
+  constructor(cause: unknown) {
+    super(`the write was not confirmed (${messageOf(cause)}); it is in the journal in case it happened`, {
+      cause,
+    });
+  }
+}
+
 const SENDS = 4;
 const FIRST_PAUSE_MS = 200;
 
@@ -80,7 +91,7 @@ async function send(
         uncertain ||= !isRequestError(error) || error.mayHaveApplied;
         if (!uncertain) throw error;
         const object = await readObject(cluster, write.type, write.ref).catch(() => {
-          throw unknownOutcome(error);
+          throw new UnconfirmedError(error);
         });
         if (object?.metadata.uid !== write.uid) throw new ConflictError();
         if (object.metadata.resourceVersion !== write.resourceVersion) {
@@ -90,7 +101,7 @@ async function send(
           uncertain = trace === 'unclear';
           throw new ConflictError();
         }
-        if (sends === SENDS) throw unknownOutcome(error);
+        if (sends === SENDS) throw new UnconfirmedError(error);
         await sleep(FIRST_PAUSE_MS * 2 ** (sends - 1) * (1 + Math.random()));
       }
     }
@@ -98,13 +109,6 @@ async function send(
     settle(uncertain ? 'unknown' : 'unwritten');
     throw error;
   }
-}
-
-function unknownOutcome(cause: unknown): Error {
-  return new Error(
-    `the write was not confirmed (${messageOf(cause)}); it is in the journal in case it happened`,
-    { cause },
-  );
 }
 
 function requestFor({ type, ref, resourceVersion, after, values }: Write): Request {

@@ -51,6 +51,8 @@ export interface Prepared extends Candidate {
   watches?: boolean;
   /** Once it has been carried out. */
   written?: RecordedWrite;
+  /** It failed, but may have been written all the same. */
+  unconfirmed?: boolean;
 }
 
 /** Reads the object, plans it and forecasts the next reconcile. A failure is told in the report. */

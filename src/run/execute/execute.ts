@@ -1,6 +1,6 @@
 import { messageOf } from '../../errors.js';
 import { changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
-import { DivergedError, rehearse, writeOwnership } from '../../kube/index.js';
+import { DivergedError, rehearse, UnconfirmedError, writeOwnership } from '../../kube/index.js';
 import type { ManagedFieldsEntry } from '../../model/object/object.js';
 import { DELETER, parseEntries } from '../../model/ownership/entry.js';
 import { hasDeleterEntry } from '../../plan/index.js';
@@ -62,7 +62,8 @@ export async function execute(
     });
   } catch (error) {
     if (error instanceof JournalError) throw error;
-    return { ...prepared, migration: undefined, report: failed(prepared.report, error) };
+    const unconfirmed = error instanceof UnconfirmedError;
+    return { ...prepared, migration: undefined, unconfirmed, report: failed(prepared.report, error) };
   }
 }
 

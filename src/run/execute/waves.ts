@@ -91,12 +91,14 @@ export class Waves {
     if (this.halted) return { ...item.report, deferred: 'halted' };
     const { waitMs } = this.options;
     const defer = (migration: Migration) => item.defer?.(migration) ?? this.defer(migration);
-    const { report, written, migration } = await execute(
+    const { report, written, unconfirmed, migration } = await execute(
       writing.session,
       { ...item, defer, watches: waitMs > 0 },
       writing.journal,
       approve,
     );
+    // It may be rolling unwatched. The next run finds its check open.
+    if (unconfirmed && waitMs > 0 && item.migration?.health) this.halted = true;
     if (!written || waitMs === 0 || !migration?.health) return report;
     const failure = await watch(writing, written, report, waitMs);
     this.halted ||= failure !== undefined;
