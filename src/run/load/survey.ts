@@ -71,7 +71,10 @@ export async function survey(
   ): Promise<void> {
     await records;
     const known = needsCrd ? await versions.complete(type).catch(messageOf) : versions.discovered(type);
-    if (typeof known !== 'string') { visit(object, type, known); return; }
+    if (typeof known !== 'string') {
+      visit(object, type, known);
+      return;
+    }
     const reason = `its CRD could not be read: ${known}`;
     builder.add({ context, ...refOf(object), status: 'failed', reason, staleManagers: [], fields: [] });
   }
@@ -88,7 +91,10 @@ export async function survey(
     );
     const needsCrd = hasOddVersion === true || (job.policy.relabelVersions && discovered.served.length > 1);
     const records = readRecords(object, job.policy, apps);
-    if (!needsCrd && !records) { visit(object, type, discovered); return; }
+    if (!needsCrd && !records) {
+      visit(object, type, discovered);
+      return;
+    }
     const visiting = visitLater(object, type, needsCrd, records);
     // Its failure is met below.
     visiting.catch(() => undefined);
