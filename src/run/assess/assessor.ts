@@ -12,7 +12,7 @@ import {
 } from '../../forecast/index.js';
 import { GUARDS, type Guard, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
 import type { Path } from '../../model/fieldset/path.js';
-import { resolves } from '../../model/fieldset/resolve.js';
+import { childAt, resolves } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
@@ -24,6 +24,7 @@ import {
   union,
   type FieldSet,
 } from '../../model/fieldset/set.js';
+import type { Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isUpdateOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
@@ -195,11 +196,14 @@ export class Assessor {
   }
 
   private freedBy(plan: Plan, { object }: Draft['projection']): Path[] {
-    if (!this.subject.next) return [];
+    const { next } = this.subject;
+    if (!next) return [];
+    // A null in the manifest resets a value whoever owns it.
+    const isDropped = (path: Path) => path.reduce<Json | undefined>(childAt, next) === undefined;
     return valuePaths(
       plan,
       (each) => each.class === 'shared' && each.action === 'take' && !each.bookkeeping,
-    ).filter((path) => resolves(this.live, path) && !resolves(object, path));
+    ).filter((path) => isDropped(path) && resolves(this.live, path) && !resolves(object, path));
   }
 
   /** Unowned paths that prove to be someone's values enter the plan, so that it can keep them. */
