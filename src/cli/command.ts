@@ -26,7 +26,13 @@ export abstract class BaseCommand extends Command {
       this.progress.clear();
       process.stderr.write(`${printable(line)}\n`);
     };
-    return { progress: this.progress.update, tell, confirm, beginWrites, interrupted: this.interruption.signal };
+    return {
+      progress: this.progress.update,
+      tell,
+      confirm,
+      beginWrites,
+      interrupted: this.interruption.signal,
+    };
   }
 
   protected override async init(): Promise<void> {

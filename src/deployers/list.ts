@@ -21,4 +21,3 @@ const BY_MANAGER = new Map(DEPLOYERS.map((deployer) => [deployer.manager, deploy
 export function deployerNamed(manager: string | undefined): Deployer | undefined {
   return BY_MANAGER.get(manager ?? '');
 }
-

@@ -31,7 +31,10 @@ export const exposureGuard = {
       at: ({ names, mark }) => names[1] === 'annotations' && setsUpLoadBalancer(mark),
     },
     { at: ({ mark }) => /^external-dns\.[^/]*\//.test(mark) },
-    { on: ofType('StorageClass.storage.k8s.io', 'IngressClass.networking.k8s.io'), at: ({ mark }) => mark.endsWith('/is-default-class') },
+    {
+      on: ofType('StorageClass.storage.k8s.io', 'IngressClass.networking.k8s.io'),
+      at: ({ mark }) => mark.endsWith('/is-default-class'),
+    },
   ],
   byForecast({ leftovers }, { changes }) {
     const drawn = setOf(changes.filter(({ to }) => to === ALLOCATED).map(({ path }) => path));

@@ -36,6 +36,9 @@ export const volumeBindingGuard = {
 export const secretDataGuard = {
   name: 'secret-data',
   holds: "A Secret's data and annotations",
-  reason: 'it may exist nowhere else, and undo cannot restore a Secret\'s values',
-  byPath: [{ on: isSecret, at: ({ names: [top] }) => top === 'data' || top === 'stringData' }, { on: isSecret, at: ({ names: [top, second] }) => top === 'metadata' && second === 'annotations' }],
+  reason: "it may exist nowhere else, and undo cannot restore a Secret's values",
+  byPath: [
+    { on: isSecret, at: ({ names: [top] }) => top === 'data' || top === 'stringData' },
+    { on: isSecret, at: ({ names: [top, second] }) => top === 'metadata' && second === 'annotations' },
+  ],
 } as const satisfies Guard;

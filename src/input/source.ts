@@ -43,7 +43,9 @@ export async function loadSource(paths: string[], flag = '--source'): Promise<Lo
   }
 
   return {
-    manifests: [...manifests.values()].flatMap((byNamespace) => [...byNamespace.values()].map(({ object }) => object)),
+    manifests: [...manifests.values()].flatMap((byNamespace) =>
+      [...byNamespace.values()].map(({ object }) => object),
+    ),
     warnings: [
       ...leftOut(hooks, 'hooks, which are run once and not kept in line with their manifests'),
       ...leftOut(encrypted, 'manifests whose values SOPS has encrypted or flux build or argocd has masked'),
@@ -126,7 +128,9 @@ function refuseUnrendered(folder: string, names: string[]): void {
 
 /** A hook is created at one step of a release and not kept in line with it, and may share a name with an object that is. */
 function isHook({ metadata }: KubeObject): boolean {
-  return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some((key) => getField(metadata.annotations, key) !== undefined);
+  return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some(
+    (key) => getField(metadata.annotations, key) !== undefined,
+  );
 }
 
 const SOPS_MASK = '**SOPS**';

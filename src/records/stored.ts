@@ -29,10 +29,20 @@ export function describeCluster({ context, server }: ClusterStamp): string {
 
 export function storeForecast({ changes, byController, later, ...forecast }: Forecast): StoredForecast {
   const store = ({ path, ...rest }: Change) => ({ path: formatPath(path), elements: path, ...rest });
-  return { ...forecast, changes: changes.map(store), byController: byController?.map(store), later: later?.map(store) };
+  return {
+    ...forecast,
+    changes: changes.map(store),
+    byController: byController?.map(store),
+    later: later?.map(store),
+  };
 }
 
 export function loadForecast({ changes, byController, later, ...stored }: StoredForecast): Forecast {
   const load = ({ elements, ...rest }: StoredChange) => ({ ...rest, path: elements });
-  return { ...stored, changes: changes.map(load), byController: byController?.map(load), later: later?.map(load) };
+  return {
+    ...stored,
+    changes: changes.map(load),
+    byController: byController?.map(load),
+    later: later?.map(load),
+  };
 }

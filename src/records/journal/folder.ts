@@ -38,11 +38,17 @@ export function fileSafe(name: string): string {
 export async function noteJournal({ command, created, cluster }: Header, journal: string): Promise<void> {
   await mkdir(journalFolder(), { recursive: true, mode: 0o700 });
   const note: Note = { cluster, journal };
-  await writeFile(join(journalFolder(), runName(created) + NOTES[command]), JSON.stringify(note), { mode: 0o600 });
+  await writeFile(join(journalFolder(), runName(created) + NOTES[command]), JSON.stringify(note), {
+    mode: 0o600,
+  });
 }
 
 /** The journals of this cluster's migrations or undos, latest first. The cluster is asked for only if there are any at all. */
-export async function journalsOf(cluster: () => Promise<ClusterStamp>, limit: number, command: Header['command'] = 'migrate'): Promise<string[]> {
+export async function journalsOf(
+  cluster: () => Promise<ClusterStamp>,
+  limit: number,
+  command: Header['command'] = 'migrate',
+): Promise<string[]> {
   const names = (await readdir(journalFolder()).catch(() => [])).filter((name) => NAMES[command].test(name));
   const journals = new Set<string>();
   let stamp: ClusterStamp | undefined;
