@@ -1,6 +1,6 @@
 import { withoutPaths, withValue } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
-import { childAt, resolve, resolves } from '../model/fieldset/resolve.js';
+import { childAt, resolve, resolves, resolveWithNull } from '../model/fieldset/resolve.js';
 import {
   EMPTY,
   has,
@@ -107,7 +107,7 @@ function withStringData(remainder: KubeObject, live: KubeObject, declared: Field
 
 /** Nulls that the schema forbids. A patch has them dropped from its `answer`, but an apply is refused. */
 export function forbiddenNulls({ nulled }: Projection, answer: KubeObject): Path[] {
-  return nulled.filter((path) => path.reduce<Json | undefined>(childAt, answer) === undefined);
+  return nulled.filter((path) => resolveWithNull(answer, path) === undefined);
 }
 
 /** A removal makes no null of a map or list that the manifest declares: it stays, empty, as an apply would leave it. */

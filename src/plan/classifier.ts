@@ -1,9 +1,9 @@
 import { guardNamed, GUARDS, pathGuards, type Rule } from '../guards/index.js';
 import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
 import { isItem, type Path } from '../model/fieldset/path.js';
-import { childAt, resolves } from '../model/fieldset/resolve.js';
+import { resolves, resolveWithNull } from '../model/fieldset/resolve.js';
 import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
-import type { Json, JsonObject } from '../model/json/value.js';
+import type { JsonObject } from '../model/json/value.js';
 import type { ObjectMeta, ObjectType } from '../model/object/object.js';
 import { aliasNodeOf, resolvesEither } from '../model/ownership/aliases.js';
 import { buildTree, nodesOf, type OwnerTree } from '../model/ownership/tree.js';
@@ -60,7 +60,7 @@ export class Classifier {
     const { last, next, clientSide } = this.content;
     if (next && resolvesEither(next, node.path)) return true;
     // A null resets a leaf, whoever owns it, so no guard could hold it.
-    if (next && !node.children && node.path.reduce<Json | undefined>(childAt, next) === null) return true;
+    if (next && !node.children && resolveWithNull(next, node.path) === null) return true;
     const wasDeclared = last !== undefined && resolvesEither(last, node.path);
     if (clientSide) return wasDeclared;
     if (!wasDeclared && !this.ownersOf(node).some(isTarget)) return false;

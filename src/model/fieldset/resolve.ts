@@ -17,7 +17,12 @@ const WORTH_INDEXING = 16;
 
 /** The value at `path`. A null counts as absent, as it does to the server. */
 export function resolve(root: Json | undefined, path: Path): Json | undefined {
-  return path.reduce(childAt, root) ?? undefined;
+  return resolveWithNull(root, path) ?? undefined;
+}
+
+/** For where a null means something else than no value. */
+export function resolveWithNull(root: Json | undefined, path: Path): Json | undefined {
+  return path.reduce(childAt, root);
 }
 
 export function resolves(root: Json | undefined, path: Path): boolean {

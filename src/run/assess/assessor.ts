@@ -12,7 +12,7 @@ import {
 } from '../../forecast/index.js';
 import { GUARDS, type Guard, type Proposal, type Refusal, type Rule } from '../../guards/index.js';
 import type { Path } from '../../model/fieldset/path.js';
-import { childAt, resolves } from '../../model/fieldset/resolve.js';
+import { resolves, resolveWithNull } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
@@ -24,7 +24,6 @@ import {
   union,
   type FieldSet,
 } from '../../model/fieldset/set.js';
-import type { Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isUpdateOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
@@ -199,7 +198,7 @@ export class Assessor {
     const { next } = this.subject;
     if (!next) return [];
     // A null in the manifest resets a value whoever owns it.
-    const isDropped = (path: Path) => path.reduce<Json | undefined>(childAt, next) === undefined;
+    const isDropped = (path: Path) => resolveWithNull(next, path) === undefined;
     return valuePaths(
       plan,
       (each) => each.class === 'shared' && each.action === 'take' && !each.bookkeeping,
