@@ -1,7 +1,6 @@
 import { comingBack, type DryRuns, type Trial } from '../../forecast/index.js';
 import { UNMERGEABLE } from '../../kube/index.js';
 import { formatPath, startsWith, type Path } from '../../model/fieldset/path.js';
-import { resolves } from '../../model/fieldset/resolve.js';
 import {
   difference,
   EMPTY,
@@ -34,7 +33,7 @@ import {
 import { ownerOf } from '../../policy/index.js';
 import { keyedSubject } from '../assess/assess.js';
 import { Drafter } from '../assess/draft.js';
-import { findDropped, withTheirMaps, type Dropped } from './dropped.js';
+import { claims, findDropped, withTheirMaps, type Dropped } from './dropped.js';
 import { candidatesIn, findCure } from './refusal.js';
 
 export interface Diagnosis {
@@ -118,7 +117,7 @@ export async function diagnose(subject: Subject, manifest: KubeObject, runs: Dry
   const wanted = keyed.next ?? manifest;
   const candidates = [
     ...candidatesIn(object, wanted, shape),
-    ...nulled.filter((map) => !resolves(wanted, map)),
+    ...nulled.filter((map) => !claims(wanted, map)),
   ];
   const search = { play: (more: Path[]) => play([...going, ...more]), shape, foreign };
   const cure = handed.outcome === 'refused' ? await findCure(search, candidates, handed.causes ?? []) : [];

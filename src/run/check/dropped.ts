@@ -23,13 +23,13 @@ import { isApplyOf, ownedFields, parseEntries } from '../../model/ownership/entr
 import { nodeAt } from '../../model/ownership/tree.js';
 import { isDeclarable, unownedParts } from '../../model/ownership/unowned.js';
 import { isApplier, yieldsBlockers, type OwnedNode, type Subject } from '../../plan/index.js';
-import { overrideAt } from '../../policy/index.js';
+import { overrideAt, type Owner } from '../../policy/index.js';
 
 export interface Dropped {
   /** Values that stay, and that a handover may remove. */
   stuck: Path[];
-  /** Values that stay for good reason. */
-  held: { path: Path; rule?: Rule }[];
+  /** Values that stay for good reason, each with the managers that it stays for. */
+  held: { path: Path; holders: Owner[]; rule?: Rule }[];
   /** All that the last apply declared. */
   declared: FieldSet;
 }
@@ -65,20 +65,25 @@ export function findDropped(
       (nodeAt(tree, stored)?.children !== undefined || isEmptyCollection(resolve(live, stored)));
     if (isMereContainer) return;
     // A live manager's field inside a list item holds all of the item.
-    const holders = [...holdersAt(live, tree, path), ...(nodeAt(tree, stored)?.involved ?? [])].filter(
-      (owner) => !isApplier(owner, delivery),
-    );
+    const involved = new Set([...holdersAt(live, tree, path), ...(nodeAt(tree, stored)?.involved ?? [])]);
+    const holders = [...involved].filter((owner) => !isApplier(owner, delivery));
     const isScale =
       guardsAt(path).includes(replicasGuard.name) &&
       !policy.unprotect.includes(replicasGuard.name) &&
       overrideAt(policy, live, path) !== 'take';
-    if (holders.some((owner) => !yieldsBlockers(owner, policy.from))) found.held.push({ path: stored });
-    else if (isScale) found.held.push({ path: stored, rule: replicasGuard.name });
+    const unyielding = holders.filter((owner) => !yieldsBlockers(owner, policy.from));
+    if (unyielding.length > 0) found.held.push({ path: stored, holders: unyielding });
+    else if (isScale) found.held.push({ path: stored, holders, rule: replicasGuard.name });
     else found.stuck.push(stored);
   }
 
   visit(declared, []);
   return { ...found, stuck: leavesOf(setOf(found.stuck)) };
+}
+
+/** To declare an empty list is to own nothing of it. */
+export function claims(manifest: KubeObject | undefined, path: Path): boolean {
+  return resolves(manifest, path) && !jsonEqual(resolve(manifest, path), []);
 }
 
 /** Each value, or the outermost dropped map around it that has nothing else but defaults, so that no husk stays. */
@@ -90,9 +95,7 @@ export function withTheirMaps(
   const [going, staying] = [setOf(stuck), setOf(held.map(({ path }) => path))];
   const goesWhole = memoized((key: string) => {
     const map = JSON.parse(key) as Path;
-    // To declare an empty list is to own nothing of it.
-    const isDeclared = resolves(next, map) && !jsonEqual(resolve(next, map), []);
-    if (isDeclared || hasWithin(staying, map) || isSecret(live)) return false;
+    if (claims(next, map) || hasWithin(staying, map) || isSecret(live)) return false;
     return leavesOf(subsetAt(shape, map), map).every(
       (path) =>
         has(declared, path) || covers(going, path) || isServerDefault(live, path) || !resolves(live, path),

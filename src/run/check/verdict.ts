@@ -7,6 +7,7 @@ import { holdersAt } from '../../model/ownership/aliases.js';
 import { entryId, parseEntries } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { isApplier, type Subject } from '../../plan/index.js';
+import type { Owner } from '../../policy/index.js';
 import {
   isFailing,
   type ApplyReport,
@@ -69,8 +70,8 @@ function describeApply(
   const times = new Map(
     parseEntries(live.metadata.managedFields).map((entry) => [entryId(entry), entry.time]),
   );
-  const rowsFor = (path: Path): BlockerReport[] => {
-    const holders = holdersAt(live, tree, path).filter((owner) => !isApplier(owner, delivery));
+  const rivalsAt = (path: Path) => holdersAt(live, tree, path).filter((owner) => !isApplier(owner, delivery));
+  const rowsFor = (path: Path, holders: Owner[]): BlockerReport[] => {
     const values = { live: shownValue(live, path), wanted: shownValue(manifest, path) };
     const owners = holders.map((owner) => ({
       manager: owner.manager,
@@ -85,9 +86,14 @@ function describeApply(
   };
   return {
     verdict,
-    blockers: [...named.flatMap(rowsFor), ...unmatched.map((path) => ({ path }))],
+    blockers: [
+      ...named.flatMap((path) => rowsFor(path, rivalsAt(path))),
+      ...unmatched.map((path) => ({ path })),
+    ],
     ...(held.length > 0 && {
-      held: held.flatMap(({ path, rule }) => rowsFor(path).map((row) => ({ ...row, rule }))),
+      held: held.flatMap(({ path, holders, rule }) =>
+        rowsFor(path, holders).map((row) => ({ ...row, rule })),
+      ),
     }),
     ...(verdict === 'refused' && { message }),
   };

@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { contentOf } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
-import { DEPLOYERS } from '../deployers.js';
+import { DEPLOYERS, partsOf } from '../deployers.js';
 import { assertAsForecast, entriesOf, isRefused, leavesOf, valueAt } from '../inspect.js';
+import { identify } from '../overlay.js';
 
 const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
 
@@ -19,6 +20,17 @@ const OF_THE_CHECK = {
     const said = apply ? JSON.stringify(apply) : `${status} (${reason})`;
     assert.ok(apply?.verdict === verdict, `${verdict} ${evidence}, but check says ${said}`);
     if (verdict !== 'passes') assert.notEqual(status, 'clean');
+  },
+
+  'a dropped item that a live manager holds is named'(record) {
+    const answer = record.applied ?? record.unremedied;
+    if (isRefused(answer)) return;
+    const { held = [] } = (record.reports.recheck ?? record.reports.check).apply;
+    if (leftBehind(record, answer).some((path) => isInHeldItem(record, path)))
+      assert.ok(
+        held.some(({ manager }) => manager === LIVE_CONTROLLER),
+        JSON.stringify(held),
+      );
   },
 
   'every conflict is a blocker'({ unremedied, reports }) {
@@ -92,12 +104,12 @@ function reasonForNoRemedy(record) {
 /** `[verdict, evidence]`, from the server's answer to the apply. */
 function outcomeOf(record, answer) {
   if (isRefused(answer)) return [isConflict(answer) ? 'conflict' : 'refused', answer.body.message];
-  const stuck = stuckPaths(record, answer);
+  const stuck = leftBehind(record, answer).filter((path) => !isInHeldItem(record, path));
   return stuck.length > 0 ? ['stuck', stuck.map((path) => path.join(' ')).join(', ')] : ['passes', ''];
 }
 
 /** What the last manifest declared and the next one drops, and that is still there after the apply. */
-function stuckPaths({ history, last, before, afresh }, result) {
+function leftBehind({ history, last, before, afresh }, result) {
   const isApplier = (manager, { operation }) =>
     manager === DEPLOYERS[history.deployer].manager && operation === 'Apply';
   const fieldsOf = (entries) => entries.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1)).map(stored);
@@ -106,15 +118,37 @@ function stuckPaths({ history, last, before, afresh }, result) {
   // Without a record, all that is known of the last manifest is what the applier still owns.
   const declared = declaredIn(history.deployer === 'helm-4' ? last.answer : before);
   const excused = [...declaredIn(result), ...fieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
+  // What was the applier's alone has been pruned. Unless it has a second name, only a default can be there now.
+  const isAmong = (paths, path) => paths.some((other) => isDeepStrictEqual(other, path));
+  const isFilledInAgain = (path) =>
+    isAmong(declaredIn(before), path) &&
+    !isAmong(fieldsOf(entriesOf(result, () => true)), path) &&
+    !path.some((key) => Object.values(STORED_AS).includes(key));
   return declared.filter((path) => {
     const value = valueAt(result, path);
     if (value === undefined || isHollow(value)) return false;
     if (typeof value !== 'object' && value !== valueAt(before, path)) return false;
     if (!Array.isArray(value) && isHollow(valueAt(last.answer, path), valueAt(last.body, path))) return false;
-    if (excused.some((other) => path.every((key, index) => key === other[index]))) return false;
+    if (excused.some((other) => startsWith(other, path)) || isFilledInAgain(path)) return false;
     return isRefused(afresh) || !isDeepStrictEqual(value, valueAt(afresh, path));
   });
 }
+
+/** A list item goes whole, so a live manager's field in one that Git has dropped holds all of it. */
+function isInHeldItem({ before, git }, path) {
+  const theirs = liveEntries(before).flatMap(({ fieldsV1 }) => leavesOf(fieldsV1));
+  const items = path.flatMap((key, depth) => (key.startsWith('k:') ? [path.slice(0, depth + 1)] : []));
+  return items.some((item) => !declares(git, item) && theirs.some((leaf) => startsWith(leaf, item)));
+}
+
+/** A manifest may leave out a list key that has a default. */
+function declares(manifest, path) {
+  const partAt = (value, key) =>
+    key.startsWith('f:') ? value?.[key.slice(2)] : partsOf(value).get(identify(JSON.parse(key.slice(2))));
+  return path.reduce(partAt, manifest) !== undefined;
+}
+
+const startsWith = (path, start) => start.every((key, index) => key === path[index]);
 
 /** An empty map or list declares no value. */
 const isHollow = (...values) =>
