@@ -1,4 +1,4 @@
-import { withoutPaths, withValue } from '../model/fieldset/edit.js';
+import { withoutPaths, withPlacements, withValue } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { childAt, resolve, resolves, resolveWithNull } from '../model/fieldset/resolve.js';
 import {
@@ -6,6 +6,7 @@ import {
   has,
   isEmpty,
   leavesOf,
+  pathsOf,
   setOf,
   subsetAt,
   union,
@@ -110,20 +111,29 @@ export function forbiddenNulls({ nulled }: Projection, answer: KubeObject): Path
   return nulled.filter((path) => resolveWithNull(answer, path) === undefined);
 }
 
-/** A removal makes no null of a map or list that the manifest declares: it stays, empty, as an apply would leave it. */
+/**
+ * A removal leaves an emptied map or list as the deployer's applies would in the end: in place and empty, where a
+ * manifest declares it so, and where it would otherwise become a null under a declared name.
+ */
 export function leftEmpty(
-  projection: Projection,
+  { pruned, nulled, object }: Projection,
   live: KubeObject,
-  isDeclared: (path: Path) => boolean,
+  declaredAt: (path: Path) => (Json | undefined)[],
 ): Projection {
-  const object = projection.nulled
-    .filter(isDeclared)
-    .reduce(
-      (rest, path) =>
-        (withValue(rest, path, Array.isArray(resolve(live, path)) ? [] : {}) ?? rest) as KubeObject,
-      projection.object,
-    );
-  return { ...projection, object, nulled: projection.nulled.filter((path) => !isDeclared(path)) };
+  const isDeclared = (path: Path) => declaredAt(path).length > 0;
+  const around = setOf(pruned.flatMap((path) => path.map((_, depth) => path.slice(0, depth)).slice(2)));
+  const vanished = pathsOf(around).filter(
+    (map) => !resolves(object, map) && declaredAt(map).some((value) => jsonEqual(value, {})),
+  );
+  const placements = [...vanished, ...nulled.filter(isDeclared)].map((path) => ({
+    path,
+    value: Array.isArray(resolve(live, path)) ? [] : {},
+  }));
+  return {
+    pruned,
+    nulled: nulled.filter((path) => !isDeclared(path)),
+    object: withPlacements(object, placements).result as KubeObject,
+  };
 }
 
 /** The entries once `target` has taken these over, as some deployers do by themselves before they apply. */

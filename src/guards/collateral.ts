@@ -1,7 +1,8 @@
-import { isAllocated, type Projection } from '../forecast/index.js';
-import { field, type Path } from '../model/fieldset/path.js';
+import { comingBack, except, isAllocated, type DryRuns, type Projection } from '../forecast/index.js';
+import { withoutPaths } from '../model/fieldset/edit.js';
+import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { resolve, resolves } from '../model/fieldset/resolve.js';
-import { leavesOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { covers, hasWithin, leavesOf, setOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import { isEmptyCollection } from '../model/json/value.js';
 import { isSecret, type KubeObject } from '../model/object/object.js';
 import { unownedParts } from '../model/ownership/unowned.js';
@@ -15,11 +16,22 @@ export const collateralGuard = {
   passing: true,
   byOwners: ({ path, apiVersion, isMap }) => !isMap || mayBeSchemaless(apiVersion, path),
   async byProjection(proposal) {
-    const { live, projection, claimed } = proposal;
+    const { runs, live, projection, claimed } = proposal;
     const shape = prunesOpaqueValue(live, projection, claimed) ? await proposal.askShape() : proposal.shape;
-    return proposal.unownedValues(unownedCasualties(live, projection, claimed, shape));
+    const casualties = unownedCasualties(live, projection, claimed, shape);
+    return proposal.unownedValues(except(casualties, await backWithTheirMap(runs, projection, casualties)));
   },
 } as const satisfies Guard;
+
+/** Some defaults return only where the map around them goes too, as a StatefulSet's `rollingUpdate` does. */
+async function backWithTheirMap(runs: DryRuns, { pruned }: Projection, casualties: Path[]): Promise<Path[]> {
+  const unowned = setOf(casualties);
+  const maps = pruned.filter((path) => !isItem(path.at(-1)) && hasWithin(unowned, path));
+  if (maps.length === 0) return [];
+  const going = setOf(maps);
+  const inMaps = casualties.filter((path) => covers(going, path));
+  return comingBack(runs.live, await runs.content(withoutPaths(runs.live, going)), inMaps);
+}
 
 /** Values that nobody owns, and that would vanish with a pruned map or list item. */
 function unownedCasualties(

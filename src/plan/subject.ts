@@ -54,6 +54,8 @@ export interface Findings {
   holds?: ReadonlyMap<Rule, FieldSet>;
   /** Kept paths that are to be judged again as leftovers. */
   released?: FieldSet;
+  /** Leftovers that `--now` does not remove, because they would fall back to the wrong default. */
+  premature?: FieldSet;
   /** The server can be asked, so what fieldmend-held has is judged again. */
   rejudge?: boolean;
   /** With these, nothing else is decided. */

@@ -6,8 +6,9 @@ import { describeHistories } from '../support/histories/suite.js';
 describeHistories({
   script: 'test:differential:now',
   // 225 keeps a default on the evidence of an old annotation. In 376, Helm's record omits a defaulted list key.
-  // 290 empties a list that Git declares.
-  seeds: '1-60,225,290,376',
+  // 290 empties a list that Git declares; 431, 447 and 593, a map that it declares as `{}`.
+  // In 879 and 977 a default follows an edited image. 1483 brings a default that was not there.
+  seeds: '1-60,225,290,376,431,447,593,879,977,1483',
   generate: generateHistory,
   play,
   checksFor,
@@ -18,5 +19,6 @@ describeHistories({
     ),
     'moved between deployers: migrated',
     'equal to its twin',
+    'emptied a map that no apply can empty',
   ],
 });

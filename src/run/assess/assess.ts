@@ -1,40 +1,20 @@
 import {
-  changesBeyond,
   entryWithOtherPaths,
   findDefaults,
   findUnowned,
   omittedKeys,
-  realChanges,
   withKeys,
   type DryRuns,
 } from '../../forecast/index.js';
 import { GUARDS, type Rule } from '../../guards/index.js';
-import { formatPath, isItem, type Path } from '../../model/fieldset/path.js';
-import { resolve } from '../../model/fieldset/resolve.js';
-import {
-  difference,
-  EMPTY,
-  leavesOf,
-  setOf,
-  subsetAt,
-  union,
-  type FieldSet,
-} from '../../model/fieldset/set.js';
-import { isEmptyCollection } from '../../model/json/value.js';
+import { difference, EMPTY, leavesOf, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { resolvesEither } from '../../model/ownership/aliases.js';
 import { HOLDER, KEEPER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
-import {
-  planObject,
-  withoutDefaults,
-  type Blockers,
-  type Findings,
-  type Plan,
-  type Subject,
-} from '../../plan/index.js';
+import { planObject, type Blockers, type Findings, type Plan, type Subject } from '../../plan/index.js';
 import { isUnprotected, type Policy } from '../../policy/index.js';
 import { Assessor, type Assessment } from './assessor.js';
+import { assessNow } from './now.js';
 import { takenByController } from './takeover.js';
 
 /** The guards that `--unprotect` turns off, and that cannot be told from a kept field's path or owners. */
@@ -62,13 +42,15 @@ export async function assess(loaded: Subject, runs: DryRuns, blockers?: Blockers
       `The manifest is at ${next.apiVersion} and was read as ${live.apiVersion}; the forecast may show too much.`,
     );
   }
-  let assessment = await assessStages(runs, subject, findings);
+  const assessWith = (known: Findings) =>
+    policy.now ? assessNow(runs, subject, known) : new Assessor(runs, subject, known).run();
+  let assessment = await assessWith(findings);
   // What is held is let go only on the server's word.
   if (
     assessment.forecast.checked === 'local' &&
     live.metadata.managedFields?.some(({ manager }) => manager === HOLDER)
   ) {
-    assessment = await assessStages(runs, subject, { ...findings, rejudge: false });
+    assessment = await assessWith({ ...findings, rejudge: false });
   }
   const byController = await takenByController(runs, subject, assessment);
   return {
@@ -79,41 +61,6 @@ export async function assess(loaded: Subject, runs: DryRuns, blockers?: Blockers
     forecast: { ...assessment.forecast, ...(byController.length > 0 && { byController }) },
     warnings: [...warnings, ...assessment.warnings],
   };
-}
-
-/** With `--now`, the guards must be content both with the removal and with the apply that follows it. */
-async function assessStages(runs: DryRuns, subject: Subject, findings: Findings): Promise<Assessment> {
-  const { live, policy, delivery, next, pending } = subject;
-  if (!policy.now) return new Assessor(runs, subject, findings).run();
-  const applied =
-    !delivery.clientSide && (next || pending) ? await new Assessor(runs, subject, findings).run() : undefined;
-  const removed = await new Assessor(runs, subject, applied?.findings ?? findings, 'removal').run();
-  const { changes } = removed.forecast;
-  const owned = ownedFields(parseEntries(live.metadata.managedFields));
-  const isDeclared = (path: Path) =>
-    [subject.last, next].some((manifest) => manifest && declaresValue(manifest, path));
-  // A list or map may go whole although it is declared, if none of what is declared in it is there.
-  const partsOf = (path: Path) => [...subsetAt(owned, path).children.keys()].map((part) => [...path, part]);
-  const losesDeclared = (path: Path): boolean =>
-    isDeclared(path) &&
-    (isItem(path.at(-1)) || partsOf(path).length === 0 || partsOf(path).some(losesDeclared));
-  const declared = changes.find(({ path, from }) => from !== undefined && losesDeclared(path));
-  if (declared)
-    throw new Error(
-      `deleting its leftovers would also change ${formatPath(declared.path)}, which its deployer declares`,
-    );
-  const later = changesBeyond(realChanges(applied?.forecast), changes);
-  return {
-    ...removed,
-    plan:
-      delivery.clientSide && !removed.plan.skip ? withoutDefaults(removed.plan, live, changes) : removed.plan,
-    forecast: { ...removed.forecast, now: true, ...(later.length > 0 && { later }) },
-  };
-}
-
-/** An empty map or list declares nothing that could be lost. */
-function declaresValue(manifest: KubeObject, path: Path): boolean {
-  return resolvesEither(manifest, path) && !isEmptyCollection(resolve(manifest, path));
 }
 
 export async function keyedSubject(runs: DryRuns, subject: Subject): Promise<Subject> {

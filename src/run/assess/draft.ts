@@ -10,7 +10,9 @@ import {
   type Trial,
 } from '../../forecast/index.js';
 import type { Path } from '../../model/fieldset/path.js';
+import { resolve } from '../../model/fieldset/resolve.js';
 import { difference, EMPTY, filter, union, type FieldSet } from '../../model/fieldset/set.js';
+import type { Json } from '../../model/json/value.js';
 import { resolvesEither } from '../../model/ownership/aliases.js';
 import {
   DELETER,
@@ -39,6 +41,13 @@ export interface Draft {
 /** What is forecast: the deployer's next apply, or with `--now` the removal of the leftovers alone. */
 export type Stage = 'apply' | 'removal';
 
+/** The value in each of the deployer's last and next manifests that has the path; undefined under its alias. */
+export function declaredAt({ last, next }: Subject, path: Path): (Json | undefined)[] {
+  return [last, next].flatMap((manifest) =>
+    manifest && resolvesEither(manifest, path) ? [resolve(manifest, path)] : [],
+  );
+}
+
 /** Drafts plans for one live object, and asks the server what it makes of each one's outcome. */
 export class Drafter {
   readonly before: Entry[];
@@ -61,7 +70,7 @@ export class Drafter {
     const isIdle = plan.skip !== undefined || plan.status !== 'fixable';
     const projection = isIdle
       ? { pruned: [], nulled: [], object: this.runs.live }
-      : this.project(after, shape, isImagined ? DELETER : undefined);
+      : this.project(after, shape, isImagined ? DELETER : undefined, findings.premature);
     return {
       plan,
       after: isImagined ? before.filter(({ manager }) => manager !== DELETER) : after,
@@ -74,10 +83,11 @@ export class Drafter {
     after: Entry[],
     shape: FieldSet | undefined,
     target = this.subject.delivery.target ?? '',
+    spared = EMPTY,
   ): Projection {
     const { before } = this;
     const { live } = this.runs;
-    const { last, next, pending = EMPTY, delivery } = this.subject;
+    const { next, pending = EMPTY, delivery } = this.subject;
     const applied = ownedFields(before.filter((entry) => isApplyOf(entry, target)));
     if (this.stage === 'apply') {
       const entries = absorbed(after, target, (entry) => isApplier(entry, delivery));
@@ -92,13 +102,15 @@ export class Drafter {
       });
     }
     // What earlier runs have left pending stays the controller's to delete.
-    const isDeclared = (path: Path) =>
-      [last, next].some((manifest) => manifest && resolvesEither(manifest, path));
+    const isDeclared = (path: Path) => declaredAt(this.subject, path).length > 0;
     const declared = union(
       applied,
+      spared,
       next ? filter(union(ownedFields(before), shape ?? EMPTY), isDeclared) : EMPTY,
     );
-    return leftEmpty(projectApply({ live, target, before, after, declared, shape }), live, isDeclared);
+    return leftEmpty(projectApply({ live, target, before, after, declared, shape }), live, (path) =>
+      declaredAt(this.subject, path),
+    );
   }
 
   async tryOut({ projection, after }: Pick<Draft, 'projection' | 'after'>): Promise<Trial> {

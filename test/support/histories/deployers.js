@@ -25,13 +25,14 @@ const helmMarks = ({ namespace, name }) => ({
 });
 
 /** `write(object, marked, rendered)` resolves to the server's answer. */
-function deployer(manager, marks, { isClientSide = false, force = true, write }) {
+function deployer(manager, marks, { isClientSide = false, keepsRecord = isClientSide, force = true, write }) {
   const mark = (object, manifest) => overlay(manifest, { metadata: marks(object.ref) });
   const apply = (object, manifest, query) =>
     object.apply(manager, mark(object, manifest), { force, ...query });
   return {
     manager,
     isClientSide,
+    keepsRecord,
     mark,
     apply,
     deploy: (object, manifest) =>
@@ -77,6 +78,7 @@ export const DEPLOYERS = {
   // Its earlier upgrades were made with --force-conflicts.
   'helm-4': deployer('helm', helmMarks, {
     force: false,
+    keepsRecord: true,
     async write(object, marked, rendered) {
       const answer = await object.apply('helm', marked);
       await recordRevision(object, rendered, 'ssa');

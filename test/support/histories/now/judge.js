@@ -13,7 +13,7 @@ import {
   valueAt,
   withoutAllocations,
 } from '../inspect.js';
-import { ATOMIC } from '../overlay.js';
+import { ATOMIC, isMap } from '../overlay.js';
 import { TWIN } from './play.js';
 
 const OF_ANY = {
@@ -36,25 +36,26 @@ const OF_THE_UNWRITTEN = {
 
 const OF_THE_WRITTEN = {
   'nothing that Git declares is removed'({ history, object, last, git, before, deleted }) {
-    for (const manifest of [last, git]) {
-      const declared = DEPLOYERS[history.deployer].mark(object, manifest);
-      assert.deepEqual(losses(withStoredNames(declared), before, deleted), []);
-    }
+    const { mark, keepsRecord } = DEPLOYERS[history.deployer];
+    for (const manifest of keepsRecord ? [last, git] : [git])
+      assert.deepEqual(losses(withStoredNames(mark(object, manifest)), before, deleted), []);
+  },
+
+  // Without a record, this is all that is known of a commit that Git has moved on from.
+  "no value of the deployer's last apply changes"({ history, before, deleted }) {
+    const { manager, isClientSide } = DEPLOYERS[history.deployer];
+    if (!isClientSide)
+      assertValuesStay(before, deleted, (name, { operation }) => name === manager && operation === 'Apply');
   },
 
   "no live manager's value changes"({ before, deleted }) {
-    const entries = entriesOf(before, (manager) => manager === LIVE_CONTROLLER);
-    for (const path of entries.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1))) {
-      const was = valueAt(before, path);
-      if (typeof was !== 'object') assert.equal(valueAt(deleted, path), was, path.join(' '));
-    }
+    assertValuesStay(before, deleted, (manager) => manager === LIVE_CONTROLLER);
   },
 
   'it ends where a handover and a reconcile end'(record) {
     if (!isComparable(record)) return;
-    const { before, reconciled, twin } = record;
-    assert.ok(!isRefused(reconciled), reconciled.message);
-    const [ours, theirs] = [comparable(before, reconciled), comparable(twin.before, twin.reconciled)];
+    assert.ok(!isRefused(record.reconciled), record.reconciled.message);
+    const { ours, theirs } = endsOf(record);
     if (keepsWhatWouldReset(record)) assert.deepEqual(except(ours, theirs), []);
     else assert.deepEqual(ours, theirs);
   },
@@ -94,17 +95,55 @@ export function tally(record, count) {
   if (status !== 'migrated') return;
   count(`values deleted under ${history.deployer}`, realChanges(before, deleted).length);
   if (!isComparable(record)) return;
-  count(keepsWhatWouldReset(record) ? 'deleted less than its twin, to keep a default' : 'equal to its twin');
+  if (keepsWhatWouldReset(record)) count('deleted less than its twin, to keep a default');
+  else if (mapsOnlyNowEmpties(record).length > 0) count('emptied a map that no apply can empty');
+  else count('equal to its twin');
+}
+
+function assertValuesStay(before, after, isOwner) {
+  for (const path of entriesOf(before, isOwner).flatMap(({ fieldsV1 }) => leavesOf(fieldsV1))) {
+    const was = valueAt(before, path);
+    if (typeof was !== 'object') assert.equal(valueAt(after, path), was, path.join(' '));
+  }
+}
+
+/**
+ * What has changed in the object, and in its twin. An apply that prunes the last key of a map which Git declares as
+ * `{}` drops that map, and only the next apply puts it back, so the twin may need both.
+ */
+function endsOf(record) {
+  const { before, reconciled, twin } = record;
+  const apart = mapsOnlyNowEmpties(record);
+  const changes = (from, to) =>
+    comparable(from, to).filter(({ path }) => !apart.some((map) => path.startsWith(`${map}.`)));
+  const ours = changes(before, reconciled);
+  const isSettled = !isRefused(twin.settled) && isDeepStrictEqual(ours, changes(twin.before, twin.settled));
+  return { ours, theirs: changes(twin.before, isSettled ? twin.settled : twin.reconciled) };
+}
+
+/**
+ * Where a schema forbids that dropped map, the apply is refused, so a handover has to hold its keys. These are the
+ * maps of that kind which `--now` has left just as Git declares them.
+ */
+function mapsOnlyNowEmpties({ git, reconciled, twin }) {
+  const held = twin.reports.handover.fields.filter(({ rule }) => rule === 'rejected');
+  const emptyMaps = (declared, actual, path) =>
+    isMap(declared) && isMap(actual)
+      ? isEmpty(declared) && isEmpty(actual)
+        ? [path]
+        : Object.keys(declared).flatMap((name) => emptyMaps(declared[name], actual[name], `${path}.${name}`))
+      : [];
+  return emptyMaps(git, reconciled, '').filter((map) => held.some(({ path }) => path.startsWith(`${map}.`)));
 }
 
 /**
  * A client-side deployer's writes own the server's defaults too, so a value that would come back different may be
  * one. It stays, with whatever depends on it.
  */
-function keepsWhatWouldReset({ history, before, reconciled, twin }) {
-  if (!DEPLOYERS[history.deployer].isClientSide || isRefused(reconciled)) return false;
-  const beyond = except(comparable(twin.before, twin.reconciled), comparable(before, reconciled));
-  return beyond.some((change) => 'from' in change && 'to' in change);
+function keepsWhatWouldReset(record) {
+  if (!DEPLOYERS[record.history.deployer].isClientSide || isRefused(record.reconciled)) return false;
+  const { ours, theirs } = endsOf(record);
+  return except(theirs, ours).some((change) => 'from' in change && 'to' in change);
 }
 
 const except = (changes, others) =>

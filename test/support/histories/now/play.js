@@ -8,7 +8,8 @@ export const TWIN = '-twin';
 
 /**
  * Notes each object `before`, `deleted`, `rerun` and `undone`, and what a reconcile would make of it `unmigrated`
- * and `reconciled`. An object that was written gets a `twin` with the same past, which is handed over instead.
+ * and `reconciled`. An object that was written gets a `twin` with the same past, which is handed over instead,
+ * really `reconciled`, and `settled` by one more apply.
  */
 export async function play(batch, all) {
   const records = await stage(all);
@@ -44,7 +45,8 @@ export async function play(batch, all) {
     const some = twins.filter((twin) => !serverSide.includes(twin) && deployerOf(twin).manager === manager);
     await batch.report('handover', some, migrate(some, '--to', manager, ...sourceOf(some)));
   }
-  await note('reconciled', twins, reconcile);
+  await note('reconciled', twins, (twin) => reconcile(twin, {}));
+  await note('settled', twins, reconcile);
 }
 
 const deployerOf = ({ history }) => DEPLOYERS[history.deployer];
@@ -67,8 +69,10 @@ async function stage(all) {
 }
 
 /** Forced and server-side for every deployer, so that an object and its twin get the same. */
-const reconcile = (record) =>
-  deployerOf(record).apply(record.object, record.git, { force: true, dryRun: 'All' }).catch(refusal);
+const reconcile = (record, query = { dryRun: 'All' }) =>
+  deployerOf(record)
+    .apply(record.object, record.git, { force: true, ...query })
+    .catch(refusal);
 
 function twinOf({ steps, ...history }) {
   const { name } = history.ref.metadata;
