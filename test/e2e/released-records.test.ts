@@ -8,12 +8,13 @@ import { tempDir } from '../support/processes.js';
 import { api, fieldmend } from '../support/shared-server.js';
 import { exited, journalLines, outcomes } from './stale-shop.js';
 
-const sample = (file) => readFileSync(new URL(`../records/fixtures/run-v1/${file}`, import.meta.url), 'utf8');
-const PLAN = JSON.parse(sample('plan.json'));
 const all = (status) => ({ flags: status, login: status, patched: status, web: status });
 
 /** The sample's objects made anew, with its files rewritten to name them and this cluster. */
-async function sampleShop() {
+async function sampleShop(version = 1) {
+  const sample = (file) =>
+    readFileSync(new URL(`../records/fixtures/run-v${version}/${file}`, import.meta.url), 'utf8');
+  const plan = JSON.parse(sample('plan.json'));
   const [namespace, home] = [await api.freshNamespace('released'), tempDir('home')];
   const objects = await deploySampleShop(api, namespace);
   const forEach = async (act) =>
@@ -23,8 +24,8 @@ async function sampleShop() {
   const system = await api.get({ apiVersion: 'v1', kind: 'Namespace', name: 'kube-system' });
   const substitutions = [
     [SAMPLE_NAMESPACE, namespace],
-    [PLAN.cluster.id, system.metadata.uid],
-    ...PLAN.objects.map(({ name, uid }) => [uid, original[name].metadata.uid]),
+    [plan.cluster.id, system.metadata.uid],
+    ...plan.objects.map(({ name, uid }) => [uid, original[name].metadata.uid]),
   ];
   return {
     original,
@@ -112,4 +113,17 @@ it('lists a version 1 journal in the history, and undoes one object of it', asyn
   const { flags, web } = await shop.read();
   expect([flags.data, envOf(web)]).toEqual([shop.original.flags.data, ['MODE']]);
   expect((await shop.report('history')).runs.at(-1)).toMatchObject({ undone: false, undoneObjects: 1 });
+});
+
+it('carries out a version 2 plan, and undoes that by a version 2 journal', async () => {
+  const shop = await sampleShop(2);
+  expect(await shop.run('migrate', '--plan', shop.file('plan.json'), '--wait', '0', '--yes')).toEqual(
+    all('migrated'),
+  );
+  expectPruned(await shop.read());
+
+  const journal = shop.file('migrate.jsonl');
+  expect(await shop.run('verify', journal)).toEqual(all('verified'));
+  expect(await shop.run('undo', journal, '--restore-values', '--yes')).toEqual(all('restored'));
+  await expectValuesBack(shop);
 });

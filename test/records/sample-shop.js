@@ -1,4 +1,4 @@
-// The objects on which release 0.1.0 wrote fixtures/run-v1, so they never change.
+// The objects on which fixtures/run-v1 and run-v2 were written, so they never change.
 import { adopted, configMap, deployment } from '../support/objects.js';
 
 export const SAMPLE_NAMESPACE = 'sample-shop';
