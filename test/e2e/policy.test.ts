@@ -276,6 +276,12 @@ describe.concurrent('after the migration', () => {
     expect(await verify()).toEqual([1, 'different']);
   });
 
+  test('undo before the reconcile warns that Flux will prune by itself', async () => {
+    const { run } = await migrated();
+    const [{ warnings }] = (await run('undo', '--yes')).json.objects;
+    expect(warnings).toEqual([expect.stringMatching(/^Flux takes kubectl.*--restore-values/)]);
+  });
+
   test('undo after the reconcile keeps newer owners, and --restore-values puts values out of the reach of Flux', async () => {
     const { git, run, reconcile } = await migrated();
     await reconcile();
@@ -283,7 +289,7 @@ describe.concurrent('after the migration', () => {
 
     const [plain] = (await run('undo', '--yes')).json.objects;
     expect(plain).toMatchObject({ status: 'restored', staleManagers: [KUBECTL] });
-    expect(plain.warnings.join()).toMatch(/Flux takes kubectl.*--restore-values/);
+    expect(plain.warnings).toEqual([expect.stringMatching(/^Values have already been deleted/)]);
     expect((await api.get(git())).data.old).toBeUndefined();
 
     await run('undo', '--yes', '--restore-values');

@@ -14,7 +14,8 @@ import { objectPath } from '../read/objects.js';
 const ABOUT_THE_USER =
   /cannot patch resource|attempting to grant RBAC permissions|must have cluster-admin privileges/;
 const APPLY = 'application/apply-patch+yaml';
-const SHAPE_PROBE = 'fieldmend-probe';
+/** A manager that owns nothing, and only ever applies as a dry run. */
+const PROBE = 'fieldmend-probe';
 
 /** A JSON patch that the server refuses with a 409 unless the object is still at `resourceVersion`. */
 export function conditionalPatch(
@@ -61,7 +62,7 @@ export function dryRunApply(
   cluster: Cluster,
   type: ResourceType,
   manifest: KubeObject,
-  manager: string,
+  manager = PROBE,
   force = true,
 ): Promise<Trial> {
   return dryRun(cluster, {
@@ -108,9 +109,9 @@ export class ServerDryRuns implements DryRuns {
     const { status, ...content } = this.live;
     const { managedFields, ...metadata } = content.metadata;
     try {
-      const trial = await dryRunApply(this.cluster, this.type, { ...content, metadata }, SHAPE_PROBE);
+      const trial = await dryRunApply(this.cluster, this.type, { ...content, metadata });
       const entries = trial.outcome === 'accepted' ? trial.object.metadata.managedFields : undefined;
-      const probe = entries?.find((entry) => entry.manager === SHAPE_PROBE);
+      const probe = entries?.find((entry) => entry.manager === PROBE);
       return probe && parseFieldsV1(probe.fieldsV1);
     } catch (error) {
       // An object with duplicate list keys, or an entry at a removed version, fails any apply with a 500.

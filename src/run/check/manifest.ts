@@ -95,9 +95,7 @@ export async function checkManifest(
     if (job.app !== undefined) return undefined;
     // Its namespace, or whatever a webhook wants, may come with the same apply, so only its own validity counts.
     const placed = { ...manifest, metadata: { ...manifest.metadata, namespace: ref.namespace ?? '' } };
-    const trial = release
-      ? undefined
-      : await orUndefined(dryRunApply(cluster, type, placed, job.policy.to ?? 'fieldmend-probe'));
+    const trial = release ? undefined : await orUndefined(dryRunApply(cluster, type, placed, job.policy.to));
     const isInvalid =
       trial?.outcome === 'refused' && ((trial.causes ?? []).length > 0 || UNMERGEABLE.test(trial.message));
     return isInvalid ? refused(trial.message) : asNew;

@@ -1,10 +1,13 @@
 import pMap from 'p-map';
 import { deployerNamed } from '../../deployers/index.js';
-import { changesBeyond } from '../../forecast/index.js';
+import { changesBeyond, except } from '../../forecast/index.js';
 import { rehearse } from '../../kube/index.js';
 import { formatPath } from '../../model/fieldset/path.js';
-import { difference, EMPTY, isEmpty } from '../../model/fieldset/set.js';
-import { entriesById, entryId, parseEntries } from '../../model/ownership/entry.js';
+import { difference, EMPTY, hasWithin, isEmpty, leavesOf } from '../../model/fieldset/set.js';
+import { isBookkeeping } from '../../model/object/bookkeeping.js';
+import type { ObjectType } from '../../model/object/object.js';
+import { isServerDefault } from '../../model/object/server-defaults.js';
+import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
@@ -121,7 +124,8 @@ function describeReversal(
   if (gone) return { ...report, status: 'skipped', reason: gone, hint: GONE[gone] };
 
   const current = entriesById(parseEntries(write?.before));
-  const regaining = parseEntries(write?.after).filter(
+  const after = parseEntries(write?.after);
+  const regaining = after.filter(
     (entry) => !isEmpty(difference(entry.fields, current.get(entryId(entry))?.fields ?? EMPTY)),
   );
   const real = (changes: NonNullable<Reversal['pruned']>['lost'] = []) =>
@@ -129,7 +133,11 @@ function describeReversal(
   const [restorable, lost] = [real(pruned?.restored), real(pruned?.lost)];
   const warnings = [
     takeover !== undefined &&
-      regaining.some((entry) => takeover.takes(entry, {}, [])) &&
+      exposesValues(
+        report,
+        regaining.filter((entry) => takeover.takes(entry, {}, [])),
+        after,
+      ) &&
       `${takeover.by} takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.`,
     !options.restoreValues &&
       restorable.length > 0 &&
@@ -145,4 +153,12 @@ function describeReversal(
     ...(forecast && { forecast: describeForecast(report, forecast) }),
     ...(warnings.length > 0 && { warnings }),
   };
+}
+
+/** Whether a controller that takes these entries over would then delete anything but bookkeeping and defaults. */
+function exposesValues(type: ObjectType, taken: Entry[], entries: Entry[]): boolean {
+  const held = ownedFields(except(entries, taken));
+  return leavesOf(ownedFields(taken)).some(
+    (path) => !hasWithin(held, path) && !isBookkeeping(path, {}) && !isServerDefault(type, path),
+  );
 }

@@ -37,13 +37,15 @@ export function* outcome(page: Page, report: Report, shown?: Report): Iterable<s
     ...topicsOf(report, names).last,
   ].filter(hasFindings);
   const totals = wentAsShown ? [page.heading(summarySentence(report))] : answerBlock(page, report);
+  const journals = report.journals.filter((path) => !shown?.journals.includes(path));
   const blocks = [
     isIdle ? [] : totals,
     ...fitTopics(page, topics, OUTCOME_ROOM).values(),
-    ...closingBlocks(page, {
-      ...report,
-      journals: report.journals.filter((path) => !shown?.journals.includes(path)),
-    }),
+    ...closingBlocks(
+      page,
+      { ...report, journals },
+      report.command === 'undo' ? 'Journal of this undo' : undefined,
+    ),
   ];
   if (shown && blocks.flat().length > 0) yield '\n';
   yield* paragraphs(blocks);

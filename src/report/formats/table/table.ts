@@ -57,10 +57,14 @@ export function answerBlock(page: Page, report: Report): string[] {
   ];
 }
 
-export function closingBlocks(page: Page, { journals, next }: Pick<Report, 'journals' | 'next'>): string[][] {
+export function closingBlocks(
+  page: Page,
+  { journals, next }: Pick<Report, 'journals' | 'next'>,
+  label = 'Journal',
+): string[][] {
   const steps = next.map(({ purpose, command }) => ({ text: `${purpose}:`, command }));
   return [
-    journals.map((journal) => page.line(`Journal: ${journal}`)),
+    journals.map((journal) => page.line(`${label}: ${journal}`)),
     topicBlock(page, { title: 'Next', findings: steps }),
   ];
 }
