@@ -206,6 +206,23 @@ test.each([
   expect(managersOf(await api.get(deployment(namespace, 'web'))).length).toBe(code === 2 ? 2 : 1);
 });
 
+test('a --keep is checked against orphans too', async () => {
+  const { namespace, run } = await sandbox();
+  const whole = configMap(namespace, 'web', { a: '1', hotfix: '1' });
+  await api.create('kubectl-create', whole);
+  await api.apply(FLUX, configMap(namespace, 'web', { a: '1' }));
+  await api.forget('kubectl-create', whole);
+  const keeping = (flag) => run('migrate', 'cm/web', '-n', namespace, '--yes', '--orphans', '--keep', flag);
+
+  const before = await api.get(whole);
+  const mistyped = await keeping('.data.Hotfix');
+  expect([mistyped.code, mistyped.stderr]).toEqual([2, expect.stringContaining('--keep .data.hotfix?')]);
+  expect(await api.get(whole)).toEqual(before);
+
+  expect((await keeping('.data.hotfix')).json.warnings.join()).not.toContain('matches no');
+  expect(managersOf(await api.get(whole))).toContain('fieldmend-kept');
+});
+
 test('--now asks for a source before it deletes a kept value that may have overwritten Git', async () => {
   const { namespace, migrate } = await sandbox('deploy/web');
   const web = deployment(namespace, 'web', { replicas: 3 });

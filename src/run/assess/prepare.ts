@@ -113,6 +113,7 @@ export async function prepareOnce(
   }
 
   const { plan, after, forecast, content } = assessment;
+  instructions.onAssessed?.(subject, plan);
   const report = withVerdict(describePlan(subject, plan, [...warnings, ...assessment.warnings]), checked);
   if (plan.status === 'fixable' || forecast.byController) report.forecast = describeForecast(live, forecast);
   if (plan.status !== 'fixable') return { type, instructions, report };

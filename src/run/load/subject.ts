@@ -2,7 +2,7 @@ import { deployedState, type Apps, type Deployed } from '../../deployers/index.j
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Subject } from '../../plan/index.js';
+import type { Plan, Subject } from '../../plan/index.js';
 import { keepRulesFor, policyFor, whyIgnored, type KeepRule, type Policy } from '../../policy/index.js';
 
 /** What to look at, and by which rules. */
@@ -18,6 +18,8 @@ export interface Instructions {
   policy: Policy;
   source?: Source;
   invocation?: Invocation;
+  /** Hears of each plan that was made with the object's content. */
+  onAssessed?: (subject: Subject, plan: Plan) => void;
 }
 
 /** The flags of this run that a printed remedy must repeat. */

@@ -24,7 +24,7 @@ export interface Scanned {
 
 /**
  * Plans every object in scope from its metadata and adds it to `builder`,
- * except those that `claim` takes for a closer look.
+ * except those that `claim` takes for a closer look. Resolves to the flags that have matched nothing so far.
  */
 export async function survey(
   session: Session,
@@ -106,12 +106,7 @@ export async function survey(
   builder.contexts.push(context);
   builder.expired = expiredRules(job.policy.config);
   builder.errors.push(...gaps.map((gap) => ({ context, ...gap })));
-  for (const warning of [
-    ...scope.warnings,
-    ...(job.source?.warnings ?? []),
-    ...apps.releases.warnings,
-    ...unmatched.warnings(),
-  ])
+  for (const warning of [...scope.warnings, ...(job.source?.warnings ?? []), ...apps.releases.warnings])
     builder.warnings.add(warning);
   return unmatched;
 }

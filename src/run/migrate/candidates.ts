@@ -4,6 +4,7 @@ import { unprotectedByForecast } from '../assess/assess.js';
 import type { Candidate } from '../assess/prepare.js';
 import type { Job } from '../load/subject.js';
 import { survey, type Scanned } from '../load/survey.js';
+import type { UnmatchedFlags } from '../load/unmatched-flags.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
 
@@ -17,15 +18,14 @@ export async function findCandidates(
   builder: ReportBuilder,
   progress: Progress,
   alsoWanted: (scanned: Scanned) => boolean = () => false,
-): Promise<Candidate[]> {
+): Promise<{ candidates: Candidate[]; unmatched: UnmatchedFlags }> {
   const candidates: Candidate[] = [];
   const unmatched = await survey(session, job, builder, progress, (scanned) => {
     const wanted = mayHaveWork(scanned) || alsoWanted(scanned);
     if (wanted) candidates.push({ type: scanned.type, report: scanned.report });
     return wanted;
   });
-  unmatched.refuseTypos();
-  return candidates.sort((a, b) => compareObjects(a.report, b.report));
+  return { candidates: candidates.sort((a, b) => compareObjects(a.report, b.report)), unmatched };
 }
 
 function mayHaveWork({ subject: { policy, next, delivery }, plan }: Scanned): boolean {

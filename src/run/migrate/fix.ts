@@ -46,13 +46,15 @@ export function fix(
   return Session.use(connection, async (session) => {
     const journal = await Journal.prepare('migrate', await session.stamp(), options.journal, job.policy.now);
     const builder = new ReportBuilder('migrate');
-    const candidates = await findCandidates(
+    const { candidates, unmatched } = await findCandidates(
       session,
       job,
       builder,
       ui.progress,
       ({ plan }) => plan.status === 'review',
     );
+    unmatched.refuseTypos();
+    for (const warning of unmatched.warnings()) builder.warnings.add(warning);
     const writing = { session, journal, builder, ui };
     const waves = job.policy.now ? new Waves(options.waves) : undefined;
     const selection = new Selection({}, waves);

@@ -9,7 +9,7 @@ import { execute } from '../execute/execute.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
 import { listedCandidates } from '../load/listed.js';
-import type { Job } from '../load/subject.js';
+import type { Instructions, Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { findCandidates } from './candidates.js';
@@ -68,7 +68,10 @@ async function propose(
   ui: Ui,
 ): Promise<Batch> {
   const rest = new ReportBuilder('migrate');
-  const found = await findCandidates(session, job, rest, ui.progress);
+  const { candidates: found, unmatched } = await findCandidates(session, job, rest, ui.progress);
+  // A flag may name an orphan, which only a forecast finds.
+  if (!job.policy.orphans) unmatched.refuseTypos();
+  const instructions: Instructions = { ...job, onAssessed: (subject, plan) => unmatched.see(subject, plan) };
   const candidates = selection.prefersDeletions ? canaryOrder(found) : found;
   // A canary looks at too few of them for lists to pay.
   const listed = options.limit === undefined ? listedCandidates(session.cluster, candidates) : undefined;
@@ -79,7 +82,7 @@ async function propose(
     // A canary need not wait for the forecasts of a whole cluster.
     if (selection.isFull || ui.interrupted.aborted)
       return { candidate, prepared: { ...candidate, instructions: job } };
-    const prepared = await prepare(session, candidate, job, await listed?.(candidate));
+    const prepared = await prepare(session, candidate, instructions, await listed?.(candidate));
     return { candidate, prepared: options.dryRun ? await execute(session, prepared, undefined) : prepared };
   }
 
@@ -112,7 +115,9 @@ async function propose(
     else select(prepared);
   }
   passedOver.forEach(select);
-  for (const warning of (await session.apps()).releases.warnings) rest.warnings.add(warning);
+  unmatched.refuseTypos();
+  for (const warning of [...unmatched.warnings(), ...(await session.apps()).releases.warnings])
+    rest.warnings.add(warning);
   return { chosen, rest };
 }
 

@@ -8,7 +8,8 @@ import type { Progress } from '../ui.js';
 export function scan(fleet: Fleet, job: Job, progress: Progress): Promise<Report> {
   return visitFleet(fleet, { command: 'scan', preview: true }, async (session) => {
     const builder = new ReportBuilder('scan');
-    await survey(session, job, builder, progress);
+    const unmatched = await survey(session, job, builder, progress);
+    for (const warning of unmatched.warnings()) builder.warnings.add(warning);
     if (job.policy.orphans) {
       builder.warnings.add(
         'scan reads no content, so it can only suspect orphans. `migrate --dry-run --orphans` finds them all.',
