@@ -8,7 +8,7 @@ export interface Decided {
   decisions: Decision[];
 }
 
-const CAPACITY = 200_000;
+const CAPACITY = 50_000;
 const REMEMBERED_AT_ONCE = 500;
 /** Null for an input that has been seen once. */
 const known = new ValueTable<Decided | null>(CAPACITY);

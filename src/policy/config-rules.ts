@@ -21,8 +21,8 @@ export function keepRulesFor(config: Config | undefined, object: KubeObject): Ke
 
 /** The policy for one object: the flags, and what the config file adds to them for it. */
 export function policyFor(policy: Policy, object: KubeObject): Policy {
+  if (!policy.config) return policy;
   const { config, ...flags } = policy;
-  if (!config) return policy;
   const { old = [], live = [] } = config.managers ?? {};
   const managers = (object.metadata.managedFields ?? []).map(({ manager = '' }) => manager);
   return {

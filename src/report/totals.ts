@@ -40,6 +40,7 @@ export const deletesNow = ({ objects }: Report): boolean => objects.some(({ fore
 
 /** The riskiest first, and otherwise in the order given. */
 export function byRisk<Item>(items: readonly Item[], riskIn: (item: Item) => Risk | undefined): Item[] {
+  if (items.length < 2) return [...items];
   const groups = groupBy(items, riskIn);
   return [...RISKS, undefined].flatMap((risk) => groups.get(risk) ?? []);
 }

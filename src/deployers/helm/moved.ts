@@ -15,7 +15,7 @@ type Seen = ObjectRef & {
 
 /** Finds the objects that stayed with Helm when most of their release went to another deployer. An upgrade would fail on the others. */
 export class MovedReleases {
-  private readonly elsewhere = new Set<string>();
+  private readonly elsewhere: Seen[] = [];
   private readonly stayers: Seen[] = [];
 
   constructor(private readonly releases: Releases) {}
@@ -23,14 +23,16 @@ export class MovedReleases {
   see(report: Seen): void {
     if (report.release && report.reason === 'client-side') this.stayers.push(report);
     else if (report.target !== undefined && !deployerNamed(report.target)?.usesRelease)
-      this.elsewhere.add(objectKey(report));
+      this.elsewhere.push(report);
   }
 
   /** Rewrites the hints of the reports that it has seen. */
   markLeftBehind(): void {
+    if (this.stayers.length === 0) return;
+    const moved = new Set(this.elsewhere.map(objectKey));
     const hasMoved = memoized((release: Release | undefined) => {
       const keys = [...(release?.deployed?.manifests.keys() ?? [])];
-      return keys.filter((key) => this.elsewhere.has(key)).length * 2 >= Math.max(keys.length, 1);
+      return keys.filter((key) => moved.has(key)).length * 2 >= Math.max(keys.length, 1);
     });
     for (const report of this.stayers) {
       if (!report.release || !hasMoved(this.releases.get(report.release))) continue;

@@ -3,8 +3,6 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP } from 'node:net';
 import { checkServerIdentity, type ConnectionOptions } from 'node:tls';
-import { HttpsProxyAgent } from 'https-proxy-agent';
-import { SocksProxyAgent } from 'socks-proxy-agent';
 import { messageOf } from '../../errors.js';
 import { readAuthority } from '../config/authority.js';
 import { brokenContext, type Context } from '../config/context.js';
@@ -84,9 +82,11 @@ async function agentFor(context: Context, proxy: URL | undefined, signal: AbortS
   if (!proxy)
     return context.server.protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
   if (proxy.protocol.startsWith('socks')) {
+    const { SocksProxyAgent } = await import('socks-proxy-agent');
     // kubectl lets the proxy resolve the name, which this library spells socks5h.
     return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
   }
+  const { HttpsProxyAgent } = await import('https-proxy-agent');
   const tls = proxy.protocol === 'https:' && (await proxyTls(context));
   return new HttpsProxyAgent(proxy, { ...options, signal, ...tls });
 }

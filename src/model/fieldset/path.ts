@@ -19,14 +19,17 @@ export class FieldSetError extends Error {
   override readonly name = 'FieldSetError';
 }
 
-export const field = (name: string): Element => `f:${name}`;
+// A string that is made anew has to be hashed anew, and these two are the keys of most lookups.
+export const field = memoized((name: string): Element => `f:${name}`);
+const nameIn = memoized((element: Element) => element.slice(2));
+
 export const fieldPath = (...names: string[]): Path => names.map(field);
 export const keyedItem = (keys: JsonObject): Element => `k:${sortedJson(keys)}`;
 export const valueItem = (value: Json): Element => `v:${sortedJson(value)}`;
 
 export const isItem = (element: Element | undefined): boolean => element !== undefined && element[0] !== 'f';
 export const fieldName = (element: Element | undefined): string | undefined =>
-  element?.[0] === 'f' ? element.slice(2) : undefined;
+  element?.[0] === 'f' ? nameIn(element) : undefined;
 
 export const parseElement = memoized((element: string): Step => {
   const body = element.slice(2);

@@ -85,41 +85,44 @@ export function filter(set: FieldSet, test: (path: Path) => boolean): FieldSet {
 }
 
 export function union(...sets: FieldSet[]): FieldSet {
-  const filled = sets.filter((set) => !isEmpty(set));
-  if (filled.length < 2) return filled[0] ?? EMPTY;
-  const parts = new Map<Element, FieldSet[]>();
-  for (const set of filled) {
-    for (const [element, child] of set.children) {
-      const twins = parts.get(element);
-      if (twins) twins.push(child);
-      else parts.set(element, [child]);
-    }
-  }
-  const children = new Map<Element, FieldSet>();
-  for (const [element, twins] of parts) children.set(element, union(...twins));
-  return { member: filled.some(({ member }) => member), children };
+  if (sets.length <= 2) return unionOfTwo(sets[0] ?? EMPTY, sets[1] ?? EMPTY);
+  const half = sets.length >> 1;
+  return unionOfTwo(union(...sets.slice(0, half)), union(...sets.slice(half)));
+}
+
+function unionOfTwo(a: FieldSet, b: FieldSet): FieldSet {
+  if (isEmpty(b) || a === b) return a;
+  if (isEmpty(a)) return b;
+  const children = new Map(a.children);
+  for (const [element, child] of b.children)
+    children.set(element, unionOfTwo(children.get(element) ?? EMPTY, child));
+  return { member: a.member || b.member, children };
 }
 
 export function intersection(a: FieldSet, b: FieldSet): FieldSet {
-  return combine(a, b, (inA, inB) => inA && inB);
+  return partOf(a, b, true);
 }
 
 export function difference(a: FieldSet, b: FieldSet): FieldSet {
-  return combine(a, b, (inA, inB) => inA && !inB);
+  return partOf(a, b, false);
 }
 
 export function equal(a: FieldSet, b: FieldSet): boolean {
   if (a.member !== b.member || a.children.size !== b.children.size) return false;
-  return [...a.children].every(([element, child]) => equal(child, b.children.get(element) ?? EMPTY));
+  for (const [element, child] of a.children)
+    if (!equal(child, b.children.get(element) ?? EMPTY)) return false;
+  return true;
 }
 
-function combine(a: FieldSet, b: FieldSet, keeps: (inA: boolean, inB: boolean) => boolean): FieldSet {
-  if (isEmpty(b)) return keeps(true, false) ? a : EMPTY;
-  if (isEmpty(a)) return keeps(false, true) ? b : EMPTY;
+/** The members of `a` that are in `b`, or those that are not. */
+function partOf(a: FieldSet, b: FieldSet, isInB: boolean): FieldSet {
+  if (isEmpty(b)) return isInB ? EMPTY : a;
+  const member = a.member && b.member === isInB;
+  if (a.children.size === 0) return member ? LEAF : EMPTY;
   const children = new Map<Element, FieldSet>();
-  for (const element of new Set([...a.children.keys(), ...b.children.keys()])) {
-    const child = combine(a.children.get(element) ?? EMPTY, b.children.get(element) ?? EMPTY, keeps);
-    if (!isEmpty(child)) children.set(element, child);
+  for (const [element, child] of a.children) {
+    const part = partOf(child, b.children.get(element) ?? EMPTY, isInB);
+    if (!isEmpty(part)) children.set(element, part);
   }
-  return { member: keeps(a.member, b.member), children };
+  return { member, children };
 }

@@ -10,31 +10,33 @@ interface Node<Value> extends Slot<Value> {
   others: Map<unknown, Node<Value>> | undefined;
 }
 
-const [LIST, MAP, END] = [Symbol('list'), Symbol('map'), Symbol('end')];
-
-const nodeFor = <Value>(token: unknown): Node<Value> => ({ token, first: undefined, others: undefined });
+const nodeFor = <Value>(token?: unknown): Node<Value> => ({ token, first: undefined, others: undefined });
 
 /**
  * A table keyed by plain data, the order of keys included. It is a trie of their parts, which is much faster than
  * making a string of each key. It starts afresh when it holds more parts than `capacity`.
  */
 export class ValueTable<Value> {
-  private root = nodeFor<Value>(undefined);
+  private lists = nodeFor<Value>();
+  private maps = nodeFor<Value>();
   private size = 0;
 
   constructor(private readonly capacity: number) {}
 
   slotFor(key: unknown): Slot<Value> {
-    if (this.size > this.capacity) [this.root, this.size] = [nodeFor(undefined), 0];
-    return this.walk(this.root, key);
+    if (this.size > this.capacity) [this.lists, this.maps, this.size] = [nodeFor(), nodeFor(), 0];
+    return this.step(this.lists, this.tokenOf(key));
   }
 
-  private walk(from: Node<Value>, data: unknown): Node<Value> {
-    if (typeof data !== 'object' || data === null) return this.step(from, data);
-    let node = this.step(from, Array.isArray(data) ? LIST : MAP);
-    if (Array.isArray(data)) for (const item of data) node = this.walk(node, item);
-    else for (const name in data) node = this.walk(this.step(node, name), data[name as keyof typeof data]);
-    return this.step(node, END);
+  /** A map or list stands for itself by its own node, so keys that differ in one place share all the rest. */
+  private tokenOf(data: unknown): unknown {
+    if (typeof data !== 'object' || data === null) return data;
+    let node = Array.isArray(data) ? this.lists : this.maps;
+    if (Array.isArray(data)) for (const item of data) node = this.step(node, this.tokenOf(item));
+    else
+      for (const name in data)
+        node = this.step(this.step(node, name), this.tokenOf(data[name as keyof typeof data]));
+    return node;
   }
 
   private step(from: Node<Value>, token: unknown): Node<Value> {
