@@ -14,6 +14,8 @@ import {
   type Settlement,
 } from './format.js';
 
+const OUTCOME_DELAY_MS = 50;
+
 export type Announcement = Omit<Intent, 'type' | 'id' | 'time' | 'after'>;
 
 /** Nothing more may be written to the cluster. */
@@ -37,6 +39,7 @@ export class Journal {
   private queued: string[] = [];
   private nextFlush?: Promise<void>;
   private lastFlush = Promise.resolve();
+  private outcomeTimer?: NodeJS.Timeout;
 
   private constructor(
     command: Header['command'],
@@ -102,9 +105,7 @@ export class Journal {
     const record: Recorder = async (after) => {
       await this.append({ type: 'intent', id, time: new Date().toISOString(), ...announcement, after });
       this.used = true;
-      // An outcome that cannot be stored leaves the write as `unknown`, which undo handles; `failure` tells of it.
-      return (outcome, actual) =>
-        void this.append({ type: 'outcome', id, outcome, after: actual }).catch(() => undefined);
+      return (outcome, actual) => this.appendSoon({ type: 'outcome', id, outcome, after: actual });
     };
     return { id, record };
   }
@@ -124,13 +125,33 @@ export class Journal {
   }
 
   async close(): Promise<void> {
+    this.flushOutcomes();
     await this.lastFlush;
     await this.file?.close().catch(() => undefined);
   }
 
   /** Resolves once the line is on disk. Lines that arrive during a flush share the next one. */
-  private append(line: Intent | Settlement | HealthChecked): Promise<void> {
+  private append(line: Intent | HealthChecked): Promise<void> {
     this.queued.push(`${stringifyJson(line)}\n`);
+    return this.requestFlush();
+  }
+
+  /**
+   * Nothing waits for an outcome, so it goes with the next write's intent if that comes in time. One that is never
+   * stored leaves the write as `unknown`, which undo handles; `failure` tells of it.
+   */
+  private appendSoon(line: Settlement): void {
+    this.queued.push(`${stringifyJson(line)}\n`);
+    this.outcomeTimer ??= setTimeout(() => this.flushOutcomes(), OUTCOME_DELAY_MS);
+  }
+
+  private flushOutcomes(): void {
+    clearTimeout(this.outcomeTimer);
+    this.outcomeTimer = undefined;
+    if (this.queued.length > 0) void this.requestFlush();
+  }
+
+  private requestFlush(): Promise<void> {
     if (!this.nextFlush) {
       this.nextFlush = this.lastFlush.then(() => this.flush());
       this.lastFlush = this.nextFlush.catch(() => undefined);
