@@ -60,20 +60,24 @@ export function projectApply(handover: Handover): Projection {
   const isInvisible = (path: Path) =>
     shape !== undefined && !has(shape, path) && jsonEqual(resolve(live, path), []);
 
-  function prunedUnder(last: FieldSet, holders: FieldSet, wanted: Json | undefined, parent: Path): Path[] {
-    return [...last.children].flatMap(([element, child]) => {
-      const path = [...parent, element];
+  const dropped: Path[] = [];
+  function findDropped(last: FieldSet, holders: FieldSet, wanted: Json | undefined, parent: Path): void {
+    last.children.forEach((child, element) => {
       const holder = holders.children.get(element) ?? EMPTY;
+      if (holder === child) return;
+      const path = [...parent, element];
       const value = childAt(wanted, element);
       const isMetadata = path.length === 1 && element === field('metadata');
       const gone = goesWhole(path)
         ? child.member && !holder.member && value === undefined
         : isEmpty(holder) && !isMetadata && !claimsAnything(value, subsetAt(known, path));
-      return gone ? [path] : prunedUnder(child, holder, value, path);
+      if (gone) dropped.push(path);
+      else findDropped(child, holder, value, path);
     });
   }
 
-  const pruned = prunedUnder(ownedFields(after.filter(isTarget)), held, manifest, []).filter(
+  findDropped(ownedFields(after.filter(isTarget)), held, manifest, []);
+  const pruned = dropped.filter(
     (path) => (resolves(live, path) || has(shape ?? EMPTY, path)) && !isInvisible(path),
   );
   const remainder = withoutPaths(merged, setOf(pruned));

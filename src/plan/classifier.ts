@@ -139,7 +139,7 @@ export class Classifier {
   /** The rules by which the forecast holds the path, or a part of it. */
   forecastGuards(path: Path): Rule[] {
     const { holds } = this.content;
-    return holds ? [...holds].filter(([, held]) => overlaps(held, path)).map(([rule]) => rule) : [];
+    return holds?.size ? [...holds].filter(([, held]) => overlaps(held, path)).map(([rule]) => rule) : [];
   }
 
   /** The rule by which the forecast holds the path, if no flag can override it. */

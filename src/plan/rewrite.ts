@@ -1,3 +1,4 @@
+import { memoized } from '../model/fieldset/memo.js';
 import { difference, EMPTY, setOf } from '../model/fieldset/set.js';
 import {
   DELETER,
@@ -15,10 +16,11 @@ import { applyRelabels } from './relabels.js';
 /** The entries that carry out the plan. An entry that has to be made is dated `now`. */
 export function rewriteEntries(before: Entry[], plan: Plan, now: string): Entry[] {
   const moving = plan.decisions.filter(moves);
+  const idOf = memoized<Identity, string>(entryId);
   const lasting = before.filter(({ manager }) => manager !== DELETER);
   const remaining = applyRelabels(lasting, plan.relabels).map((entry) => {
     const id = entryId(entry);
-    const given = moving.filter(({ owner }) => entryId(owner) === id);
+    const given = moving.filter(({ owner }) => idOf(owner) === id);
     const fields = difference(entry.fields, setOf(given.map(({ path }) => path)));
     // The target's entry is at another version only where its own is no longer served.
     const isTarget = isApplyOf(entry, plan.target) && moving.length > 0;
@@ -29,8 +31,9 @@ export function rewriteEntries(before: Entry[], plan: Plan, now: string): Entry[
   for (const decision of moving) {
     const heir = heirOf(decision, plan);
     if (!heir) continue;
-    const share = received.get(entryId(heir)) ?? { heir, decisions: [] };
-    received.set(entryId(heir), share);
+    const id = entryId(heir);
+    const share = received.get(id) ?? { heir, decisions: [] };
+    received.set(id, share);
     share.decisions.push(decision);
   }
   const additions = [...received.values()].map(({ heir, decisions }) => ({

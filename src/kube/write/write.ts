@@ -12,6 +12,7 @@ import {
 } from '../../model/fieldset/set.js';
 import type { PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
+import { jsonEqual } from '../../model/json/value.js';
 import { contentOf, TEMPLATE_GENERATION } from '../../model/object/content.js';
 import type { KubeObject, ManagedFieldsEntry, ObjectRef } from '../../model/object/object.js';
 import {
@@ -52,8 +53,11 @@ export type Flaw = 'wiped' | 'entries' | 'content';
 /** What is wrong with the server's answer to the write, if anything. `content`: the entries are as intended. */
 export function flawIn(answer: KubeObject, write: Write): Flaw | undefined {
   if (isWiped(answer, write)) return 'wiped';
-  const [actual, intended] = [parseEntries(answer.metadata.managedFields), parseEntries(write.after)];
-  if (!sameOwnership(checkable(actual, write), checkable(intended, write))) return 'entries';
+  const { managedFields } = answer.metadata;
+  const owners = (entries?: ManagedFieldsEntry[]) => checkable(parseEntries(entries), write);
+  const isAsSent =
+    jsonEqual(managedFields, write.after) || sameOwnership(owners(managedFields), owners(write.after));
+  if (!isAsSent) return 'entries';
   return fingerprintOf(answer) === write.fingerprint ? undefined : 'content';
 }
 

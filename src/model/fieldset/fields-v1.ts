@@ -12,7 +12,7 @@ export function parseFieldsV1(fieldsV1: Json | undefined): FieldSet {
 
 export function printFieldsV1(set: FieldSet): JsonObject {
   const printed: JsonObject = set.member && set.children.size > 0 ? { [SELF]: {} } : {};
-  for (const [element, child] of set.children) printed[element] = printFieldsV1(child);
+  set.children.forEach((child, element) => (printed[element] = printFieldsV1(child)));
   return printed;
 }
 

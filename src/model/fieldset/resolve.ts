@@ -32,7 +32,9 @@ export function resolves(root: Json | undefined, path: Path): boolean {
 export function childAt(value: Json | undefined, element: Element): Json | undefined {
   const name = fieldName(element);
   if (name !== undefined) return getField(value, name);
-  return Array.isArray(value) ? value[positionsOf(value, element)[0] ?? -1] : undefined;
+  if (!Array.isArray(value)) return undefined;
+  if (value.length < WORTH_INDEXING) return value.find(itemMatcher(element));
+  return value[positionsOf(value, element)[0] ?? -1];
 }
 
 /** Where the items that `element` names stand, in order. There may be several: lists can hold duplicates. */
@@ -61,7 +63,7 @@ const indexesOf = weaklyMemoized((list: readonly Json[]) =>
 );
 
 /** A test for the list items that `element` names. */
-export function itemMatcher(element: Element): (item: Json, index: number) => boolean {
+export const itemMatcher = memoized((element: Element): ((item: Json, index: number) => boolean) => {
   const step = parseElement(element);
   switch (step.type) {
     case 'field':
@@ -73,12 +75,18 @@ export function itemMatcher(element: Element): (item: Json, index: number) => bo
     case 'keys': {
       const keys = Object.entries(step.keys);
       // A manifest may leave a key to its default, which only a CRD's schema knows; the other keys decide.
-      return (item) =>
-        keys.some(([name]) => keyOf(item, name) !== undefined) &&
-        keys.every(([name, value]) => jsonEqual(keyOf(item, name) ?? value, value));
+      return (item) => {
+        let hasKey = false;
+        for (const [name, value] of keys) {
+          const key = keyOf(item, name);
+          if (key !== undefined && !jsonEqual(key, value)) return false;
+          hasKey ||= key !== undefined;
+        }
+        return hasKey;
+      };
     }
   }
-}
+});
 
 /** What the set holds of each of the list's items, by position. */
 export function itemSubsets(list: readonly Json[], set: FieldSet): FieldSet[] {

@@ -21,12 +21,15 @@ export function setOf(paths: Iterable<Path>): FieldSet {
     member: boolean;
     children: Map<Element, Draft>;
   }
-  const root: Draft = { member: false, children: new Map() };
+  // Most nodes are leaves, which share one empty map until they get a child.
+  const none = EMPTY.children as Draft['children'];
+  const root: Draft = { member: false, children: none };
   for (const path of paths) {
     let node = root;
     for (const element of path) {
-      const child = node.children.get(element) ?? { member: false, children: new Map() };
-      node.children.set(element, child);
+      if (node.children === none) node.children = new Map();
+      let child = node.children.get(element);
+      if (!child) node.children.set(element, (child = { member: false, children: none }));
       node = child;
     }
     node.member = true;
@@ -46,7 +49,7 @@ export function leavesOf(set: FieldSet, prefix: Path = []): Path[] {
 
 function collect(set: FieldSet, path: Path, isWanted: (node: FieldSet) => boolean, found: Path[]): Path[] {
   if (isWanted(set)) found.push(path);
-  for (const [element, child] of set.children) collect(child, [...path, element], isWanted, found);
+  set.children.forEach((child, element) => collect(child, [...path, element], isWanted, found));
   return found;
 }
 
@@ -81,7 +84,7 @@ export function overlaps(set: FieldSet, path: Path): boolean {
 }
 
 export function filter(set: FieldSet, test: (path: Path) => boolean): FieldSet {
-  return setOf(pathsOf(set).filter(test));
+  return difference(set, setOf(pathsOf(set).filter((path) => !test(path))));
 }
 
 export function union(...sets: FieldSet[]): FieldSet {
@@ -90,13 +93,18 @@ export function union(...sets: FieldSet[]): FieldSet {
   return unionOfTwo(union(...sets.slice(0, half)), union(...sets.slice(half)));
 }
 
+/** Sets mostly repeat each other, so whatever `b` does not add to is shared with `a`, not copied. */
 function unionOfTwo(a: FieldSet, b: FieldSet): FieldSet {
   if (isEmpty(b) || a === b) return a;
   if (isEmpty(a)) return b;
-  const children = new Map(a.children);
-  for (const [element, child] of b.children)
-    children.set(element, unionOfTwo(children.get(element) ?? EMPTY, child));
-  return { member: a.member || b.member, children };
+  let grown: Map<Element, FieldSet> | undefined;
+  b.children.forEach((child, element) => {
+    const own = a.children.get(element) ?? EMPTY;
+    const both = unionOfTwo(own, child);
+    if (both !== own) (grown ??= new Map(a.children)).set(element, both);
+  });
+  const member = a.member || b.member;
+  return !grown && member === a.member ? a : { member, children: grown ?? a.children };
 }
 
 export function intersection(a: FieldSet, b: FieldSet): FieldSet {
@@ -108,6 +116,7 @@ export function difference(a: FieldSet, b: FieldSet): FieldSet {
 }
 
 export function equal(a: FieldSet, b: FieldSet): boolean {
+  if (a === b) return true;
   if (a.member !== b.member || a.children.size !== b.children.size) return false;
   for (const [element, child] of a.children)
     if (!equal(child, b.children.get(element) ?? EMPTY)) return false;
@@ -117,12 +126,13 @@ export function equal(a: FieldSet, b: FieldSet): boolean {
 /** The members of `a` that are in `b`, or those that are not. */
 function partOf(a: FieldSet, b: FieldSet, isInB: boolean): FieldSet {
   if (isEmpty(b)) return isInB ? EMPTY : a;
+  if (a === b) return isInB ? a : EMPTY;
   const member = a.member && b.member === isInB;
-  if (a.children.size === 0) return member ? LEAF : EMPTY;
-  const children = new Map<Element, FieldSet>();
-  for (const [element, child] of a.children) {
+  let children: Map<Element, FieldSet> | undefined;
+  a.children.forEach((child, element) => {
     const part = partOf(child, b.children.get(element) ?? EMPTY, isInB);
-    if (!isEmpty(part)) children.set(element, part);
-  }
+    if (!isEmpty(part)) (children ??= new Map()).set(element, part);
+  });
+  if (!children) return member ? LEAF : EMPTY;
   return { member, children };
 }

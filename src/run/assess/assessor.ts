@@ -27,7 +27,15 @@ import {
 import type { KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isUpdateOf, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
-import { prunes, removals, valuePaths, type Findings, type Plan, type Subject } from '../../plan/index.js';
+import {
+  planObject,
+  prunes,
+  removals,
+  valuePaths,
+  type Findings,
+  type Plan,
+  type Subject,
+} from '../../plan/index.js';
 import { isUnprotected } from '../../policy/index.js';
 import { Drafter, type Draft, type Stage } from './draft.js';
 
@@ -73,47 +81,43 @@ export class Assessor {
   }
 
   async run(): Promise<Assessment> {
-    let draft = this.draft();
-    if (this.needsShape(draft)) {
-      this.shape = await this.runs.shape();
-      draft = this.draft();
-    }
-    draft = await this.withDefaultsTaken(draft);
+    const cautious = planObject(this.subject, this.known());
+    if (this.needsShape(cautious)) this.shape = await this.runs.shape();
+    let draft = await this.withDefaultsTaken(cautious);
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const outcome = await this.forecast(draft);
-      const findings = {
-        ...this.findings,
-        orphans: this.orphans,
-        defaults: this.defaults,
-        holds: this.holds,
-      };
-      if (outcome)
-        return { ...outcome, plan: draft.plan, after: draft.after, findings, warnings: [...this.warnings] };
+      if (outcome) {
+        const { plan, after } = draft;
+        return { ...outcome, plan, after, findings: this.known(), warnings: [...this.warnings] };
+      }
       draft = this.draft();
     }
     throw new Error('no safe plan was found: the forecast kept changing as fields were held back');
   }
 
   /** Without the server's view of its fields, the projection would have to guess at these objects. */
-  private needsShape({ plan }: Draft): boolean {
+  private needsShape(plan: Plan): boolean {
     if (plan.status !== 'fixable' && !this.findings.blockers) return false;
     if (this.subject.policy.orphans || this.subject.next) return true;
     return !isBuiltIn(this.live.apiVersion) && plan.decisions.some((each) => prunes(each) || each.ifDefault);
   }
 
-  private draft(holds: Findings['holds'] = this.holds): Draft {
-    const { defaults, orphans } = this;
-    return this.drafter.draft({ ...this.findings, defaults, orphans, holds }, this.shape);
+  private known(holds: Findings['holds'] = this.holds): Findings {
+    return { ...this.findings, defaults: this.defaults, orphans: this.orphans, holds };
+  }
+
+  private draft(holds?: Findings['holds']): Draft {
+    return this.drafter.draft(this.known(holds), this.shape);
   }
 
   /** Hopes first that every candidate is a default. It mostly is, and that dry run is then the forecast too. */
-  private async withDefaultsTaken(cautious: Draft): Promise<Draft> {
+  private async withDefaultsTaken(cautious: Plan): Promise<Draft> {
     // What the deployer still owns outlasts a removal, default or not, so there the apply's verdict stands.
     const { defaults: proven } = this.findings;
-    const candidates = valuePaths(cautious.plan, (decision) => decision.ifDefault === true).filter(
+    const candidates = valuePaths(cautious, (decision) => decision.ifDefault === true).filter(
       (path) => !proven || has(proven, path),
     );
-    if (candidates.length === 0) return cautious;
+    if (candidates.length === 0) return this.drafter.draft(this.known(), this.shape, cautious);
     this.defaults = setOf(candidates);
     const hopeful = this.draft();
     const trial = await this.drafter.tryOut(hopeful);

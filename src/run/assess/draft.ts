@@ -61,9 +61,8 @@ export class Drafter {
     this.before = parseEntries(runs.live.metadata.managedFields);
   }
 
-  draft(findings: Findings, shape: FieldSet | undefined): Draft {
+  draft(findings: Findings, shape: FieldSet | undefined, plan = planObject(this.subject, findings)): Draft {
     const { before } = this;
-    const plan = planObject(this.subject, findings);
     // Under a client-side deployer the handover is only imagined, to tell what would go with it.
     const isImagined = this.subject.delivery.clientSide !== undefined && !plan.skip;
     const after = rewriteEntries(before, isImagined ? { ...plan, target: DELETER } : plan, this.now);
@@ -119,8 +118,11 @@ export class Drafter {
     if (pruned.length === 0 && (!this.subject.next || this.stage === 'removal' || object === live))
       return { outcome: 'accepted', object: live };
     // The answer's entries tell how new lists are keyed, and the server tracks only an object that has some.
-    const tracked = { ...object, metadata: { ...object.metadata, managedFields: printEntries(after) } };
-    const trial = await this.runs.content(this.before.length > 0 ? object : tracked);
+    const tracked = () => ({
+      ...object,
+      metadata: { ...object.metadata, managedFields: printEntries(after) },
+    });
+    const trial = await this.runs.content(this.before.length > 0 ? object : tracked());
     if (trial.outcome !== 'accepted') return trial;
     const nulls = forbiddenNulls(projection, trial.object);
     if (nulls.length > 0) return { outcome: 'refused', message: `${namePaths(nulls)} would be left null` };
