@@ -42,6 +42,8 @@ export abstract class BaseCommand extends Command {
     for (const stream of [process.stdout, process.stderr])
       stream.removeAllListeners('error').on('error', () => undefined);
     refuseValuedSwitches(this.argv, this.ctor.flags);
+    // Most runs are over before the optimiser's inlining has earned back the time that it takes.
+    setFlagsFromString('--no-turbo-inlining');
     // V8 lets the heap grow fourfold between collections. That suits a short run; in a long one spent pages fill it.
     setTimeout(() => setFlagsFromString('--heap-growing-percent=60'), LONG_RUN_MS).unref();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.interrupt());
