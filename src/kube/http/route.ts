@@ -76,19 +76,10 @@ function proxyOf({ name, server, cluster }: Context): URL | undefined {
   return new URL(proxy);
 }
 
-/** `signal` ends the connections that an HTTP proxy has left half made, which no agent knows of yet. */
 async function agentFor(context: Context, proxy: URL | undefined, signal: AbortSignal): Promise<http.Agent> {
-  const options = { keepAlive: true };
-  if (!proxy)
-    return context.server.protocol === 'https:' ? new https.Agent(options) : new http.Agent(options);
-  if (proxy.protocol.startsWith('socks')) {
-    const { SocksProxyAgent } = await import('socks-proxy-agent');
-    // kubectl lets the proxy resolve the name, which this library spells socks5h.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), options);
-  }
-  const { HttpsProxyAgent } = await import('https-proxy-agent');
-  const tls = proxy.protocol === 'https:' && (await proxyTls(context));
-  return new HttpsProxyAgent(proxy, { ...options, signal, ...tls });
+  if (!proxy) return new (context.server.protocol === 'https:' ? https : http).Agent({ keepAlive: true });
+  const { proxyAgent } = await import('./proxy-agent.js');
+  return proxyAgent(proxy, signal, proxy.protocol === 'https:' ? await proxyTls(context) : undefined);
 }
 
 /** kubectl holds a proxy to the cluster's own TLS settings. */
