@@ -19,7 +19,9 @@ export const collateralGuard = {
     const { runs, live, projection, claimed } = proposal;
     const shape = prunesOpaqueValue(live, projection, claimed) ? await proposal.askShape() : proposal.shape;
     const casualties = unownedCasualties(live, projection, claimed, shape);
-    return proposal.unownedValues(except(casualties, await backWithTheirMap(runs, projection, casualties)));
+    // While their map stands, a second run with --orphans would take them, so the first has to.
+    const returning = proposal.takesOrphans ? [] : await backWithTheirMap(runs, projection, casualties);
+    return proposal.unownedValues(except(casualties, returning));
   },
 } as const satisfies Guard;
 

@@ -60,6 +60,8 @@ export interface Proposal {
   ownUpdates: FieldSet;
   /** What anyone owns, and the unowned values found so far. */
   claimed: FieldSet;
+  /** Unowned values count as leftovers. */
+  takesOrphans: boolean;
   /** The target's Apply entry. */
   applied: FieldSet;
   /** The server's view of the object's fields, if it has been asked for. */

@@ -191,6 +191,7 @@ export class Assessor {
       ),
       warn: (message) => this.warnings.add(message),
       claimed: union(this.owned, this.orphans ?? EMPTY),
+      takesOrphans: this.subject.policy.orphans,
       applied: ownedFields(this.drafter.before.filter((entry) => isApplyOf(entry, plan.target))),
       shape: this.shape,
       askShape: async () => (this.shape ??= await this.runs.shape()),

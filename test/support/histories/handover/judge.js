@@ -125,7 +125,7 @@ export function tally(record, count) {
   count('changes forecast', forecast.changes.filter((change) => !change.bookkeeping).length);
   count('rollouts forecast', forecast.rollout);
   count('undo must be exact', isSettled(record));
-  count('undo refused', record.reports.undo.status === 'failed');
+  count('undo refused', record.reports.undo?.status === 'failed');
   for (const { action, rule } of fields) if (action === 'keep') count(`fields kept as ${rule ?? 'asked'}`);
   for (const [flag, isItsDoing] of Object.entries(DECIDED_BY)) {
     if (record.history.flags.some((given) => given.startsWith(`${flag}=`)))
