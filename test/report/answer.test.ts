@@ -138,6 +138,8 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
       report([object('a', { app, forecast: forecast([data('left')], { now: true }) })]),
     );
     expect(text).toContain('Will be deleted now');
+    // Under a client-side deployer, all that goes from an object may be kubectl's old last-applied.
+    expect(text).toContain('0 only in ownership or bookkeeping');
     expect(text).not.toMatch(/deleted at the next reconcile|changes only ownership|prunes within/);
   });
 

@@ -111,7 +111,8 @@ function* migrationTotals(report: Report, names: Names): Iterable<string> {
     const migrated = `${count(written.length, 'object')} ${preview ? 'to migrate' : 'migrated'}`;
     const affected = new Set([...changing, ...written.filter((each) => manifestChangesOf(each).length > 0)])
       .size;
-    yield `${migrated}: ${number(affected)} ${isDone ? 'changed' : 'will change'}, ${number(written.length - affected)} only in ownership`;
+    const unaffected = `${number(written.length - affected)} only in ownership${deletesNow(report) ? ' or bookkeeping' : ''}`;
+    yield `${migrated}: ${number(affected)} ${isDone ? 'changed' : 'will change'}, ${unaffected}`;
     yield `${describeValues(totals)}${when}${riskSuffix(changing.flatMap(leftoversOf))}`;
     yield `${count(rolling.length, 'workload')} ${isDone ? 'rolled' : 'will roll'}${rolling.length > 0 ? `: ${names.some(rolling, 3)}` : ''}`;
   }
