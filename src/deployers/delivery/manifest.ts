@@ -3,7 +3,7 @@ import { EMPTY, has, type FieldSet } from '../../model/fieldset/set.js';
 import { isBookkeeping } from '../../model/object/bookkeeping.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
-import { isStale, ownerOf, type Cast, type Policy } from '../../policy/index.js';
+import { ownerOf, type Cast, type Policy } from '../../policy/index.js';
 import type { Marks } from '../apps/app.js';
 
 type MarkMap = keyof Marks;
@@ -43,7 +43,10 @@ export function asApplied(
   };
 }
 
-/** With no record to tell, a label or annotation that the target has and no stale manager shares is taken to be its own addition. */
+/**
+ * With no record to tell, a label or annotation that the target has is taken to be its own addition, unless a stale
+ * manager shares it, or did until an earlier run kept it.
+ */
 export function presumedAdded(
   object: KubeObject,
   cast: Cast,
@@ -57,6 +60,6 @@ export function presumedAdded(
     const roles = entries
       .filter((entry) => has(entry.fields, path))
       .map((entry) => ownerOf(entry, cast, policy.from).role);
-    return roles.includes('target') && !roles.some(isStale);
+    return roles.includes('target') && roles.every((role) => role === 'target' || role === 'live');
   };
 }
