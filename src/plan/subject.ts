@@ -54,7 +54,7 @@ export interface Findings {
   holds?: ReadonlyMap<Rule, FieldSet>;
   /** Kept paths that are to be judged again as leftovers. */
   released?: FieldSet;
-  /** Leftovers that `--now` does not remove, because they would fall back to the wrong default. */
+  /** Leftovers that `--now` only hands over, because they can go only together with the deployer's next apply. */
   premature?: FieldSet;
   /** The server can be asked, so what fieldmend-held has is judged again. */
   rejudge?: boolean;

@@ -47,6 +47,11 @@ export function leavesOf(set: FieldSet, prefix: Path = []): Path[] {
   return collect(set, prefix, ({ member, children }) => member && children.size === 0, []);
 }
 
+/** The paths with a member beneath them, whether or not they are members themselves. */
+export function parentsIn(set: FieldSet): Path[] {
+  return collect(set, [], ({ children }) => children.size > 0, []);
+}
+
 function collect(set: FieldSet, path: Path, isWanted: (node: FieldSet) => boolean, found: Path[]): Path[] {
   if (isWanted(set)) found.push(path);
   set.children.forEach((child, element) => collect(child, [...path, element], isWanted, found));

@@ -11,8 +11,16 @@ import {
 } from '../../forecast/index.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
-import { difference, EMPTY, filter, union, type FieldSet } from '../../model/fieldset/set.js';
-import type { Json } from '../../model/json/value.js';
+import {
+  difference,
+  EMPTY,
+  filter,
+  parentsIn,
+  setOf,
+  union,
+  type FieldSet,
+} from '../../model/fieldset/set.js';
+import { jsonEqual, type Json } from '../../model/json/value.js';
 import { resolvesEither } from '../../model/ownership/aliases.js';
 import {
   DELETER,
@@ -102,11 +110,12 @@ export class Drafter {
     }
     // What earlier runs have left pending stays the controller's to delete.
     const isDeclared = (path: Path) => declaredAt(this.subject, path).length > 0;
-    const declared = union(
-      applied,
-      spared,
-      next ? filter(union(ownedFields(before), shape ?? EMPTY), isDeclared) : EMPTY,
-    );
+    const known = union(ownedFields(before), shape ?? EMPTY);
+    const isDeclaredEmpty = (path: Path) =>
+      declaredAt(this.subject, path).some((value) => jsonEqual(value, {}));
+    const declared = next
+      ? union(applied, spared, filter(known, isDeclared), setOf(parentsIn(known).filter(isDeclaredEmpty)))
+      : union(applied, spared);
     return leftEmpty(projectApply({ live, target, before, after, declared, shape }), live, (path) =>
       declaredAt(this.subject, path),
     );

@@ -1,11 +1,19 @@
 import { changesBeyond, mergeOver, realChanges, type Change, type DryRuns } from '../../forecast/index.js';
 import { formatPath, isItem, type Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
-import { EMPTY, setOf, subsetAt, union, type FieldSet } from '../../model/fieldset/set.js';
+import {
+  difference,
+  EMPTY,
+  isEmpty,
+  setOf,
+  subsetAt,
+  union,
+  type FieldSet,
+} from '../../model/fieldset/set.js';
 import { isEmptyCollection, jsonEqual } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
-import { withoutDefaults, type Findings, type Subject } from '../../plan/index.js';
+import { prunes, withoutDefaults, type Findings, type Subject } from '../../plan/index.js';
 import { Assessor, type Assessment } from './assessor.js';
 import { declaredAt } from './draft.js';
 
@@ -17,15 +25,15 @@ export async function assessNow(runs: DryRuns, subject: Subject, given: Findings
   const findings = applied?.findings ?? given;
   const owned = ownedFields(parseEntries(live.metadata.managedFields));
 
-  let removed = await new Assessor(runs, subject, findings, 'removal').run();
-  const premature = next ? await prematureResets(runs, next, removed, owned) : [];
-  if (premature.length > 0)
-    removed = await new Assessor(
-      runs,
-      subject,
-      { ...findings, premature: setOf(premature) },
-      'removal',
-    ).run();
+  let premature = EMPTY;
+  let removed: Assessment;
+  for (;;) {
+    removed = await new Assessor(runs, subject, { ...findings, premature }, 'removal').run();
+    const resets = next ? await prematureResets(runs, next, removed, owned) : [];
+    const more = difference(union(setOf(resets), heldUntilApply(removed, applied)), premature);
+    if (isEmpty(more)) break;
+    premature = union(premature, more);
+  }
 
   const { changes } = removed.forecast;
   refuseDeclaredLosses(subject, changes, owned);
@@ -36,6 +44,12 @@ export async function assessNow(runs: DryRuns, subject: Subject, given: Findings
       delivery.clientSide && !removed.plan.skip ? withoutDefaults(removed.plan, live, changes) : removed.plan,
     forecast: { ...removed.forecast, now: true, ...(later.length > 0 && { later }) },
   };
+}
+
+/** What cannot go by itself, but can with the next apply, as a probe's handler does that Git replaces. */
+function heldUntilApply(removed: Assessment, applied: Assessment | undefined): FieldSet {
+  const takenBy = ({ plan }: Assessment) => setOf(plan.decisions.filter(prunes).map(({ path }) => path));
+  return applied ? difference(takenBy(applied), takenBy(removed)) : EMPTY;
 }
 
 /**

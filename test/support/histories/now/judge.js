@@ -169,7 +169,7 @@ function comparable(before, after) {
       to: withoutAllocations({ path, to }).to,
     }),
   );
-  return JSON.parse(JSON.stringify(changes).replaceAll(TWIN, ''));
+  return JSON.parse(JSON.stringify(changes).replaceAll(TWIN, '').replaceAll(before.metadata.uid, 'uid'));
 }
 
 /** The paths that `declared` has, and whose value is not `after` what it was `before`. */
