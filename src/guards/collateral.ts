@@ -19,7 +19,7 @@ export const collateralGuard = {
     const { runs, live, projection, claimed } = proposal;
     const shape = prunesOpaqueValue(live, projection, claimed) ? await proposal.askShape() : proposal.shape;
     const casualties = unownedCasualties(live, projection, claimed, shape);
-    // While their map stands, a second run with --orphans would take them, so the first has to.
+    // While their map stands, a second run with --orphans would find them, so the first has to settle them.
     const returning = proposal.takesOrphans ? [] : await backWithTheirMap(runs, projection, casualties);
     return proposal.unownedValues(except(casualties, returning));
   },

@@ -103,8 +103,10 @@ export function decideUndeclared(
     // With no manifest to tell, Git most likely replaces this edit rather than lacks it.
     if (owner.role === 'edit' && fixedRule && verdict.rule === fixedRule && !classifier.content.next)
       return { action: 'leave', rule: fixedRule };
-    // An unowned value would look like a leftover to the next run, and what is kept stays kept.
-    const isForGood = owner.role === 'nobody' || node.owners.some(({ role }) => role === 'kept');
+    // The next run takes what is held for a leftover, which an unowned value is only where --orphans has found it.
+    const isBystander =
+      owner.role === 'nobody' && (!classifier.yieldsAll(owner) || verdict.rule === 'collateral');
+    const isForGood = isBystander || node.owners.some(({ role }) => role === 'kept');
     const fate = isPassing && !isForGood ? { ...verdict, held: true as const } : verdict;
     return override === undefined && mayBeDefaultOf(owner) ? { ...fate, ifDefault: true } : fate;
   }

@@ -5,7 +5,9 @@ import { describeHistories } from '../support/histories/suite.js';
 
 describeHistories({
   script: 'test:differential',
-  seeds: '1-120',
+  // In 20011, orphans count towards a partial manifest, and must still do so in the second run.
+  // In 20045, unowned labels are collateral, and must stay so.
+  seeds: '1-120,20011,20045',
   generate: generateHistory,
   play,
   checksFor,
