@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../model/object/object.js';
-import { isApplyOf, isLater, lastWrite } from '../../model/ownership/entry.js';
+import { isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import { isStale, ownerOf, type Cast, type Skip } from '../../policy/index.js';
 import type { Deployer } from '../deployer.js';
@@ -90,7 +90,10 @@ function whyMoved({
 
 /** Any write that changes a value strips the target's claim, so what was written after its apply may be in Git. */
 export function mayBeOverwritten({ entries, target, policy, about }: DeliveryFacts, cast: Cast): boolean {
-  const applied = lastWrite(entries.filter((entry) => isApplyOf(entry, target)));
+  // A deployer that has switched from client-side may never have changed a value since, and then has only that time.
+  const applied =
+    lastWrite(entries.filter((entry) => isApplyOf(entry, target))) ??
+    lastWrite(entries.filter((entry) => isUpdateOf(entry, target)));
   const releasesKept = policy.unprotect.length + policy.take.length > 0;
   const suspects = entries.filter((entry) => {
     const { role } = ownerOf(entry, cast, policy.from);
