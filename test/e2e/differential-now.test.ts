@@ -9,8 +9,9 @@ describeHistories({
   // 290 empties a list that Git declares; 431, 447 and 593, a map that it declares as `{}`.
   // In 879 and 977 a default follows an edited image. 1483 brings a default that was not there.
   // Nobody owns the declared `{}` of 20179 and 21036. In 21014 a second run meets a kept annotation that Git has dropped.
-  // In 21054 Git replaces a probe's handler, which cannot go before that.
-  seeds: '1-60,225,290,376,431,447,593,879,977,1483,20179,21014,21036,21054',
+  // In 21054 and 30758 a probe's handler and a variable can go only with the next apply.
+  // In 30829 a hand edit has overwritten a value of an applier that has no time.
+  seeds: '1-60,225,290,376,431,447,593,879,977,1483,20179,21014,21036,21054,30758,30829',
   generate: generateHistory,
   play,
   checksFor,

@@ -175,12 +175,16 @@ export class Assessor {
   }
 
   private proposalOf({ plan, projection }: Draft): Proposal {
+    const { premature = EMPTY } = this.findings;
     return {
       runs: this.runs,
       live: this.live,
       manifest: this.subject.next,
       projection,
-      leftovers: valuePaths(plan, (each) => prunes(each) && !each.ifDefault && !each.bookkeeping),
+      leftovers: valuePaths(
+        plan,
+        (each) => prunes(each) && !each.ifDefault && !each.bookkeeping && !has(premature, each.path),
+      ),
       freed: this.freedBy(plan, projection),
       released: valuePaths(plan, (each) => prunes(each) && each.owner.role === 'kept' && !!each.explicit),
       kept: valuePaths(plan, ({ action }) => action === 'keep'),
