@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { connect } from '../support/api.js';
 import { changesBetween, comparableChanges } from '../support/changes.js';
 import { startControlPlane } from '../support/control-plane.js';
-import { mustRun, run, tempDir } from '../support/processes.js';
+import { mustRun, nextSecond, run, tempDir } from '../support/processes.js';
 import { CLI, cliEnvironment, runCli } from '../support/run-cli.js';
 import { programs } from './programs.js';
 
@@ -14,7 +14,12 @@ export async function startWorkbench() {
   const api = connect(plane);
   const home = tempDir('home');
   const env = cliEnvironment({ kubeconfig: plane.kubeconfig, home });
-  const tool = (find) => async (args, stdin?) => (await mustRun(await find(), args, { env, stdin })).stdout;
+
+  /** Each run has its seconds to itself, so that who wrote last does not depend on the machine's speed. */
+  const tool = (find) => async (args, stdin?) => {
+    await nextSecond();
+    return (await mustRun(await find(), args, { env, stdin }).finally(nextSecond)).stdout;
+  };
 
   /** Resolves to the JSON report, having checked the exit code. */
   async function fieldmend(args, code = 0) {

@@ -1,6 +1,6 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { adopted, configMap, deployment, envOf, FLUX, managersOf } from '../support/objects.js';
+import { nextSecond } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { fieldAt, keptBy, sandbox } from '../support/sandbox.js';
 import { api, fieldmend, server } from '../support/shared-server.js';
@@ -227,7 +227,7 @@ test('--now asks for a source before it deletes a kept value that may have overw
   const { namespace, migrate } = await sandbox('deploy/web');
   const web = deployment(namespace, 'web', { replicas: 3 });
   await api.apply(FLUX, web);
-  await sleep(1100);
+  await nextSecond();
   await api.patch('kubectl-client-side-apply', web, { spec: { replicas: 5 } });
   await migrate();
 

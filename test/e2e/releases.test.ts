@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { ARGO, configMap, FLUX } from '../support/objects.js';
+import { nextSecond } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 import { fieldAt, sandbox } from '../support/sandbox.js';
@@ -201,7 +201,7 @@ test('an object that Argo CD has taken from Helm client-side goes by last-applie
   const { namespace, scan } = await sandbox('cm/web');
   const [web] = await install(namespace, 'shop', { web: { a: '1', old: '1' } }, { method: 'csa' });
   // The server ignores a write that changes only times, so entries cannot be backdated.
-  await sleep(1100);
+  await nextSecond();
   const tracking = { 'argocd.argoproj.io/tracking-id': `shop:/ConfigMap:${namespace}/web` };
   const git = configMap(namespace, 'web', { a: '1' }, { annotations: tracking });
   await api.patch(ARGO, web, {
@@ -223,7 +223,7 @@ test('--now does not go by the release of a controller that another deployer has
   await api.apply('helm-controller', inRelease(web, 'shop'));
   await api.create('helm', releaseRecord(namespace, 'shop', [web]));
   await api.patch('kubectl-client-side-apply', web, { data: { inNewGit: '1' } });
-  await sleep(1100);
+  await nextSecond();
   const annotations = { 'argocd.argoproj.io/tracking-id': `shop:/ConfigMap:${namespace}/web` };
   await api.patch(ARGO, web, { metadata: { annotations } });
 

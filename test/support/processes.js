@@ -105,6 +105,11 @@ export async function waitFor(what, check, { timeout = 60_000, interval = 100 } 
   }
 }
 
+/** Entries are dated to the second, so a write is only "later" once the next one has begun. */
+export function nextSecond() {
+  return sleep(1010 - (Date.now() % 1000));
+}
+
 /** Binds a server to a free port of 127.0.0.1, and returns the port. */
 export function listen(server) {
   return new Promise((resolve, reject) => {

@@ -1,7 +1,7 @@
 // One object on a real server, and the writes that a history's steps stand for.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, LAST_APPLIED, unlessMissing } from '../api.js';
 import { exchange } from '../http.js';
+import { nextSecond } from '../processes.js';
 import { decode, encode } from './codec.js';
 import { DEPLOYERS } from './deployers.js';
 import { overlay } from './overlay.js';
@@ -64,9 +64,8 @@ export class RemoteObject {
     return DEPLOYERS[deployer].deploy(this, manifest);
   }
 
-  /** Until the next second begins, so that the next entry has a later time. */
   wait() {
-    return sleep(1010 - (Date.now() % 1000));
+    return nextSecond();
   }
 
   async #send(method, body, query) {
