@@ -1,22 +1,25 @@
+import { weaklyMemoized } from '../model/fieldset/memo.js';
+import { groupBy } from '../model/group.js';
 import { listAt, textAt } from '../model/json/lenient.js';
 import { getField, getIn, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { containersOf, podOf, variablesNamedIn } from '../model/object/pods.js';
 
-const known = new WeakMap<KubeObject, Map<string, string[]>>();
-
-/** The keys that a workload's pods ask for by name, for each ConfigMap. */
-export function keysNamedBy(workload: KubeObject): Map<string, string[]> {
-  const keys = known.get(workload) ?? findKeys(podOf(workload));
-  known.set(workload, keys);
-  return keys;
+interface KeyUse {
+  configMap: string;
+  key: string;
 }
 
-function findKeys(pod: Json | undefined): Map<string, string[]> {
-  const keys = new Map<string, string[]>();
+/** The keys that these workloads' pods ask for by name, for each ConfigMap. A namespace's list is searched once. */
+export const keysNamedBy = weaklyMemoized((workloads: readonly KubeObject[]) =>
+  groupBy(workloads.map(podOf).flatMap(findKeys), ({ configMap }) => configMap),
+);
+
+function findKeys(pod: Json | undefined): KeyUse[] {
+  const keys: KeyUse[] = [];
   const add = (map: Json | undefined, key: string | undefined) => {
-    const name = textAt(map, 'name');
-    if (name && key) keys.set(name, [...(keys.get(name) ?? []), key]);
+    const configMap = textAt(map, 'name');
+    if (configMap && key) keys.push({ configMap, key });
   };
   const containers = containersOf(pod);
   for (const variable of containers.flatMap((container) => listAt(container, 'env'))) {

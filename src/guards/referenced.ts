@@ -87,8 +87,9 @@ function selectedLabels(proposal: Proposal, result: KubeObject): Promise<Path[]>
   if (!labels) return [];
   const going = proposal.leftovers.filter((path) => path.length > labels.length && startsWith(path, labels));
   const [before, after] = [resolve(proposal.live, labels), resolve(result, labels)];
-  return usedBy(proposal, going, SELECTING_TYPES, (neighbour) =>
-    selectorsOf(neighbour)
+  return usedBy(proposal, going, SELECTING_TYPES, (neighbours) =>
+    neighbours
+      .flatMap(selectorsOf)
       .filter((selector) => selects(selector, before) !== selects(selector, after))
       .flatMap((selector) => requirementsOf(selector).map(({ key }) => key)),
   );
@@ -121,10 +122,11 @@ async function namedPorts(proposal: Proposal, result: KubeObject): Promise<Path[
     const selector = getIn(service, 'spec', 'selector');
     return selector !== undefined && selects(selector, getIn(pod, 'metadata', 'labels'));
   };
-  const targets = (service: KubeObject) =>
-    isSelecting(service)
-      ? listAt(service, 'spec', 'ports').flatMap((port) => textAt(port, 'targetPort') ?? [])
-      : [];
+  const targets = (services: KubeObject[]) =>
+    services
+      .filter(isSelecting)
+      .flatMap((service) => listAt(service, 'spec', 'ports'))
+      .flatMap((port) => textAt(port, 'targetPort') ?? []);
   return [
     ...going.filter((path) => probed.includes(`"port":${stringifyJson(nameAt(path))}`)),
     ...(await usedBy(proposal, going, ['Service'], targets, nameAt)),
@@ -135,11 +137,8 @@ function namedKeys(proposal: Proposal): Promise<Path[]> | Path[] {
   const { live, leftovers } = proposal;
   if (qualifiedKind(live) !== 'ConfigMap') return [];
   const going = leftovers.filter((path) => path.length === 2 && isOutsideMetadata(path));
-  return usedBy(
-    proposal,
-    going,
-    WORKLOAD_TYPES,
-    (workload) => keysNamedBy(workload).get(live.metadata.name) ?? [],
+  return usedBy(proposal, going, WORKLOAD_TYPES, (workloads) =>
+    (keysNamedBy(workloads).get(live.metadata.name) ?? []).map(({ key }) => key),
   );
 }
 
@@ -148,13 +147,13 @@ async function usedBy(
   proposal: Proposal,
   paths: Path[],
   types: string[],
-  namesUsed: (neighbour: KubeObject) => string[],
+  namesUsed: (neighboursOfOneType: KubeObject[]) => string[],
   nameOf = (path: Path) => fieldName(path.at(-1)) ?? '',
 ): Promise<Path[]> {
   if (paths.length === 0) return [];
   try {
     const neighbours = await Promise.all(types.map((type) => proposal.runs.neighbours(type)));
-    const used = new Set(neighbours.flat().flatMap(namesUsed));
+    const used = new Set(neighbours.flatMap(namesUsed));
     return paths.filter((path) => used.has(nameOf(path)));
   } catch (error) {
     proposal.warn(
