@@ -1,4 +1,5 @@
-import { access, mkdir, open, readFile, stat, type FileHandle } from 'node:fs/promises';
+import { accessSync, appendFileSync } from 'node:fs';
+import { mkdir, open, readFile, stat, type FileHandle } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../../errors.js';
 import type { Recorder } from '../../kube/index.js';
@@ -167,10 +168,11 @@ export class Journal {
     if (this.failure) throw this.failure;
     try {
       this.file ??= await this.create();
-      await this.file.appendFile(lines);
+      // Only the sync waits for the disk. Handing the other two to a thread costs more than they do.
+      appendFileSync(this.file.fd, lines);
       await this.file.datasync();
       // Writes to a deleted file succeed, and nobody could ever read them.
-      await access(this.path);
+      accessSync(this.path);
     } catch (error) {
       throw (this.failure = new JournalError(`Cannot write the journal ${this.path}: ${messageOf(error)}`));
     }
