@@ -2,7 +2,7 @@ import { field, formatPath, type Element, type Path } from '../model/fieldset/pa
 import { itemNamer } from '../model/fieldset/resolve.js';
 import { EMPTY, type FieldSet } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
-import { getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
+import { differingFields, getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { contentOf } from '../model/object/content.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
@@ -45,10 +45,10 @@ export function changesBetween(before: KubeObject, after: KubeObject, shape: Fie
     const within = (element: Element, a?: Json, b?: Json) =>
       compare(a, b, known.children.get(element) ?? EMPTY, [...path, element]);
 
-    const names = new Set([from, to].flatMap((value) => (isObject(value) ? Object.keys(value) : [])));
+    const names = differingFields(isObject(from) ? from : {}, isObject(to) ? to : {});
     // Bookkeeping is told apart from the rest even where the whole map comes or goes.
-    if ((isObject(from) && isObject(to)) || [...names].some((name) => isNote([...path, field(name)]))) {
-      return [...names].flatMap((name) => within(field(name), getField(from, name), getField(to, name)));
+    if ((isObject(from) && isObject(to)) || names.some((name) => isNote([...path, field(name)]))) {
+      return names.flatMap((name) => within(field(name), getField(from, name), getField(to, name)));
     }
     const nameOf = itemNamer(known.children.keys());
     if (Array.isArray(from) && Array.isArray(to) && nameOf) {

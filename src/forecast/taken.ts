@@ -40,18 +40,16 @@ export function takenValues(live: KubeObject, rewrite: Rewrite): JsonObject | un
 /** A list item keeps its keys, so that the same paths lead into the copy. */
 function onlyPaths(value: Json, { member, children }: FieldSet): Json {
   if (member && children.size === 0) return value;
-  const parts = [...children].flatMap(([element, subset]) => {
+  const fields: [string, Json][] = [];
+  const items = new Map<Json, Json>();
+  children.forEach((subset, element) => {
     const child = childAt(value, element);
-    if (child === undefined) return [];
+    if (child === undefined) return;
     const [step, part] = [parseElement(element), onlyPaths(child, subset)];
-    return [
-      { element, child, part: step.type === 'keys' && isObject(part) ? { ...step.keys, ...part } : part },
-    ];
+    if (step.type === 'field') fields.push([step.name, part]);
+    else items.set(child, step.type === 'keys' && isObject(part) ? { ...step.keys, ...part } : part);
   });
-  if (!Array.isArray(value))
-    return Object.fromEntries(parts.map(({ element, part }) => [fieldName(element) ?? '', part]));
-  const byItem = new Map(parts.map(({ child, part }) => [child, part]));
-  return value.flatMap((item) => byItem.get(item) ?? []);
+  return Array.isArray(value) ? value.flatMap((item) => items.get(item) ?? []) : Object.fromEntries(fields);
 }
 
 /** Taken values that have gone, or fallen back to a default, although no forecast said so. `from` is absent where it was not recorded. */

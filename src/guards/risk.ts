@@ -1,5 +1,6 @@
 import { memoized } from '../model/fieldset/memo.js';
 import { field, fieldName, isItem, type Path } from '../model/fieldset/path.js';
+import { shared } from '../model/fieldset/shared-paths.js';
 import { isObject, type Json } from '../model/json/value.js';
 import { qualifiedKind, type ObjectType } from '../model/object/object.js';
 import { isOutsideMetadata } from '../model/ownership/unowned.js';
@@ -49,7 +50,7 @@ const SIGNS: { risk: Risk; types: RegExp; fields: RegExp; marks: RegExp; rules: 
 
 /** What is at stake if the value at the path changes. A map counts as the gravest thing in it. */
 export function riskOf(type: ObjectType, path: Path, value?: Json): Risk {
-  const own = risksIn(`${type.apiVersion} ${type.kind}`)(path);
+  const own = risksIn(`${type.apiVersion} ${type.kind}`)(shared(path));
   if (!isObject(value) || isItem(path.at(-1))) return own;
   return gravest([
     own,

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { progressOf, type Change } from '../../forecast/index.js';
 import { fieldPath } from '../../model/fieldset/path.js';
 import {
@@ -43,9 +43,7 @@ export interface Write {
 export function fingerprintOf(object: KubeObject): string {
   // An item of a list is given its type last, where the server writes it first.
   const { apiVersion, kind, ...rest } = contentOf(object);
-  return createHash('sha256')
-    .update(stringifyJson([apiVersion, kind, rest]))
-    .digest('base64');
+  return hash('sha256', stringifyJson([apiVersion, kind, rest]), 'base64');
 }
 
 export type Flaw = 'wiped' | 'entries' | 'content';

@@ -22,20 +22,19 @@ function without(value: Json, paths: FieldSet): Json | undefined {
     return value;
   // A child that is merely emptied becomes a null on the server, which keeps its parent alive.
   let survives = false;
-  const reduce = (child: Json, subset: FieldSet | undefined): Json[] => {
+  const reduce = (child: Json, subset: FieldSet | undefined) => {
     if (!subset?.member) survives = true;
-    const rest = subset ? without(child, subset) : child;
-    return rest === undefined ? [] : [rest];
+    return subset ? without(child, subset) : child;
   };
   let result: Json;
   if (Array.isArray(value)) {
     const subsets = itemSubsets(value, paths);
-    result = value.flatMap((item, index) => reduce(item, subsets[index]));
+    result = value.map((item, index) => reduce(item, subsets[index])).filter((rest) => rest !== undefined);
   } else {
-    const fields = Object.entries(value).flatMap(([name, child]) =>
-      reduce(child, paths.children.get(field(name))).map((rest) => [name, rest] as const),
-    );
-    result = Object.fromEntries(fields);
+    const fields = Object.entries(value)
+      .map(([name, child]) => [name, reduce(child, paths.children.get(field(name)))])
+      .filter(([, rest]) => rest !== undefined);
+    result = Object.fromEntries(fields) as JsonObject;
   }
   return (survives as boolean) ? result : undefined;
 }

@@ -29,6 +29,22 @@ export function resolves(root: Json | undefined, path: Path): boolean {
   return resolve(root, path) !== undefined;
 }
 
+/** The members of the set at which there is no value, parents first. */
+export function unresolved(root: Json | undefined, set: FieldSet): Path[] {
+  const found: Path[] = [];
+  const path: Element[] = [];
+  function visit(value: Json | undefined, { member, children }: FieldSet): void {
+    if (member && (value ?? null) === null) found.push([...path]);
+    children.forEach((subset, element) => {
+      path.push(element);
+      visit(childAt(value, element), subset);
+      path.pop();
+    });
+  }
+  visit(root, set);
+  return found;
+}
+
 export function childAt(value: Json | undefined, element: Element): Json | undefined {
   const name = fieldName(element);
   if (name !== undefined) return getField(value, name);

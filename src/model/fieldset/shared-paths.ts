@@ -24,3 +24,7 @@ export function sharedChild(parent: SharedPath, element: Element): SharedPath {
   }
   return child;
 }
+
+export function shared(path: Path): Path {
+  return path.reduce(sharedChild, sharedRoot()).path;
+}

@@ -1,4 +1,4 @@
-import { getField, isObject, jsonEqual, type Json } from './value.js';
+import { differingFields, getField, isObject, jsonEqual, type Json } from './value.js';
 
 export type PatchOperation =
   { op: 'add' | 'replace'; path: string; value: Json } | { op: 'remove'; path: string };
@@ -8,7 +8,7 @@ export function jsonPatch(from: Json | undefined, to: Json | undefined, path = '
   if (from === to) return [];
   if (to === undefined) return [{ op: 'remove', path }];
   if (isObject(from) && isObject(to)) {
-    return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((name) =>
+    return differingFields(from, to).flatMap((name) =>
       jsonPatch(
         getField(from, name),
         getField(to, name),

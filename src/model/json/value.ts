@@ -38,3 +38,11 @@ export function jsonEqual(a: Json | undefined, b: Json | undefined): boolean {
     names.length === Object.keys(b).length && names.every((name) => jsonEqual(a[name], getField(b, name)))
   );
 }
+
+/** The names under which two objects hold different values, or only one holds any. Those of `a` come first. */
+export function differingFields(a: JsonObject, b: JsonObject): string[] {
+  return [
+    ...Object.keys(a).filter((name) => !jsonEqual(a[name], getField(b, name))),
+    ...Object.keys(b).filter((name) => !Object.hasOwn(a, name)),
+  ];
+}

@@ -2,8 +2,7 @@ import { UsageError } from '../../errors.js';
 import { healthBefore, realChanges, takenValues, type Forecast, type Health } from '../../forecast/index.js';
 import type { ResourceType, Write } from '../../kube/index.js';
 import type { Path } from '../../model/fieldset/path.js';
-import { resolves } from '../../model/fieldset/resolve.js';
-import { pathsOf } from '../../model/fieldset/set.js';
+import { unresolved } from '../../model/fieldset/resolve.js';
 import type { JsonObject } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { DELETER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
@@ -130,7 +129,7 @@ export async function prepareOnce(
     delivery: subject.delivery,
     unblocks: policy.unblock,
     health: policy.now && realChanges(forecast).length > 0 ? healthBefore(live, forecast) : undefined,
-    valueless: pathsOf(ownedFields(before)).filter((path) => !resolves(live, path)),
+    valueless: unresolved(live, ownedFields(before)),
     values: takenValues(live, { before, after }),
   };
   return { type, instructions, report, migration };

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { withoutPaths, withValue } from '../../../src/model/fieldset/edit.js';
 import { formatPath } from '../../../src/model/fieldset/path.js';
 import { matchPattern } from '../../../src/model/fieldset/pattern.js';
-import { resolve } from '../../../src/model/fieldset/resolve.js';
+import { resolve, unresolved } from '../../../src/model/fieldset/resolve.js';
 import { anyPath, path, SEEDED, set } from './notation.js';
 
 const PORT = path('spec ports', { port: 53, protocol: 'UDP' }, 'name');
@@ -56,6 +56,13 @@ describe('resolve', () => {
     ['the prototype is not content', path('constructor'), undefined],
     ['a list has no fields', path('tags length'), undefined],
   ])('%s', (_, at, value) => expect(resolve(object, at)).toBe(value));
+
+  test("a set's members without a value are found, beneath a missing one too", () => {
+    const gone = path('ports', { port: 80, protocol: 'TCP' });
+    const absent = [gone, [...gone, ...path('n')], path('none'), path('constructor name')];
+    const present = [path('ports', { port: 53, protocol: 'UDP' }, 'n'), path('off'), path('tags', ['a'])];
+    expect(unresolved(object, set(...absent, ...present))).toEqual(absent);
+  });
 });
 
 describe('edits', () => {
