@@ -53,6 +53,7 @@ async function migrate(path, { metadata, data }) {
     unchanged,
     { op: 'remove', path: '/metadata/annotations' },
     { op: 'remove', path: leftover },
+    { op: 'add', path: '/metadata/managedFields', value: [{}] },
   ];
   await send(`${path}?dryRun=All`, { patch: prune });
   const stale = metadata.managedFields.find(({ operation }) => operation === 'Update');

@@ -11,8 +11,8 @@ export type Trial =
 /** The questions that may be put to the server about one object, as it was read. None of them writes. */
 export interface DryRuns {
   readonly live: KubeObject;
-  /** Tries to change the object's content to `desired`. */
-  content(desired: KubeObject): Promise<Trial>;
+  /** Tries to change the object's content to `desired`. The answer may lack managedFields, unless they are asked for. */
+  content(desired: KubeObject, wanted?: { withEntries: boolean }): Promise<Trial>;
   apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial>;
   /** The objects of a type, `Kind.group`, in the same namespace. Rejects if they cannot be listed. */
   neighbours(type: string): Promise<KubeObject[]>;

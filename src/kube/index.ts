@@ -11,6 +11,7 @@ export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './dis
 export { resolveScope, type Scope } from './discovery/scope.js';
 export { VersionCatalog } from './discovery/versions.js';
 export { ApiError, hasCode, isRequestError, orUndefined, UNMERGEABLE } from './errors.js';
+export { AdmissionHooks } from './read/admission.js';
 export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
 export { clusterId, readObject } from './read/objects.js';

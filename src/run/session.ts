@@ -2,6 +2,7 @@ import { loadApps, type Apps } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { DryRuns } from '../forecast/index.js';
 import {
+  AdmissionHooks,
   clusterId,
   connect,
   discover,
@@ -29,6 +30,7 @@ const RECENT_JOURNALS = 20;
 export class Session {
   readonly versions: VersionCatalog;
   private readonly neighbours: Neighbours;
+  private readonly hooks: AdmissionHooks;
   private loadedApps?: Promise<Apps>;
   private journalIndex?: ReturnType<typeof indexJournals>;
 
@@ -39,6 +41,7 @@ export class Session {
   ) {
     this.versions = new VersionCatalog(cluster);
     this.neighbours = new Neighbours(cluster, discovery);
+    this.hooks = new AdmissionHooks(cluster, discovery);
   }
 
   /** Connects, runs `work`, and disconnects. */
@@ -63,7 +66,7 @@ export class Session {
   }
 
   dryRuns(type: ResourceType, live: KubeObject): DryRuns {
-    return new ServerDryRuns(this.cluster, type, live, (name) =>
+    return new ServerDryRuns(this.cluster, this.hooks, type, live, (name) =>
       this.neighbours.list(name, live.metadata.namespace),
     );
   }

@@ -3,11 +3,17 @@ import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
-import { refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import {
+  refOf,
+  type KubeObject,
+  type ManagedFieldsEntry,
+  type ObjectRef,
+} from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
 import type { Cluster, Request } from '../cluster.js';
 import type { ResourceType } from '../discovery/discovery.js';
 import { ApiError, UNMERGEABLE } from '../errors.js';
+import type { AdmissionHooks } from '../read/admission.js';
 import { objectPath } from '../read/objects.js';
 
 /** Refusals of who asks rather than of what is asked. The controller may well be allowed. */
@@ -35,6 +41,11 @@ export function conditionalPatch(
     contentType: 'application/json-patch+json',
     body: [{ op: 'replace', path: '/metadata/resourceVersion', value: resourceVersion }, ...operations],
   };
+}
+
+export function setEntries(entries: ManagedFieldsEntry[]): PatchOperation {
+  // The server takes an empty list for "no change" in some requests, and `[{}]` always for "clear".
+  return { op: 'add', path: '/metadata/managedFields', value: entries.length > 0 ? entries : [{}] };
 }
 
 /** Sends the request as a dry run. A failure that says nothing about its content, such as a webhook that is down, is thrown. */
@@ -81,6 +92,7 @@ export class ServerDryRuns implements DryRuns {
 
   constructor(
     private readonly cluster: Cluster,
+    private readonly hooks: AdmissionHooks,
     private readonly type: ResourceType,
     readonly live: KubeObject,
     readonly neighbours: DryRuns['neighbours'],
@@ -90,19 +102,24 @@ export class ServerDryRuns implements DryRuns {
     return dryRunApply(this.cluster, this.type, manifest, manager, force);
   }
 
-  content(desired: KubeObject): Promise<Trial> {
-    const { cluster, type, live } = this;
-    const operations = jsonPatch(live, desired);
-    const key = stringifyJson(operations);
-    const answer =
-      this.answers.get(key) ??
-      dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
+  content(desired: KubeObject, { withEntries = false } = {}): Promise<Trial> {
+    const operations = jsonPatch(this.live, desired);
+    const key = stringifyJson([withEntries, operations]);
+    const answer = this.answers.get(key) ?? this.patch(operations, withEntries);
     this.answers.set(key, answer);
     return answer;
   }
 
   shape(): Promise<FieldSet | undefined> {
     return (this.fields ??= this.probeShape());
+  }
+
+  /** Tracking owners is half of the server's work on a patch, and it tracks none in an object without entries. */
+  private async patch(content: PatchOperation[], withEntries: boolean): Promise<Trial> {
+    const { cluster, type, live } = this;
+    const needsEntries = withEntries || (await this.hooks.mayJudge(type));
+    const operations = needsEntries ? content : [...content, setEntries([])];
+    return dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
   }
 
   private async probeShape(): Promise<FieldSet | undefined> {

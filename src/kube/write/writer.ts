@@ -4,7 +4,7 @@ import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.j
 import type { Cluster, Request } from '../cluster.js';
 import { isRequestError } from '../errors.js';
 import { readObject } from '../read/objects.js';
-import { conditionalPatch, dryRun } from './dry-run.js';
+import { conditionalPatch, dryRun, setEntries } from './dry-run.js';
 import { describeFlaw, flawIn, isWiped, traceOf, type Flaw, type Write } from './write.js';
 
 /** `diverged`: written, but not as intended. `unknown`: it may or may not have been written. */
@@ -112,8 +112,6 @@ async function send(
 }
 
 function requestFor({ type, ref, resourceVersion, after, values }: Write): Request {
-  // The server takes an empty list for "no change" in some requests, and `[{}]` always for "clear".
-  const value = after.length > 0 ? after : [{}];
-  const entries = { op: 'add', path: '/metadata/managedFields', value } as const;
-  return conditionalPatch(type, ref, resourceVersion, [entries, ...(values?.patch ?? [])], values?.manager);
+  const operations = [setEntries(after), ...(values?.patch ?? [])];
+  return conditionalPatch(type, ref, resourceVersion, operations, values?.manager);
 }

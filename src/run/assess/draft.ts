@@ -126,12 +126,13 @@ export class Drafter {
     const { object, pruned } = projection;
     if (pruned.length === 0 && (!this.subject.next || this.stage === 'removal' || object === live))
       return { outcome: 'accepted', object: live };
-    // The answer's entries tell how new lists are keyed, and the server tracks only an object that has some.
-    const tracked = () => ({
-      ...object,
-      metadata: { ...object.metadata, managedFields: printEntries(after) },
-    });
-    const trial = await this.runs.content(this.before.length > 0 ? object : tracked());
+    // The answer's entries tell how a manifest's new lists are keyed, and the server tracks only an object that has some.
+    const withEntries = this.subject.next !== undefined;
+    const sent =
+      withEntries && this.before.length === 0
+        ? { ...object, metadata: { ...object.metadata, managedFields: printEntries(after) } }
+        : object;
+    const trial = await this.runs.content(sent, { withEntries });
     if (trial.outcome !== 'accepted') return trial;
     const nulls = forbiddenNulls(projection, trial.object);
     if (nulls.length > 0) return { outcome: 'refused', message: `${namePaths(nulls)} would be left null` };
