@@ -1,28 +1,34 @@
-import { figures, lastOutput, row, times } from './measure.js';
+import { compare, figures, lastOutput, row, times } from './measure.js';
 import { TYPES } from './seed.js';
 
 const PATCH_LOOP_OBJECTS = 100;
 
-/** Each contender runs once, since its rate is a mean over many objects. `reset` puts the seeded objects back. */
+/** `reset` puts the seeded objects back. */
 export async function measureMigrate(bench, reset) {
-  const { fieldmend, other, bare, objects } = bench;
-  const migrate = (build) =>
-    build(new RegExp(`\\b${objects} migrated`), 'migrate', TYPES, '-A', '--yes').finally(reset);
-  const ours = await migrate(fieldmend);
-  const theirs = other && (await migrate(other));
-  const client = { ...(await bare('migrate')), objects: Number(lastOutput()) };
-  await reset();
-  const loop = await patchLoop(bench).finally(reset);
+  const { fieldmend, other, bare, objects, runs } = bench;
+  const migrate = (build) => () =>
+    reset().then(() => build(new RegExp(`\\b${objects} migrated`), 'migrate', TYPES, '-A', '--yes'));
+  let sampled;
+  const { ours, theirs, client, loop } = await compare(runs, {
+    ours: migrate(fieldmend),
+    loop: () => reset().then(() => patchLoop(bench)),
+    ...(other && { theirs: migrate(other) }),
+    async client() {
+      const result = await reset().then(() => bare('migrate'));
+      sampled = Number(lastOutput());
+      return result;
+    },
+  }).finally(reset);
 
-  const rate = (result) => (result.objects ?? objects) / result.seconds;
-  const perSecond = (result) => `${rate(result).toFixed(1)} objects/s`;
+  const rate = ({ seconds }, count = objects) => count / seconds;
+  const perSecond = (...measured) => `${rate(...measured).toFixed(1)} objects/s`;
   console.log(`Migrating ${objects} objects`);
   row('fieldmend migrate', `${perSecond(ours)} (${figures(ours)})`);
   if (theirs) row("the other build's migrate", `${perSecond(theirs)} (${figures(theirs)})`);
-  row(`bare client, on ${client.objects} of them`, perSecond(client));
-  row(`kubectl patch loop, on ${loop.objects} of them`, perSecond(loop));
-  row("migrate's speed against the loop's", times(rate(ours) / rate(loop)));
-  row("migrate's time against the bare client's", times(rate(client) / rate(ours)));
+  row(`bare client, on ${sampled} of them`, perSecond(client, sampled));
+  row(`kubectl patch loop, on ${PATCH_LOOP_OBJECTS} of them`, perSecond(loop, PATCH_LOOP_OBJECTS));
+  row("migrate's speed against the loop's", times(rate(ours) / rate(loop, PATCH_LOOP_OBJECTS)));
+  row("migrate's time against the bare client's", times(rate(client, sampled) / rate(ours)));
   if (theirs) row("migrate's speed against the other build's", times(rate(ours) / rate(theirs)));
 }
 
@@ -33,6 +39,7 @@ async function patchLoop({ api, kubectl }) {
     return items.map(({ metadata }) => ({ kind: kind.replace(/List$/, ''), metadata }));
   });
   const targets = (await Promise.all(lists)).flat();
+  if (targets.length !== PATCH_LOOP_OBJECTS) throw new Error(`The loop needs ${PATCH_LOOP_OBJECTS} objects.`);
   let seconds = 0;
   for (const { kind, metadata } of targets) {
     const value = [{ ...metadata.managedFields.at(-1), manager: 'kustomize-controller', operation: 'Apply' }];
@@ -41,5 +48,5 @@ async function patchLoop({ api, kubectl }) {
       await kubectl('patch', kind, metadata.name, '-n', metadata.namespace, '--type=json', '-p', patch)
     ).seconds;
   }
-  return { seconds, objects: targets.length };
+  return { seconds };
 }
