@@ -1,15 +1,13 @@
-import { setFlagsFromString } from 'node:v8';
 import { Command, Errors } from '@oclif/core';
 import { messageOf, UsageError } from '../errors.js';
 import { isRequestError } from '../kube/index.js';
 import { printable } from '../model/text/printable.js';
 import type { Ui } from '../run/ui.js';
+import { tuneEngine } from './engine.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';
 import { ProgressLine } from './progress.js';
 import { parserComplaint, refuseValuedSwitches } from './usage.js';
-
-const LONG_RUN_MS = 2500;
 
 /** What all commands share: progress, interrupts, and errors as one message with no stack trace. */
 export abstract class BaseCommand extends Command {
@@ -42,10 +40,7 @@ export abstract class BaseCommand extends Command {
     for (const stream of [process.stdout, process.stderr])
       stream.removeAllListeners('error').on('error', () => undefined);
     refuseValuedSwitches(this.argv, this.ctor.flags);
-    // Most runs are over before the optimiser's inlining has earned back the time that it takes.
-    setFlagsFromString('--no-turbo-inlining');
-    // V8 lets the heap grow fourfold between collections. That suits a short run; in a long one spent pages fill it.
-    setTimeout(() => setFlagsFromString('--heap-growing-percent=60'), LONG_RUN_MS).unref();
+    tuneEngine();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.interrupt());
   }
 
