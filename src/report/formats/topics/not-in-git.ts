@@ -1,3 +1,4 @@
+import { weaklyMemoized } from '../../../model/fieldset/memo.js';
 import type { FieldReport, ObjectReport } from '../../model.js';
 import { byRisk, isKept, isOpen, takeoversOf } from '../../totals.js';
 import { count, dayOf, shortValue, whyKept, whyLeft } from '../words.js';
@@ -9,10 +10,11 @@ const REPLICAS = '.spec.replicas';
 /** What a rebuild of the cluster from Git would lose, even after this run. */
 export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   const objects = all.filter(isOpen);
+  const holders = objects.filter(hasStayingFields);
   const fields = (test: (field: FieldReport) => boolean, whyOf: (field: FieldReport) => string) =>
-    findingsOf(objects, (object) => fieldFindings(object, test, whyOf));
+    findingsOf(holders, (object) => fieldFindings(object, test, whyOf));
   const parts: [Finding[], string, string?][] = [
-    [findingsOf(objects, handEdits), 'hand edit'],
+    [findingsOf(holders, handEdits), 'hand edit'],
     [fields((field) => isKept(field) && !field.default, whyKept), 'kept field'],
     [fields(isOrphan, whyLeft), 'orphan'],
     [findingsOf(objects, scaling), 'workload scaled by hand', 'workloads scaled by hand'],
@@ -39,9 +41,16 @@ export function notInGitTopic(all: readonly ObjectReport[]): Topic {
 /** Fields that stay with an owner who is not the deployer, for some other reason. */
 export function leftAloneTopic(objects: readonly ObjectReport[]): Topic {
   const isOther = (field: FieldReport) => field.action === 'leave' && !isEdit(field) && !isOrphan(field);
-  const findings = findingsOf(objects.filter(isOpen), (object) => fieldFindings(object, isOther, whyLeft));
+  const holders = objects.filter(isOpen).filter(hasStayingFields);
+  const findings = findingsOf(holders, (object) => fieldFindings(object, isOther, whyLeft));
   return { title: counted('Left alone', findings), labels: { group: 'Why' }, findings, weight: 'minor' };
 }
+
+/** Most objects have none, and those that are alike share their fields. */
+const hasStayingFields = ({ fields }: ObjectReport) => anyStays(fields);
+const anyStays = weaklyMemoized((fields: readonly FieldReport[]) =>
+  fields.some(({ action }) => action !== 'take'),
+);
 
 const isEdit = (field: FieldReport) => field.action === 'leave' && field.class === 'edit';
 const isOrphan = (field: FieldReport) => field.action === 'leave' && field.class === 'orphan';
