@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { handle, run } from '@oclif/core';
+import { main } from '../dist/src/cli/main.js';
 
-await run(process.argv.slice(2), import.meta.url).catch(handle);
+await main(import.meta.url);

@@ -19,6 +19,8 @@ export const BUNDLING = {
   target: 'node20.19',
   // node-fetch's fallback for Node's own URL loads `punycode`, which Node 22 and later warn of on every run.
   alias: { 'whatwg-url': 'node:url' },
+  // oclif loads these only to run a project from its sources, or under Yarn.
+  external: ['typescript', 'ts-node', 'pnpapi'],
   plugins: [dropUnusedApi],
   logLevel: 'warning',
 };

@@ -21,14 +21,14 @@ for (const output of [MANIFEST, 'dist']) rmSync(output, { recursive: true, force
 
 await build({
   ...BUNDLING,
-  entryPoints: ['commands/*.ts', 'src/cli/not-found.ts'],
+  entryPoints: ['commands/*.ts', 'src/cli/main.ts', 'src/cli/not-found.ts'],
   outdir: 'dist',
   chunkNames: 'chunks/[name]-[hash]',
   format: 'esm',
   // What is imported lazily stays in a file of its own, which most runs never read.
   splitting: true,
-  // oclif must be the copy that runs the commands, and only a prompt needs inquirer.
-  external: ['@oclif/core', 'inquirer'],
+  // Only a prompt needs inquirer.
+  external: [...BUNDLING.external, 'inquirer'],
   // CommonJS libraries ask where they are, and require Node's own modules.
   define: { __filename: 'import.meta.filename', __dirname: 'import.meta.dirname' },
   banner: {

@@ -63,8 +63,6 @@ const { metafile } = await build({
   format: 'cjs',
   // Node's code cache cannot serve `import()`.
   supported: { 'dynamic-import': false },
-  // oclif loads these only to run a project from its sources, or under Yarn.
-  external: ['typescript', 'ts-node', 'pnpapi'],
   banner: { js: ONLY_BUILT_IN_MODULES },
   metafile: true,
 });
