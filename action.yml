@@ -1,21 +1,25 @@
 name: fieldmend check
-description: Tell whether rendered manifests will conflict, be refused, or leave a deletion behind, before they are merged.
+description: Tell whether a deploy will conflict, be refused, or leave a deletion behind, before it is merged.
 branding:
   icon: check-circle
   color: blue
 
 inputs:
+  command:
+    description: check, to gate the deploy, or diff, to show what is live and not in the manifests.
+    default: check
   manifests:
     description: Files or folders of rendered manifests, one a line.
-    required: true
+  deploy-command:
+    description: In place of manifests, a helm install, helm upgrade or kubectl apply. It is run only as a dry run, with no shell.
   namespace:
     description: The namespace of manifests that name none.
   to:
-    description: The manager that will apply them, such as helm. By default, the controller that applies each object now.
+    description: The manager that will apply them, such as helm. By default, whatever deploys each object now.
   context:
     description: The kubeconfig's context. The kubeconfig is $KUBECONFIG, and its user needs the right to patch, for dry runs.
   args:
-    description: More arguments for `fieldmend check`, one a line, such as --config=fieldmend.yaml.
+    description: More arguments for fieldmend, one a line, such as --config=fieldmend.yaml.
 
 runs:
   using: composite
@@ -24,12 +28,14 @@ runs:
     - name: Build fieldmend
       shell: bash
       working-directory: ${{ github.action_path }}
-      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build -- --noCheck
+      run: npm ci --include=dev --ignore-scripts --no-audit --no-fund && npm run build
     - name: Check the manifests
       shell: bash
       run: node "$GITHUB_ACTION_PATH/scripts/action.js"
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_MANIFESTS: ${{ inputs.manifests }}
+        INPUT_DEPLOY_COMMAND: ${{ inputs.deploy-command }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_TO: ${{ inputs.to }}
         INPUT_CONTEXT: ${{ inputs.context }}

@@ -4,7 +4,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 // Each folder of src/ may import only those before it.
-const pureLayers = ['model', 'forecast', 'guards', 'policy', 'plan'];
+const pureLayers = ['model', 'forecast', 'compare', 'guards', 'policy', 'decide', 'repair'];
 const layers = [...pureLayers, 'input', 'kube', 'deployers', 'records', 'report', 'run', 'cli'];
 
 const layerRules = layers.map((layer, index) => {

@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 const MINUTE = 60_000;
 const build = 'test/support/setup-build.js';
 const sharedServer = 'test/support/setup-server.js';
-const suites = ['e2e', 'packaging', 'browser', 'compat'];
+const suites = ['e2e', 'packaging', 'browser', 'compat', 'old-servers'];
 
 const project = (name, timeout, settings) => ({
   test: {
@@ -28,9 +28,10 @@ export default defineConfig({
       }),
       // Files that share a worker share its loaded source, which is what makes a command in process quick.
       project('e2e', 3 * MINUTE, { globalSetup: [build, sharedServer], isolate: false }),
-      project('packaging', 15 * MINUTE, { globalSetup: [sharedServer] }),
+      project('packaging', 15 * MINUTE, { globalSetup: [build, sharedServer] }),
       project('browser', 3 * MINUTE, { globalSetup: [build] }),
-      project('compat', 15 * MINUTE, { globalSetup: [build], fileParallelism: false }),
+      project('compat', 15 * MINUTE, { globalSetup: [build] }),
+      project('old-servers', 15 * MINUTE, { globalSetup: [build] }),
     ],
   },
 });

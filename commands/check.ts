@@ -1,19 +1,22 @@
 import { Args } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
-import { exitCodeOf } from '../src/cli/exit-codes.js';
+import { parseWithDeployCommand, twoSources } from '../src/cli/deploy-command.js';
+import { EXIT, exitCodeOf, hasUnchecked } from '../src/cli/exit-codes.js';
 import { allFlag, connectionFlags, outputFlag, policyFlags, scopeFlags } from '../src/cli/flags.js';
-import { invocationOf } from '../src/cli/next-steps.js';
+import { afterCheck, invocationOf } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
-import { isFailing } from '../src/report/index.js';
+import { unrefused, withDeployFindings } from '../src/report/deploy-findings.js';
+import { isBlocked } from '../src/report/index.js';
 
 const { namespace, 'all-namespaces': allNamespaces, app } = scopeFlags;
 
 export default class Check extends BaseCommand {
   static override summary = 'Say whether an apply will conflict, be refused, or leave a deletion behind.';
   static override description =
-    "Plays each manifest's apply as a dry run, as its deployer would send it, and prints a remedy where dry runs prove one. With no manifests, checks each Helm release against its own record. Writes nothing, but needs the right to patch. Exits 1 if an apply would fail or be stuck.";
-  static override usage = 'check [PATH...] [-n NAME]... [-A] [FLAGS]';
+    "Plays each manifest's apply as a dry run, as its deployer would send it, and ends with the `fix` command for what it found. After --, takes a `helm install`, `helm upgrade` or `kubectl apply`, and runs it only in a form that cannot write. With neither, checks each Helm release against its own record. Writes nothing, but needs the right to patch. Exits 1 if an apply would fail or be stuck, and 3 if a manifest could not be checked.";
+  static override usage = 'check [PATH...] [-n NAME]... [-A] [FLAGS] [-- DEPLOY COMMAND]';
   static override examples = [
+    { description: 'Before a deploy:', command: 'fieldmend check -- helm upgrade web ./chart -n shop' },
     { description: 'Before a merge:', command: 'kustomize build ./shop | fieldmend check - -n shop' },
     { description: 'Why a Helm upgrade conflicts:', command: 'fieldmend check -n shop' },
     { description: 'Which releases will fail on Helm 4:', command: 'fieldmend check -A --to helm' },
@@ -38,28 +41,32 @@ export default class Check extends BaseCommand {
   };
 
   async run(): Promise<void> {
-    const { argv, flags } = await this.parse(Check);
+    const { argv, flags } = await parseWithDeployCommand(
+      this.argv,
+      (own) => this.parse(Check, own),
+      this.progress.update,
+    );
+    const { deploy } = flags;
     const paths = argv.map(String);
+    if (deploy && paths.length > 0) throw twoSources();
     const [{ Presenter }, { check }, { loadSource }] = await Promise.all([
       import('../src/cli/present.js'),
-      import('../src/run/check/check.js'),
+      import('../src/run/verdicts/check.js'),
       import('../src/input/source.js'),
     ]);
     const presenter = new Presenter({ ...flags, source: paths }, this.progress);
     const job = await jobOf([], { ...flags, unblock: true });
-    const source = paths.length > 0 ? await loadSource(paths, 'The input') : undefined;
-    const invocation = invocationOf({ ...flags, source: paths });
-    const report = await check(
-      connectionOf(flags),
-      { ...job, source, invocation },
-      source?.manifests,
-      this.progress.update,
-    );
+    const source =
+      paths.length > 0
+        ? await loadSource(paths, { flag: 'The input', willBePlaced: job.scope.allNamespaces })
+        : deploy && unrefused(deploy);
+    const invocation = invocationOf({ ...flags, source: deploy ? ['-'] : paths });
+    const checked = await check(connectionOf(flags), { ...job, source, invocation }, this.progress.update);
+    const report = withDeployFindings(checked, deploy);
 
-    await presenter.print(report);
-    process.exitCode = exitCodeOf(
-      report,
-      report.objects.some(({ apply }) => isFailing(apply)),
-    );
+    await presenter.print({ ...report, next: afterCheck(report, paths, flags) });
+    process.exitCode = hasUnchecked(report, source !== undefined)
+      ? EXIT.incomplete
+      : exitCodeOf(report, report.objects.some(isBlocked));
   }
 }

@@ -12,7 +12,7 @@ import type { Policy } from '../src/policy/index.js';
 export default class Explain extends BaseCommand {
   static override summary = 'Show who owns each field of an object, and why one will not go away.';
   static override description =
-    'With a path, says whether deleting that field from Git would remove it, who is in the way, and the command that fixes it. Writes nothing.';
+    'With a path, says whether deleting that field from the manifest would remove it, who is in the way, and the command that fixes it. Writes nothing.';
   static override usage = 'explain TYPE/NAME [PATH] [-n NAME] [-f FILE]... [FLAGS]';
   static override examples = [
     { description: "An object, with each field's owners:", command: 'fieldmend explain deploy/web -n shop' },
@@ -65,6 +65,7 @@ export default class Explain extends BaseCommand {
         ]),
       ]);
 
+    const { hidingOf } = await import('../src/report/formats/hidden-value.js');
     const { hideExplained } = await import('../src/report/formats/hidden.js');
     const { renderExplanation, renderExplanationJson } =
       await import('../src/report/formats/explain/explain.js');
@@ -72,7 +73,10 @@ export default class Explain extends BaseCommand {
     await writeChunks(
       process.stdout,
       render(
-        flags['hide-values'] ? hideExplained(explanation) : explanation,
+        hideExplained(
+          explanation,
+          hidingOf(flags['hide-values'], flags.output === 'json' ? 'json' : 'table'),
+        ),
         commandFor,
         terminalOf(process.stdout),
       ),

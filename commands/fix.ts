@@ -1,83 +1,112 @@
 import { BaseCommand } from '../src/cli/command.js';
+import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
 import {
+  allFlag,
+  confirmationFlags,
   connectionFlags,
-  journalFlag,
-  nowFlag,
+  listedFirst,
   outputFlag,
   policyFlags,
   scopeArg,
   scopeFlags,
   sourceFlag,
-  uncheckedFlag,
-  waitFlag,
+  writingFlags,
 } from '../src/cli/flags.js';
-import { afterWrites } from '../src/cli/next-steps.js';
-import { connectionOf, jobOf, wavesOf } from '../src/cli/options.js';
-import { hasTerminal } from '../src/cli/prompt.js';
+import { afterFix, afterWrites } from '../src/cli/next-steps.js';
+import { connectionOf, fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
+import { hasTerminal, useKeyboard } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
 import { UsageError } from '../src/errors.js';
+import { staysBlocked, withDeployFindings, type Report } from '../src/report/index.js';
+import type { Job } from '../src/run/load/subject.js';
 
 export default class Fix extends BaseCommand {
-  static override summary = 'Decide object by object, and field by field, what to migrate.';
+  static override summary = 'Repair whatever keeps live objects from matching what you deploy.';
   static override description =
-    'Shows the forecast of each object that is fixable or needs review, and asks: y migrate, n skip, e choose fields, a this and all the rest, q quit, ? help. Ends with how to undo it, and the `migrate` command that repeats your choices.';
-  static override usage = 'fix [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [FLAGS]';
+    "Clears what blocks each object's next apply, makes its deployer the sole owner, and removes what is left over: with that apply where one is sure to follow, and otherwise at once, in watched waves. It shows each object and asks: y fix, n skip, e choose fields, a this and all the rest, q quit, ? help. Every write is journalled for `undo`. Exits 1 if an apply stays blocked.";
+  static override usage =
+    'fix [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--source PATH]... [FLAGS] [-- DEPLOY COMMAND]';
   static override examples = [
-    { description: 'Walk one namespace:', command: 'fieldmend fix -n shop' },
+    { description: 'Before a deploy:', command: 'fieldmend fix -- helm upgrade web ./chart -n shop' },
+    { description: 'One namespace, object by object:', command: 'fieldmend fix -n shop' },
     {
-      description: 'One object, with a journal of your choosing:',
-      command: 'fieldmend fix deploy/web -n shop --journal web.jsonl',
+      description: 'See what it takes to match the manifests:',
+      command: 'fieldmend fix -A --source ./rendered --take-edits --dry-run',
     },
+    { description: 'In a pipeline:', command: 'fieldmend fix --yes -- kubectl apply -k overlays/prod' },
   ];
 
   static override strict = false;
   static override args = scopeArg;
   static override flags = {
-    ...nowFlag,
-    ...waitFlag,
-    ...uncheckedFlag,
-    ...journalFlag,
-    ...outputFlag(),
+    ...confirmationFlags,
     ...scopeFlags,
-    ...policyFlags,
     ...sourceFlag,
+    ...policyFlags,
+    ...writingFlags,
+    ...allFlag,
+    ...outputFlag(),
     ...connectionFlags,
+    ...listedFirst({ ...scopeFlags, ...policyFlags }, 'namespace', 'all-namespaces', 'take-edits'),
   };
 
   async run(): Promise<void> {
-    const { argv, flags } = await this.parse(Fix);
-    if (!hasTerminal() || flags.source?.includes('-')) {
-      throw new UsageError(
-        'fix asks questions, and needs a terminal on standard input and standard error.',
-        'In a script, use `fieldmend migrate --yes`.',
-      );
-    }
-    const [{ Presenter }, { terminalReviewer }, { fix }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/cli/reviewer.js'),
-      import('../src/run/migrate/fix.js'),
-    ]);
-    const presenter = new Presenter(flags, this.progress);
-    const options = {
-      journal: flags.journal,
-      allowUnchecked: flags['allow-unchecked'],
-      waves: wavesOf(flags),
-    };
-    const job = await jobOf(argv, flags);
-    const { report, done } = await fix(
-      connectionOf(flags),
-      job,
-      options,
-      this.ui(presenter.confirm),
-      terminalReviewer(this.progress, presenter.view),
+    const { argv, flags } = await parseWithDeployCommand(
+      this.argv,
+      (own) => this.parse(Fix, own),
+      this.progress.update,
     );
+    const { deploy, journal, 'dry-run': dryRun } = flags;
+    const asks = !flags.yes && !dryRun;
+    if (asks) requireTerminal(flags.source?.includes('-'));
 
-    process.stderr.write('\n');
-    await presenter.print(
-      { ...report, next: [...afterWrites(report, flags), ...replayCommands(done, flags)] },
-      true,
-    );
-    process.exitCode = exitCodeOf(report);
+    const { Presenter } = await import('../src/cli/present.js');
+    const presenter = new Presenter(flags, this.progress, 'fix');
+    const ui = this.ui(presenter.confirm);
+    const options = {
+      journal,
+      allowUnchecked: flags['allow-unchecked'],
+      waves: wavesOf({ ...flags, now: true }),
+    };
+    const given = await jobOf(argv, flags, 'fix');
+    const job: Job = {
+      ...given,
+      policy: { ...given.policy, fix: true, orphans: given.policy.orphans || given.policy.takeEdits },
+      coversDeclared: deploy ? 'only' : 'also',
+    };
+
+    let report: Report;
+    if (asks) {
+      const [{ terminalReviewer }, { fixInteractively }] = await Promise.all([
+        import('../src/cli/reviewer.js'),
+        import('../src/run/migrate/fix.js'),
+      ]);
+      const reviewer = terminalReviewer(this.progress, presenter.view);
+      const result = await fixInteractively(connectionOf(flags), job, options, ui, reviewer);
+      report = {
+        ...result.report,
+        next: [...afterWrites(result.report, flags), ...replayCommands(result.done, flags)],
+      };
+      process.stderr.write('\n');
+    } else {
+      const { migrate } = await import('../src/run/migrate/migrate.js');
+      const fleet = fleetOf({ ...flags, context: [flags.context ?? []].flat(), 'all-contexts': false });
+      const result = await migrate(fleet, job, { ...options, dryRun }, ui);
+      report = { ...result, next: afterFix(result, argv, flags) };
+    }
+
+    report = withDeployFindings(report, deploy);
+    await presenter.print(report, asks || undefined);
+    process.exitCode = exitCodeOf(report, report.objects.some(staysBlocked));
   }
+}
+
+function requireTerminal(readsManifests = false): void {
+  if (readsManifests) useKeyboard();
+  if (hasTerminal()) return;
+  throw new UsageError(
+    'fix asks about each object, and there is no terminal to ask on. Nothing was written.',
+    'Pass --yes to go ahead, or --dry-run to only see the plan.',
+  );
 }

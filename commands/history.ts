@@ -1,17 +1,17 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
-import { connectionFlags } from '../src/cli/flags.js';
-import { connectionOf } from '../src/cli/options.js';
+import { connectionFlags, journalConfigFlag } from '../src/cli/flags.js';
+import { configOf, connectionOf } from '../src/cli/options.js';
 import { writeChunks } from '../src/cli/output.js';
 import { printable } from '../src/model/text/printable.js';
 
 export default class HistoryCommand extends BaseCommand {
   static override summary = "List this cluster's runs, newest first.";
   static override description =
-    'Reads the journals on this machine, and says of each run how many objects it wrote and whether it has been undone.';
+    'Reads the journals in the cluster and on this machine. Says of each run who ran it on what, how many objects it wrote, and whether it has been undone.';
   static override usage = 'history [FLAGS]';
   static override examples = [
-    { description: 'Find the journal of an earlier run:', command: 'fieldmend history' },
+    { description: 'Find the id of an earlier run:', command: 'fieldmend history' },
   ];
 
   static override flags = {
@@ -20,6 +20,7 @@ export default class HistoryCommand extends BaseCommand {
       default: 'table',
       summary: 'Output format.',
     }),
+    ...journalConfigFlag,
     ...connectionFlags,
   };
 
@@ -29,7 +30,7 @@ export default class HistoryCommand extends BaseCommand {
       import('../src/run/past/history.js'),
       import('../src/report/formats/history.js'),
     ]);
-    const found = await history(connectionOf(flags));
+    const found = await history(connectionOf(flags), (await configOf(flags)).config);
     await writeChunks(process.stdout, [renderHistory(found, flags.output)]);
     await writeChunks(
       process.stderr,

@@ -7,16 +7,14 @@ import {
   confirmationFlags,
   failOnFlag,
   fleetFlags,
-  journalFlag,
-  nowFlag,
+  inGroup,
+  listedFirst,
   outputFlag,
   policyFlags,
   scopeArg,
   scopeFlags,
   sourceFlag,
-  uncheckedFlag,
-  waitFlag,
-  waveFlag,
+  writingFlags,
 } from '../src/cli/flags.js';
 import { afterMigrate } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
@@ -24,23 +22,25 @@ import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
 
 const choiceFlags = {
-  limit: Flags.integer({ helpValue: 'N', min: 1, summary: 'Migrate at most N objects, as a canary.' }),
-  'safe-only': Flags.boolean({ summary: 'Migrate only objects that the next reconcile will not change.' }),
-  'max-rollouts': Flags.integer({ helpValue: 'N', min: 0, summary: 'Set at most N workloads rolling.' }),
-  unblock: Flags.boolean({
-    exclusive: ['now'],
-    summary: "Hand over only what is in the way of the deployer's apply, as `check` finds it.",
-  }),
-  out: Flags.string({ helpValue: 'PLAN', summary: 'Save the plan for review, and change nothing.' }),
   ...scopeFlags,
-  ...policyFlags,
   ...sourceFlag,
+  ...policyFlags,
+  ...inGroup('batch', {
+    limit: Flags.integer({ helpValue: 'N', min: 1, summary: 'Migrate at most N objects, as a canary.' }),
+    'safe-only': Flags.boolean({ summary: 'Migrate only objects in which nothing will be deleted.' }),
+    'max-rollouts': Flags.integer({ helpValue: 'N', min: 0, summary: 'Set at most N workloads rolling.' }),
+    unblock: Flags.boolean({
+      exclusive: ['now'],
+      summary: "Hand over only what is in the way of the deployer's apply, as `check` finds it.",
+    }),
+    out: Flags.string({ helpValue: 'PLAN', summary: 'Save the plan for review, and change nothing.' }),
+  }),
 };
 
 export default class Migrate extends BaseCommand {
-  static override summary = 'Hand stale fields to the GitOps controller, so that it can prune them.';
+  static override summary = 'Hand stale fields to their deployer in bulk, so that it can prune them.';
   static override description =
-    'Shows what the next reconcile will delete, asks once, and rewrites managedFields. The rewrite changes no content, but the controller prunes right after it, often within minutes and with no commit. With --now, fieldmend deletes the leftovers itself, watches each workload, and puts back what breaks one. Every write is journalled for `undo`.';
+    "Shows what the deployer's next apply will delete, asks once, and rewrites managedFields. The rewrite changes no content, but a controller such as Flux prunes right after it, often within minutes and with no commit. With --now, fieldmend deletes the leftovers itself, watches each workload, and puts back what breaks one. Every write is journalled for `undo`.";
   static override usage = [
     'migrate [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--dry-run] [FLAGS]',
     'migrate --plan PLAN [FLAGS]',
@@ -48,10 +48,6 @@ export default class Migrate extends BaseCommand {
   static override examples = [
     { description: 'See what would be deleted:', command: 'fieldmend migrate -A --dry-run' },
     { description: 'Delete the leftovers in watched waves:', command: 'fieldmend migrate -A --now' },
-    {
-      description: 'Clear the way for a blocked Helm upgrade:',
-      command: 'fieldmend migrate -n shop --unblock',
-    },
     { description: 'Start with one object:', command: 'fieldmend migrate -n shop --limit 1' },
     {
       description: 'Clear everything that changes nothing:',
@@ -60,7 +56,7 @@ export default class Migrate extends BaseCommand {
     { description: 'Save a plan for review:', command: 'fieldmend migrate -A --out plan.json' },
     { description: 'Carry out exactly that plan:', command: 'fieldmend migrate --plan plan.json' },
     {
-      description: 'Before the controller has applied:',
+      description: 'Before Flux has applied:',
       command:
         'kustomize build ./shop | fieldmend migrate -n shop --to kustomize-controller --source - --yes',
     },
@@ -70,22 +66,23 @@ export default class Migrate extends BaseCommand {
   static override args = scopeArg;
   static override flags = {
     ...confirmationFlags,
-    ...nowFlag,
-    ...waveFlag,
-    ...waitFlag,
     ...choiceFlags,
+    ...writingFlags,
     plan: Flags.string({
       helpValue: 'PLAN',
+      helpGroup: 'batch',
       exclusive: [...Object.keys(choiceFlags), 'all-contexts'],
       summary: 'Carry out a saved plan, except for objects that have changed since.',
     }),
-    ...uncheckedFlag,
-    ...journalFlag,
-    'keep-going': Flags.boolean({ summary: 'With several contexts, go on after a cluster that fails.' }),
+    'keep-going': Flags.boolean({
+      helpGroup: 'batch',
+      summary: 'With several contexts, go on after a cluster that fails.',
+    }),
     ...allFlag,
     ...failOnFlag,
     ...outputFlag(FORMATS),
     ...fleetFlags,
+    ...listedFirst({ ...choiceFlags, ...writingFlags }, 'namespace', 'all-namespaces', 'now', 'take-edits'),
   };
 
   async run(): Promise<void> {
@@ -119,7 +116,7 @@ export default class Migrate extends BaseCommand {
         allowUnchecked: flags['allow-unchecked'],
         keepGoing: flags['keep-going'],
       };
-      report = await migrate(fleet, await jobOf(argv, flags), options, ui);
+      report = await migrate(fleet, await jobOf(argv, flags, 'migrate'), options, ui);
     } else {
       const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
       report = await migrateByPlan(

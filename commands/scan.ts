@@ -7,20 +7,20 @@ import {
   failOnFlag,
   fileFlag,
   fleetFlags,
-  nowFlag,
   outputFlag,
   policyFlags,
   scopeArg,
   scopeFlags,
   sourceFlag,
+  writingFlags,
 } from '../src/cli/flags.js';
 import { afterScan } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf } from '../src/cli/options.js';
 
 export default class Scan extends BaseCommand {
-  static override summary = 'Find the fields that stale managers still own.';
+  static override summary = 'Audit ownership: find the fields that stale managers still own.';
   static override description =
-    'Lists metadata only and writes nothing, so it has no forecast: `migrate --dry-run` is the full preview.';
+    'Lists metadata only and writes nothing, so it is quick and sees no values. `diff` compares the values.';
   static override usage = 'scan [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [-f FILE]... [FLAGS]';
   static override examples = [
     { description: 'Every type, in every namespace:', command: 'fieldmend scan -A' },
@@ -45,7 +45,8 @@ export default class Scan extends BaseCommand {
     ...fileFlag,
     ...allFlag,
     now: {
-      ...nowFlag.now,
+      ...writingFlags.now,
+      helpGroup: 'policy',
       summary: 'Judge as `migrate --now` would, so that client-side objects count as fixable.',
     },
     check: Flags.boolean({ summary: 'Exit 1 if anything is fixable.' }),

@@ -5,28 +5,29 @@ import {
   confirmationFlags,
   connectionFlags,
   journalArg,
+  journalConfigFlag,
   journalFlag,
   onlyFlags,
   outputFlag,
 } from '../src/cli/flags.js';
-import { connectionOf } from '../src/cli/options.js';
+import { configOf, connectionOf } from '../src/cli/options.js';
 
 export default class Undo extends BaseCommand {
-  static override summary = 'Give back the ownership that a migration took.';
+  static override summary = 'Reverse a run: give back ownership, and on request the deleted values.';
   static override description =
     'Restores the earlier entries exactly where ownership is still as written. Where it has moved on, gives back the fields that still exist and keeps newer owners.';
   static override usage =
-    'undo [JOURNAL] [--only TYPE/NAME]... [-n NAME] [--restore-values] [--dry-run] [FLAGS]';
+    'undo [ID | JOURNAL] [--only TYPE/NAME]... [-n NAME] [--restore-values] [--dry-run] [FLAGS]';
   static override examples = [
-    { description: "Undo this cluster's latest migration:", command: 'fieldmend undo' },
+    { description: "Undo this machine's latest migration:", command: 'fieldmend undo' },
     { description: 'Also put back what has been pruned since:', command: 'fieldmend undo --restore-values' },
     {
       description: 'Put one object back:',
       command: 'fieldmend undo --only ingress/web -n shop --restore-values',
     },
     {
-      description: 'See what undoing an older run would do:',
-      command: 'fieldmend undo shop.jsonl --dry-run',
+      description: "See what undoing a colleague's run would do:",
+      command: 'fieldmend undo 3f9a1c2e --dry-run',
     },
   ];
 
@@ -41,6 +42,7 @@ export default class Undo extends BaseCommand {
       ...journalFlag.journal,
       summary: "Where to record the undo's own writes; by default a new file in your data folder.",
     },
+    ...journalConfigFlag,
     ...outputFlag(['table', 'wide', 'name', 'json', 'yaml']),
     ...connectionFlags,
   };
@@ -56,6 +58,7 @@ export default class Undo extends BaseCommand {
       journal: args.journal,
       only: flags.only ?? [],
       namespace: flags.namespace,
+      ...(await configOf(flags)),
       record: flags.record,
       restoreValues: flags['restore-values'],
       dryRun: flags['dry-run'],

@@ -1,29 +1,37 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { connectionFlags, journalArg, onlyFlags, outputFlag, parseDuration } from '../src/cli/flags.js';
-import { connectionOf } from '../src/cli/options.js';
+import {
+  connectionFlags,
+  journalArg,
+  journalConfigFlag,
+  onlyFlags,
+  outputFlag,
+  parseDuration,
+} from '../src/cli/flags.js';
+import { configOf, connectionOf } from '../src/cli/options.js';
 import { UsageError } from '../src/errors.js';
 
 export default class Verify extends BaseCommand {
-  static override summary = 'Check that the controller pruned what a migration forecast.';
+  static override summary = 'Check that a run ended as it forecast.';
   static override description =
-    'Says of each object in a journal whether it is verified, still pending, or different from its forecast. Exits 1 unless all are verified.';
+    'Says of each object in a journal whether it is verified, still pending, or different from its forecast. Exits 1 if any is pending or different, as one is while its health check is open, or after the run put it back.';
   static override usage =
-    'verify [JOURNAL | --all-runs] [--only TYPE/NAME]... [-n NAME] [--wait DURATION] [FLAGS]';
+    'verify [ID | JOURNAL | --all-runs] [--only TYPE/NAME]... [-n NAME] [--wait DURATION] [FLAGS]';
   static override examples = [
-    { description: "Check this cluster's latest migration:", command: 'fieldmend verify' },
-    { description: 'Wait for the next reconcile:', command: 'fieldmend verify shop.jsonl --wait 15m' },
+    { description: "Check this machine's latest migration:", command: 'fieldmend verify' },
+    { description: 'Wait for the next reconcile:', command: 'fieldmend verify 3f9a1c2e --wait 15m' },
   ];
 
   static override args = journalArg;
   static override flags = {
-    'all-runs': Flags.boolean({ summary: "Check all of this cluster's runs, and not just the latest." }),
+    'all-runs': Flags.boolean({ summary: "Check all of this cluster's runs, whoever made them." }),
     ...onlyFlags,
     wait: Flags.string({
       helpValue: 'DURATION',
       summary: 'Keep checking pending objects for this long, such as 10m.',
     }),
+    ...journalConfigFlag,
     ...outputFlag(['table', 'wide', 'name', 'json', 'yaml']),
     ...connectionFlags,
   };
@@ -31,12 +39,13 @@ export default class Verify extends BaseCommand {
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Verify);
     if (args.journal !== undefined && flags['all-runs'])
-      throw new UsageError('--all-runs takes no journal.', 'Give one or the other.');
+      throw new UsageError('--all-runs takes no run or journal.', 'Give one or the other.');
     const options = {
       journal: args.journal,
       allRuns: flags['all-runs'],
       only: flags.only ?? [],
       namespace: flags.namespace,
+      ...(await configOf(flags)),
       waitMs: parseDuration(flags.wait ?? '0'),
     };
     const [{ Presenter }, { verify }] = await Promise.all([

@@ -103,3 +103,32 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, clusterroles]
     verbs: [bind, escalate]
+---
+# Runs keep their journals here if the config file has `journals: { namespace: fieldmend-journals }`.
+# Put nothing else in it: whoever may create a Secret in a namespace can get a token for its service accounts.
+apiVersion: v1
+kind: Namespace
+metadata:
+  name: fieldmend-journals
+---
+# For `history` and `verify`, and for forecasts that know what other runs have left pending.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fieldmend-journal-reader
+  namespace: fieldmend-journals
+rules:
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get, list]
+---
+# For `migrate`, `fix` and `undo`, beside fieldmend-migrate. fieldmend never deletes a journal.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: fieldmend-journal-writer
+  namespace: fieldmend-journals
+rules:
+  - apiGroups: ['']
+    resources: [secrets]
+    verbs: [get, list, create, patch]

@@ -1,7 +1,5 @@
-// Checks the types, unless given --noCheck, bundles the commands into dist/, and indexes them.
-import { spawnSync } from 'node:child_process';
+// Bundles the commands into dist/, and indexes them. Types are left to `npm run typecheck`.
 import { rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { Plugin } from '@oclif/core';
 import { build } from 'esbuild';
@@ -10,12 +8,6 @@ import { BUNDLING } from './build-options.js';
 const MANIFEST = 'oclif.manifest.json';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
-
-if (!process.argv.includes('--noCheck')) {
-  const tsc = createRequire(import.meta.url).resolve('typescript/bin/tsc');
-  const { status } = spawnSync(process.execPath, [tsc, '--noEmit'], { stdio: 'inherit' });
-  if (status !== 0) process.exit(status ?? 1);
-}
 
 for (const output of [MANIFEST, 'dist']) rmSync(output, { recursive: true, force: true });
 

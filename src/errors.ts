@@ -1,6 +1,8 @@
 /** Something the user can put right before anything is done. Printed without a stack trace; exits 2. */
 export class UsageError extends Error {
   override readonly name = 'UsageError';
+  /** What the suggestion asks the user to choose from, a line each. */
+  choices: string[] = [];
 
   constructor(
     message: string,

@@ -38,8 +38,8 @@ function leadsSomewhere(page, href) {
 const linksOf = (page) => tokensOf(page, 'link', 'image').map(({ href }) => href);
 
 test('a link to a missing file or heading is found', () => {
-  const hrefs = ['#limits', '#nowhere', 'docs/nowhere.md', 'docs/guards.md#limits'];
-  expect(hrefs.filter((href) => leadsSomewhere('README.md', href))).toEqual(['#limits']);
+  const hrefs = ['#manual', '#nowhere', 'docs/nowhere.md', 'docs/guards.md#limits'];
+  expect(hrefs.filter((href) => leadsSomewhere('README.md', href))).toEqual(['#manual']);
 });
 
 test.each(['README.md', ...PAGES])('the links of %s lead somewhere', (page) => {

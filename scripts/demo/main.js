@@ -50,7 +50,7 @@ export KUBECONFIG=${server.kubeconfig}
 export PATH=${bin}${delimiter}$PATH
 fieldmend scan -n playground
 
-The namespace "playground" holds the same objects, not yet migrated.`);
+The namespace "playground" holds the same objects, not yet fixed.`);
 }
 
 console.log('Starting etcd and kube-apiserver on 127.0.0.1. No other cluster is touched.');
@@ -65,28 +65,32 @@ heading('2. LEGACY_CHECKOUT, the debug port and replicas are deleted from Git');
 console.log('   The reconcile succeeds, and all three are still in the cluster:');
 await reconcileAndShow({ env: 'LOG_LEVEL, LEGACY_CHECKOUT', replicas: 5, ports: 'http, debug' });
 
-heading('3. Find out who still owns them');
-await fieldmend(['scan', '-A']);
+heading('3. See what is live and was not deployed, and who put it there');
+await fieldmend(['diff', '-n', 'shop'], 1);
 
-heading('4. Hand their fields to the controllers');
-await fieldmend(['migrate', '-A', '--yes']);
+heading('4. Hand the leftovers to the controllers');
+await fieldmend(['fix', '-n', 'shop', '--yes']);
 
 heading('5. The same reconcile again');
 console.log('   The variable and the port are pruned. A guard kept replicas from falling to 1:');
 await reconcileAndShow({ env: 'LOG_LEVEL', replicas: 5, ports: 'http' });
 
-heading('6. A Helm 4 release, scaled with kubectl, can no longer be upgraded');
+heading('6. Someone needed them after all');
+await fieldmend(['undo', '--restore-values', '--yes']);
+await reconcileAndShow({ env: 'LOG_LEVEL, LEGACY_CHECKOUT', replicas: 5, ports: 'http, debug' });
+
+heading('7. A Helm 4 release, scaled with kubectl, can no longer be upgraded');
 console.log("   This script stores Helm's record and sends its apply for it. The server answers:");
 const upgrade = await installRelease(api, 'billing');
 const refusal = await upgrade().catch((error) => error);
 strictEqual(refusal.status, 409);
 console.log(`\n   ${refusal.body.message}`);
 
-heading("7. Find out what blocks it, from Helm's record alone");
+heading("8. Find out what blocks it, from Helm's record alone");
 await fieldmend(['check', '-n', 'billing'], 1);
 
-heading('8. Hand over that one field, and upgrade again');
-await fieldmend(['migrate', 'deployment.apps/web', '-n', 'billing', '--unblock', '--yes']);
+heading('9. Clear the way, and upgrade again');
+await fieldmend(['fix', 'deployment.apps/web', '-n', 'billing', '--yes']);
 const { replicas } = (await upgrade()).spec;
 console.log(`\n   The upgrade passes.   replicas: ${replicas}`);
 strictEqual(replicas, 2);

@@ -6,8 +6,8 @@ import { join } from 'node:path';
 import { dump } from 'js-yaml';
 import { archiveName, programName } from './platforms.js';
 
-const DESCRIPTION = `Finds the fields that stale managers still own, which keep a deletion in Git
-from being pruned or block a deploy, and hands them to Flux, Argo CD or Helm.
+const DESCRIPTION = `Shows what is live that you did not deploy, says whether a deploy will work,
+and repairs what is in its way, for Helm, Argo CD, Flux, kubectl and Terraform.
 Each change is forecast first, and can be undone.
 `;
 
@@ -44,7 +44,7 @@ const manifest = {
   spec: {
     version: tag,
     homepage,
-    shortDescription: 'Repair stale field ownership (managedFields)',
+    shortDescription: 'Find and repair drift and stale field ownership',
     description: DESCRIPTION,
     platforms: archives.map(({ name, os, arch, sha256 }) => ({
       selector: { matchLabels: { os, arch } },

@@ -3,7 +3,6 @@ import { messageOf, UsageError } from '../errors.js';
 import { isRequestError } from '../kube/index.js';
 import { printable } from '../model/text/printable.js';
 import type { Ui } from '../run/ui.js';
-import { tuneEngine } from './engine.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';
 import { ProgressLine } from './progress.js';
@@ -40,7 +39,6 @@ export abstract class BaseCommand extends Command {
     for (const stream of [process.stdout, process.stderr])
       stream.removeAllListeners('error').on('error', () => undefined);
     refuseValuedSwitches(this.argv, this.ctor.flags);
-    tuneEngine();
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.interrupt());
   }
 
@@ -70,7 +68,8 @@ export abstract class BaseCommand extends Command {
 }
 
 function adviceOn(error: Error, command = ''): string {
-  if (error instanceof UsageError) return printable(error.suggestion);
+  if (error instanceof UsageError)
+    return [error.suggestion, ...error.choices.map((choice) => `  ${choice}`)].map(printable).join('\n');
   if (error instanceof Errors.CLIError) return `See \`fieldmend ${command} --help\`.`;
   if (error instanceof OutputError)
     return 'Free some space, or send the output elsewhere. Any writes are in the journal.';

@@ -7,3 +7,12 @@ export function exitCodeOf({ errors, summary }: Report, found = false): number {
   if (errors.length > 0 || summary.failed > 0) return EXIT.incomplete;
   return found ? EXIT.found : EXIT.done;
 }
+
+/**
+ * Whether `check` has left out a manifest that it should have checked. An object that is ignored or opted out is left
+ * out on purpose. With no manifests given, so is one that a release lists and another deployer has taken over.
+ */
+export function hasUnchecked({ skipped }: Report, wereGiven: boolean): boolean {
+  const onPurpose = ['ignored', 'opted-out', ...(wereGiven ? [] : ['unmanaged'])];
+  return Object.keys(skipped).some((reason) => !onPurpose.includes(reason));
+}

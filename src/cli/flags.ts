@@ -26,9 +26,18 @@ export function parseDuration(text: string): number {
   );
 }
 
-function inGroup<F extends Record<string, { helpGroup?: string }>>(helpGroup: string, flags: F): F {
+export function inGroup<F extends Record<string, { helpGroup?: string }>>(helpGroup: string, flags: F): F {
   for (const flag of Object.values(flags)) flag.helpGroup = helpGroup;
   return flags;
+}
+
+/** Copies of the flags that most runs need, which help then lists before the groups. */
+export function listedFirst<F extends Record<string, object>, Name extends keyof F>(
+  flags: F,
+  ...names: Name[]
+) {
+  const copies = names.map((name) => [name, { ...flags[name], helpGroup: undefined }]);
+  return Object.fromEntries(copies) as Pick<F, Name>;
 }
 
 export const scopeArg = {
@@ -36,7 +45,7 @@ export const scopeArg = {
 };
 
 export const journalArg = {
-  journal: optionalArg("the migration's journal; by default the cluster's latest"),
+  journal: optionalArg("a run's id, or its journal file; by default this machine's latest run"),
 };
 
 export const namespaceFlag = {
@@ -51,28 +60,33 @@ export const scopeFlags = inGroup('scope', {
   'exclude-type': listFlag('TYPE', 'Leave out this type, such as secrets.'),
   app: textFlag(
     'KIND/NAMESPACE/NAME',
-    'Only the objects of this Kustomization, HelmRelease or Application; in every namespace unless -n is given.',
+    'Only the objects of this Kustomization, HelmRelease, Application or Helm `release`; in every namespace unless -n is given.',
   ),
 });
+
+export const journalConfigFlag = {
+  config: textFlag('FILE', 'The config file, for its journals.namespace; by default $FIELDMEND_CONFIG.'),
+};
 
 export const policyFlags = inGroup('policy', {
   config: textFlag('FILE', "The team's standing decisions; by default $FIELDMEND_CONFIG."),
-  to: textFlag('MANAGER', 'Who should own the objects; by default the controller that applies them.'),
-  from: listFlag('NAME_OR_GLOB', 'Treat this manager as an old deployer too.'),
-  'take-edits': switchFlag('Also take hand edits that Git does not have, so that they are pruned.'),
-  orphans: switchFlag('Also take fields that nobody owns.'),
+  to: textFlag('MANAGER', 'The deployer, by its manager name; by default found from each object.'),
+  'force-conflicts': switchFlag('The deployer forces its server-side applies, so they meet no conflict.'),
+  from: listFlag('NAME_OR_GLOB', 'Treat this manager as a former deployer, and remove its leftovers.'),
+  'take-edits': switchFlag('Also remove hand edits that the deployer does not declare.'),
+  orphans: switchFlag('Also remove fields that nobody owns.'),
   'relabel-versions': switchFlag('Also move entries off old API versions that are still served.'),
   unprotect: listFlag('RULE', 'Turn off one guard, such as replicas.'),
-  keep: listFlag('[KIND:]PATH', 'Keep this field, which would be pruned.'),
-  take: listFlag('[KIND:]PATH', 'Take this field, which would be kept or left.'),
+  keep: listFlag('[KIND:]PATH', 'Keep this field, which would be removed.'),
+  take: listFlag('[KIND:]PATH', 'Remove this field, which would be kept or left.'),
 });
 
-export const sourceFlag = inGroup('policy', {
+export const sourceFlag = {
   source: listFlag(
     'PATH',
-    'Rendered manifests that the controller will apply: a file, a folder, or - for standard input.',
+    'The rendered manifests that will be deployed: a file, a folder, or - for standard input.',
   ),
-});
+};
 
 export const fileFlag = {
   filename: Flags.string({
@@ -119,12 +133,12 @@ export const fleetFlags = inGroup('connection', {
 export const hideValuesFlag = {
   'hide-values': Flags.boolean({
     allowNo: true,
-    summary: 'Hide every value. By default Markdown and HTML hide those that look like credentials.',
+    summary: 'Hide every value. By default tables hide credentials, and Markdown and HTML all free text.',
   }),
 };
 
 export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) => format !== 'patch')) {
-  return {
+  return inGroup('output', {
     output: Flags.option({ options: formats })({ char: 'o', default: 'table', summary: 'Output format.' }),
     report: Flags.custom<{ format: Format; path: string }>({
       parse(text) {
@@ -140,21 +154,22 @@ export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) 
       helpValue: 'FORMAT=FILE',
       summary: 'Also write the report to a file, in this format.',
     }),
-    ...hideValuesFlag,
-  };
+    'hide-values': { ...hideValuesFlag['hide-values'] },
+  });
 }
 
 export const failOnFlag = {
   'fail-on': Flags.option({ options: FAIL_ON })({
     ...repeated,
     delimiter: ',',
+    helpGroup: 'output',
     summary: 'Exit 1 on these findings; separate several with commas.',
   }),
 };
 
-export const allFlag = {
+export const allFlag = inGroup('output', {
   all: switchFlag('List every object, also those with nothing to report.'),
-};
+});
 
 export const confirmationFlags = {
   'dry-run': switchFlag('Show what would be done, checked by the server, and write nothing.'),
@@ -165,37 +180,32 @@ export const journalFlag = {
   journal: textFlag('FILE', 'Where to record the writes; by default a new file in your data folder.'),
 };
 
-export const uncheckedFlag = {
-  'allow-unchecked': switchFlag(
-    'Migrate an object with deletions even where the server cannot dry-run them.',
-  ),
-};
-
 export type ScopeFlags = Partial<Interfaces.InferredFlags<typeof scopeFlags>>;
 export type PolicyFlags = Partial<Interfaces.InferredFlags<typeof policyFlags & typeof sourceFlag>>;
 export type ConnectionFlags = Interfaces.InferredFlags<typeof connectionFlags>;
 export type FleetFlags = Interfaces.InferredFlags<typeof fleetFlags>;
 
-export const nowFlag = {
-  now: switchFlag('Delete the leftovers now, in watched waves. This also covers client-side deployers.'),
-};
-
-export const waitFlag = {
+export const writingFlags = inGroup('writing', {
+  now: switchFlag(
+    "Delete the leftovers now, in watched waves, and do not wait for the deployer's next apply.",
+  ),
   wait: textFlag(
     'DURATION',
-    'With --now, how long a workload may take to be healthy again; by default 10m. 0 turns health checks off.',
+    'After a deletion, how long a workload may take to be healthy again; by default 10m. 0 turns health checks off.',
   ),
-};
-
-export const waveFlag = {
   wave: Flags.integer({
     helpValue: 'N',
     min: 1,
-    summary: 'With --now, how many workloads roll at a time after the first; by default 3.',
+    summary: 'How many workloads roll at a time for deletions, after the first; by default 3.',
   }),
-};
+  'allow-unchecked': switchFlag('Write an object with deletions even where the server cannot dry-run them.'),
+  journal: textFlag('FILE', 'Where to record the writes; by default a new file in your data folder.'),
+});
 
 export const onlyFlags = {
-  only: listFlag('TYPE/NAME', 'Only this object; with no journal, from the latest run that wrote it.'),
+  only: listFlag(
+    'TYPE/NAME',
+    "Only this object; with no run named, from this machine's latest that wrote it.",
+  ),
   namespace: Flags.string({ char: 'n', helpValue: 'NAME', summary: 'Only objects in this namespace.' }),
 };

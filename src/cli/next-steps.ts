@@ -1,5 +1,13 @@
 import { shellCommand } from '../model/text/shell.js';
-import { isPruned, type Report } from '../report/index.js';
+import {
+  driftOf,
+  isPruned,
+  isWritten,
+  typeAndName,
+  type DifferenceReport,
+  type ObjectReport,
+  type Report,
+} from '../report/index.js';
 import type { Invocation } from '../run/load/subject.js';
 import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
 
@@ -8,8 +16,9 @@ type Step = Report['next'][number];
 
 const SHORT: Record<string, string> = { namespace: '-n', 'all-namespaces': '-A', selector: '-l' };
 const IDENTITY = ['kubeconfig', 'as', 'as-group'];
-const CLUSTER = [...IDENTITY, 'context', 'all-contexts', 'controller-context'];
+export const CLUSTER = [...IDENTITY, 'context', 'all-contexts', 'controller-context'];
 export const POLICY_FLAGS = Object.keys({ ...policyFlags, ...sourceFlag });
+const DIFF_FLAGS = [...Object.keys(scopeFlags), 'config', 'to', 'keep', 'source', ...CLUSTER];
 
 /** The named flags, as they would be typed again. */
 export function retype(flags: Parsed, names: readonly string[]): string[] {
@@ -22,7 +31,11 @@ export function retype(flags: Parsed, names: readonly string[]): string[] {
 }
 
 export function step(purpose: string, ...words: string[]): Step {
-  return { purpose, command: shellCommand(['fieldmend', ...words]) };
+  const readsPipe = words.includes('-');
+  return {
+    purpose: readsPipe ? `${purpose}, with the same manifests piped in` : purpose,
+    command: shellCommand(['fieldmend', ...words]),
+  };
 }
 
 function sameRun(args: unknown[], flags: Parsed): string[] {
@@ -38,7 +51,8 @@ export function afterScan(report: Report, args: unknown[], flags: Parsed): Step[
     flags.filename !== undefined &&
     flags.namespace === undefined &&
     !args.some((arg) => String(arg).includes('/'));
-  const run = sameRun(args, widens ? { ...flags, 'all-namespaces': true } : flags);
+  const scope = widens ? { ...flags, 'all-namespaces': true } : flags;
+  const run = sameRun(args, scope);
   const where = flags.filename === undefined ? '' : ", on the dump's cluster";
   const { fixable, review } = report.summary;
   const hasSuspects = report.objects.some(({ fields }) => fields.some((field) => field.suspected));
@@ -46,15 +60,73 @@ export function afterScan(report: Report, args: unknown[], flags: Parsed): Step[
     ({ reason, fields }) => reason === 'client-side' && fields.some(isPruned),
   );
   const orphans = flags.orphans ? [] : ['--orphans'];
+  // `fix` takes one cluster at a time.
+  const canFix = report.contexts.length <= 1 && !flags['all-contexts'];
+  const hasWork = fixable + review > 0 || hasClientSideLeftovers;
   return [
-    fixable > 0 && step('See what will be deleted', 'migrate', ...run, '--dry-run'),
-    fixable > 0 && step('Migrate', 'migrate', ...run),
-    review > 0 && report.contexts.length <= 1 && step('Decide object by object', 'fix', ...run),
-    hasClientSideLeftovers && step('See what --now would delete', 'migrate', ...run, '--now', '--dry-run'),
-    hasSuspects && step('Look for orphans', 'migrate', ...run, ...orphans, '--dry-run'),
+    canFix && hasWork && step('See what would be deleted', 'fix', ...run, '--dry-run'),
+    canFix && hasWork && step('Fix it, object by object', 'fix', ...run),
+    fixable > 0 && step('See what a bulk migration would delete', 'migrate', ...run, '--dry-run'),
+    !canFix &&
+      hasClientSideLeftovers &&
+      step('See what --now would delete', 'migrate', ...run, '--now', '--dry-run'),
+    hasSuspects && step('Look for orphans', canFix ? 'fix' : 'migrate', ...run, ...orphans, '--dry-run'),
+    step(
+      'A scan reads no values. Compare them with what is deployed',
+      'diff',
+      ...args.map(String),
+      ...retype(scope, DIFF_FLAGS),
+    ),
   ]
     .filter((each) => each !== false)
     .map((next) => ({ ...next, purpose: next.purpose + where }));
+}
+
+/** The ways out of a difference: to repair the cluster, or to bring the manifests up to date. */
+export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[] {
+  const { contexts, objects } = report;
+  const repairs = contexts.flatMap((context) => {
+    const drift = objects.filter((object) => object.context === context).flatMap(driftOf);
+    const consent = consentFor(drift);
+    if (!consent) return [];
+    const purpose = `Remove what is extra, and clear the way for the next apply${contexts.length > 1 ? `, in ${context}` : ''}`;
+    if (flags.deploy)
+      return {
+        purpose: `${purpose}: run this again with \`${shellCommand(['fix', ...consent])}\` in place of \`diff\``,
+      };
+    // `fix` takes one cluster at a time.
+    const one = contexts.length > 1 || flags['all-contexts'] ? { context, 'all-contexts': false } : {};
+    return step(purpose, 'fix', ...consent, ...sameRun(args, { ...flags, ...one }));
+  });
+
+  const hasLiveValues = objects
+    .flatMap(driftOf)
+    .some(({ live, by }) => live !== undefined && by !== 'deployer');
+  if (!hasLiveValues || flags.output === 'patch') return repairs;
+  const purpose = 'To keep a live value, print it as a patch for your manifests';
+  return [
+    ...repairs,
+    flags.deploy
+      ? { purpose: `${purpose}: run this again with \`diff -o patch\`` }
+      : step(purpose, 'diff', ...sameRun(args, flags), '-o', 'patch'),
+  ];
+}
+
+/** The flags that `fix` needs for these differences. Undefined if the next apply settles them all by itself. */
+function consentFor(drift: DifferenceReport[]): string[] | undefined {
+  const open = drift.filter(({ kind, nextApply }) =>
+    kind === 'extra' ? nextApply !== 'resets' : nextApply === 'conflicts',
+  );
+  const repairable = open.filter(({ by, kind }) => by !== 'deployer' || kind !== 'extra');
+  if (repairable.length === 0) return undefined;
+  const hasEdits = repairable.some(
+    ({ kind, by }) => kind === 'extra' && ['person', 'restore', 'nobody'].includes(by),
+  );
+  const unknown = new Set(repairable.flatMap(({ by, manager }) => (by === 'unknown' && manager) || []));
+  return [
+    ...(hasEdits ? ['--take-edits'] : []),
+    ...[...unknown].sort().flatMap((manager) => ['--from', manager]),
+  ];
 }
 
 export function afterMigrate(report: Report, args: unknown[], flags: Parsed): Step[] {
@@ -76,30 +148,94 @@ export function afterMigrate(report: Report, args: unknown[], flags: Parsed): St
   return [step('Migrate', 'migrate', ...run, ...caps, ...retype(flags, ['safe-only', 'wait']))];
 }
 
-/** One cluster's journal is named in full: by the time these are run, another may be the latest. */
-export function afterWrites({ contexts, objects, journals }: Report, flags: Parsed): Step[] {
+/** The run is named, because another may be the latest by the time these are run. */
+export function afterWrites({ contexts, objects, runs = [] }: Report, flags: Parsed): Step[] {
   const written = contexts.filter((context) =>
     objects.some((object) => object.context === context && object.status === 'migrated'),
   );
   return written.flatMap((context) => {
     const chosen = flags.context !== undefined || flags['all-contexts'] === true;
     const run = [
-      ...(contexts.length === 1 ? journals : []),
-      ...retype(flags, IDENTITY),
+      // A file that the user chose, and that the cluster has no copy of, may well be taken to another machine.
+      ...runs
+        .filter((each) => each.context === context)
+        .map(({ id, journal = id, storedIn }) => (flags.journal && storedIn === undefined ? journal : id)),
+      ...retype(flags, ['config', ...IDENTITY]),
       ...(chosen ? ['--context', context] : []),
     ];
-    if (objects.some(({ forecast }) => forecast?.now))
-      return [step('Undo', 'undo', ...run, '--restore-values')];
-    const purpose = flags.unblock ? 'Deploy again, then check the result' : 'Check the prune';
-    return [step(purpose, 'verify', ...run, '--wait', '15m'), step('Undo', 'undo', ...run)];
+    const own = objects.filter((object) => object.context === context && object.status === 'migrated');
+    const handovers = own.filter(({ forecast }) => !forecast?.now);
+    const undo = step('Undo', 'undo', ...run, ...(handovers.length < own.length ? ['--restore-values'] : []));
+    if (handovers.length === 0) return [undo];
+    const awaitsDeploy = flags.unblock === true || handovers.some(({ forecast }) => forecast?.awaitsDeploy);
+    return awaitsDeploy
+      ? [step('Deploy, then check the result', 'verify', ...run), undo]
+      : [step('Check the prune', 'verify', ...run, '--wait', '15m'), undo];
   });
 }
 
-/** What a remedy repeats of this run. */
-export function invocationOf(flags: Parsed): Invocation {
+export function afterFix(report: Report, args: unknown[], flags: Parsed): Step[] {
+  if (!report.preview) return afterWrites(report, flags);
+  if (!report.objects.some(isWritten)) return [];
+  if (flags.deploy) return [{ purpose: 'To fix it, run this again without --dry-run' }];
+  return [step('Fix it', 'fix', ...sameRun(args, flags), ...retype(flags, ['wait', 'allow-unchecked']))];
+}
+
+/** One `fix` command for all that `check` has found and can cure. `paths` are the manifests that it was given. */
+export function afterCheck({ objects }: Report, paths: string[], flags: Parsed): Step[] {
+  const curable = objects.filter(({ remedy }) => remedy);
+  const meetsSwitch = objects.some(({ apply }) => apply?.conflictsOnSwitch);
+  return [
+    ...(curable.length > 0 ? [fixStep(curable, paths, flags)] : []),
+    ...(meetsSwitch ? [switchStep(paths, flags)] : []),
+  ];
+}
+
+const MOST_NAMED = 8;
+
+function fixStep(curable: ObjectReport[], paths: string[], flags: Parsed): Step {
+  const purpose = 'Clear the way';
+  const consent = [
+    ...new Map(curable.flatMap(consentPairs).map((pair) => [pair.join(' '), pair])).values(),
+  ].flat();
+  const names = curable.map(typeAndName);
+  const namespaces = [...new Set(curable.flatMap(({ namespace }) => namespace ?? []))];
+  // A flag that frees one object's field must not reach other objects, so the objects are named where they can be.
+  const isNamed = namespaces.length <= 1 && (consent.length > 0 || names.length <= MOST_NAMED);
+  if (flags.deploy) {
+    const words = shellCommand(['fix', ...(isNamed && consent.length > 0 ? names : []), ...consent]);
+    return { purpose: `${purpose}: run this again with \`${words}\` in place of \`check\`` };
+  }
+
+  const where = namespaces.flatMap((namespace) => ['-n', namespace]);
+  const given = paths.length > 0 && !flags['all-namespaces'] ? where : retype(flags, Object.keys(scopeFlags));
+  const rest = retype({ ...flags, source: paths }, [...POLICY_FLAGS, ...CLUSTER]);
+  const scope = isNamed ? [...names, ...where] : given;
+  return step(purpose, 'fix', ...scope, ...rest, ...consent);
+}
+
+/** Each flag that the object's remedy needs, with its value. A path is narrowed to the object's kind. */
+function consentPairs({ kind, remedy }: ObjectReport): [string, string][] {
+  const words = remedy?.flags ?? [];
+  return words.flatMap((flag, index): [string, string][] => {
+    const value = words[index + 1] ?? '';
+    return index % 2 === 0 ? [[flag, flag === '--take' ? `${kind}:${value}` : value]] : [];
+  });
+}
+
+function switchStep(paths: string[], flags: Parsed): Step {
+  const purpose = "See what Helm's switch to server-side apply would meet";
+  if (flags.deploy) return { purpose: `${purpose}: run this again with Helm 4 and --server-side=true` };
+  return step(purpose, 'check', ...sameRun(paths, flags), '--to', 'helm');
+}
+
+/** What a printed command repeats of this run. */
+export function invocationOf(flags: Parsed, writingCommand = 'fix'): Invocation {
   const policy = POLICY_FLAGS.filter((name) => !['take-edits', 'orphans', 'relabel-versions'].includes(name));
+  const cluster = [...IDENTITY, 'controller-context'];
   return {
-    words: retype(flags, [...policy, ...IDENTITY, 'controller-context']),
+    words: retype(flags, [...policy, ...cluster]),
+    rerun: [writingCommand, ...retype(flags, [...POLICY_FLAGS, 'now', 'unblock', ...cluster])],
     namesContext: flags.context !== undefined || flags['all-contexts'] === true,
   };
 }

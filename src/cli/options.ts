@@ -1,3 +1,4 @@
+import type { Deploy } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { Scope } from '../kube/index.js';
 import { DELETER, HOLDER, KEEPER } from '../model/ownership/entry.js';
@@ -17,6 +18,11 @@ import { invocationOf } from './next-steps.js';
 import { logLine } from './progress.js';
 
 // From parsed flags to what the workflows take.
+
+/** A deploy command that has been rendered. `jobOf` and the `Presenter` find it among the flags. */
+export interface DeployFlag {
+  deploy?: Deploy;
+}
 
 export function scopeOf(args: unknown[], flags: ScopeFlags): Scope {
   const namespaces = flags.namespace ?? [];
@@ -53,27 +59,35 @@ export function policyOf(flags: PolicyFlags & { unblock?: boolean; now?: boolean
     unprotect: (flags.unprotect ?? []).flatMap((list) => list.split(',')).map(parseUnprotected),
     keep: flags.keep ?? [],
     take: flags.take ?? [],
+    ...(flags['force-conflicts'] && { forceConflicts: true }),
     ...(flags.unblock && { unblock: true }),
     ...(flags.now && { now: true }),
   };
 }
 
-async function configOf(flags: PolicyFlags): Promise<Pick<Policy, 'config'>> {
+export async function configOf(flags: PolicyFlags): Promise<Pick<Policy, 'config'>> {
   const file = flags.config ?? process.env.FIELDMEND_CONFIG;
   return file ? { config: await (await import('../input/config-file.js')).readConfig(file) } : {};
 }
 
 export async function jobOf(
   args: unknown[],
-  flags: ScopeFlags & PolicyFlags & { unblock?: boolean; now?: boolean; all?: boolean; filename?: string[] },
+  flags: ScopeFlags &
+    PolicyFlags &
+    DeployFlag & { unblock?: boolean; now?: boolean; all?: boolean; filename?: string[] },
+  writingCommand: 'fix' | 'migrate' = 'fix',
 ): Promise<Job> {
   const job = {
     scope: scopeOf(args, flags),
     app: flags.app,
     policy: { ...policyOf(flags), ...(await configOf(flags)) },
     all: flags.all,
-    invocation: invocationOf(flags),
+    invocation: invocationOf({ ...flags }, writingCommand),
   };
+  if (flags.deploy) {
+    const { source, stated } = flags.deploy;
+    return Object.assign(job, { source, stated });
+  }
   if (!flags.source) return job;
   if (flags.source.includes('-') && flags.filename?.includes('-')) {
     throw new UsageError(
@@ -82,7 +96,7 @@ export async function jobOf(
     );
   }
   const { loadSource } = await import('../input/source.js');
-  return { ...job, source: await loadSource(flags.source) };
+  return { ...job, source: await loadSource(flags.source, { willBePlaced: job.scope.allNamespaces }) };
 }
 
 export function connectionOf(flags: ConnectionFlags): Connection {

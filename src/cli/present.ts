@@ -2,10 +2,10 @@ import { UsageError } from '../errors.js';
 import { printable } from '../model/text/printable.js';
 import { stakesOf } from '../report/formats/answer.js';
 import type { Format } from '../report/formats/formats.js';
-import { withoutValues } from '../report/formats/hidden.js';
-import { renderOutcome, renderReport, type View } from '../report/formats/render.js';
+import { objectAsShown, renderOutcome, renderReport, type View } from '../report/formats/render.js';
 import { count } from '../report/formats/words.js';
 import type { Report } from '../report/index.js';
+import type { DeployFlag } from './options.js';
 import { terminalOf, writeChunks } from './output.js';
 import type { ProgressLine } from './progress.js';
 import { ask, hasTerminal } from './prompt.js';
@@ -13,7 +13,7 @@ import { reportFilesOf, writeReportFile, type ReportFile } from './report-files.
 
 const isTable = (format: Format) => format === 'table' || format === 'wide';
 
-export interface OutputFlags extends Record<string, unknown> {
+export interface OutputFlags extends DeployFlag, Record<string, unknown> {
   output: Format;
   report?: ReportFile[];
   'hide-values'?: boolean;
@@ -33,10 +33,11 @@ export class Presenter {
   constructor(
     private readonly flags: OutputFlags,
     private readonly progress: ProgressLine,
+    private readonly invokedAs?: Report['invokedAs'],
   ) {
     this.format = flags.output;
     this.files = reportFilesOf(flags);
-    this.view = { hideValues: flags['hide-values'], all: flags.all };
+    this.view = { hideValues: flags['hide-values'], typedValues: flags.deploy?.typedValues, all: flags.all };
     if (![this.format, ...this.files.map(({ format }) => format)].includes('patch')) return;
     if (!flags['dry-run'] && flags.out === undefined) {
       throw new UsageError('-o patch is for values that are still there.', 'Add --dry-run.');
@@ -49,7 +50,8 @@ export class Presenter {
     }
   }
 
-  readonly confirm = async (preview: Report, writes: number): Promise<boolean> => {
+  readonly confirm = async (planned: Report, writes: number): Promise<boolean> => {
+    const preview = { ...planned, invokedAs: this.invokedAs };
     this.progress.clear();
     const show = async (stream: NodeJS.WriteStream, format: Format) => {
       await writeChunks(
@@ -72,13 +74,14 @@ export class Presenter {
     // The totals have scrolled away by now.
     const stakes = stakesOf(preview);
     await writeChunks(process.stderr, [stakes ? `\n${stakes}\n` : '\n']);
-    const verb = preview.command === 'undo' ? 'Restore' : 'Migrate';
+    const verb = preview.command === 'undo' ? 'Restore' : this.invokedAs ? 'Fix' : 'Migrate';
     const message = `${verb} ${count(writes, 'object')} in ${printable(preview.contexts.join())}?`;
     return (await ask<boolean>({ type: 'confirm', message, default: false })) ?? false;
   };
 
   /** Only what came of it, where the plan has been shown in the same form. */
-  async print(report: Report, asOutcome = this.shown !== undefined): Promise<void> {
+  async print(result: Report, asOutcome = this.shown !== undefined): Promise<void> {
+    const report = { ...result, invokedAs: this.invokedAs };
     this.progress.clear();
     const terminal = terminalOf(process.stdout);
     const chunks =
@@ -101,7 +104,7 @@ export class Presenter {
       ),
       ...objects
         .filter(({ status }) => status === 'failed')
-        .map((object) => withoutValues(object, this.view.hideValues ? 'all' : 'none'))
+        .map((object) => objectAsShown(object, this.view))
         .map(({ kind, name, reason = '' }) => `Failed: ${kind}/${name}: ${reason}`),
       ...warnings
         .filter((warning) => !this.shown?.warnings.includes(warning))

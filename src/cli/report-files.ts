@@ -1,5 +1,5 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
+import { open, writeFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { messageOf, UsageError } from '../errors.js';
 import type { Format } from '../report/formats/formats.js';
@@ -45,7 +45,19 @@ export async function writeReportFile(
   view: View,
 ): Promise<void> {
   const chunks = await renderReport(report, format, { color: false }, view);
-  await writeFile(path, batches(chunks)).catch((error: unknown) => {
+  await writePrivately(path, batches(chunks)).catch((error: unknown) => {
     throw new OutputError(`The report ${path} could not be written: ${messageOf(error)}`, { cause: error });
   });
+}
+
+/** A report can hold passwords, so only its owner may read it, also where it replaces a file that others could. */
+async function writePrivately(path: string, text: Iterable<string>): Promise<void> {
+  const file = await open(path, 'w', 0o600);
+  try {
+    // A device or a pipe, such as /dev/stdout, keeps its mode.
+    if ((await file.stat()).isFile()) await file.chmod(0o600);
+    await writeFile(file, text);
+  } finally {
+    await file.close();
+  }
 }

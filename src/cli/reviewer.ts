@@ -1,5 +1,6 @@
 import { printable } from '../model/text/printable.js';
-import { renderObject, type View } from '../report/formats/render.js';
+import { objectAsShown, renderObject, type View } from '../report/formats/render.js';
+import { AUTHORS, dayOf } from '../report/index.js';
 import type { Choice } from '../run/migrate/field-choices.js';
 import type { Reply, Reviewer } from '../run/migrate/fix.js';
 import { terminalOf } from './output.js';
@@ -7,11 +8,11 @@ import type { ProgressLine } from './progress.js';
 import { ask } from './prompt.js';
 
 const KEYS = new Map<string, { answer: Reply; help: string }>([
-  ['y', { answer: 'migrate', help: 'migrate this object' }],
+  ['y', { answer: 'fix', help: 'fix this object' }],
   ['n', { answer: 'skip', help: 'skip this object' }],
-  ['e', { answer: 'choose', help: 'choose which fields are pruned, and see the forecast again' }],
-  ['a', { answer: 'all', help: 'migrate this object and all the rest' }],
-  ['q', { answer: 'quit', help: 'quit; what is migrated stays migrated' }],
+  ['e', { answer: 'choose', help: 'choose which fields are removed, and see the forecast again' }],
+  ['a', { answer: 'all', help: 'fix this object and all the rest' }],
+  ['q', { answer: 'quit', help: 'quit; what is fixed stays fixed' }],
 ]);
 const HELP = [...[...KEYS].map(([key, { help }]) => `${key} - ${help}`), '? - print this help'].join('\n');
 
@@ -24,11 +25,10 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
   return {
     show(object) {
       say(`\n${renderObject(object, terminalOf(process.stderr), view)}`);
-      return Promise.resolve();
     },
 
     async ask({ index, total }) {
-      const message = `(${index + 1}/${total}) Migrate this object [${[...KEYS.keys(), '?'].join(',')}]?`;
+      const message = `(${index + 1}/${total}) Fix this object [${[...KEYS.keys(), '?'].join(',')}]?`;
       for (;;) {
         const typed = await ask<string>({ type: 'input', message });
         if (typed === undefined) return 'quit';
@@ -40,7 +40,7 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
 
     async choose(fields) {
       if (fields.length === 0) {
-        say('There is nothing to choose: no field of this object can be pruned.');
+        say('There is nothing to choose: no field of this object can be removed.');
         return undefined;
       }
       const choices = fields.map((choice) => ({
@@ -51,16 +51,17 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
       }));
       return ask<string[]>({
         type: 'checkbox',
-        message: 'Fields to prune:',
+        message: 'Fields to remove:',
         choices,
         loop: false,
         pageSize: 15,
       });
     },
 
-    tell({ kind, name, status, reason }) {
+    tell(object) {
+      const { kind, name, status, reason } = objectAsShown(object, view);
       const outcome =
-        { migrated: 'migrated', failed: `failed: ${reason ?? ''}` }[status as string] ?? 'nothing to write';
+        { migrated: 'fixed', failed: `failed: ${reason ?? ''}` }[status as string] ?? 'nothing to write';
       say(printable(`${kind}/${name}: ${outcome}`));
     },
   };
@@ -68,8 +69,9 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
 
 function labelOf({ field }: Choice): string {
   const notes = [
-    field.class === 'edit' ? 'hand edit' : field.class,
+    field.class === 'blocked' ? 'in the way of the apply' : field.by && AUTHORS[field.by],
     field.manager,
+    field.since && dayOf(field.since),
     field.rule && `guard: ${field.rule}`,
   ];
   return printable(`${field.path} (${notes.filter(Boolean).join(', ')})`);

@@ -1,26 +1,33 @@
 import type { KubeObject } from '../model/object/object.js';
 import type { Entry, Identity } from '../model/ownership/entry.js';
-import type { Basis } from '../plan/index.js';
-import type { Skip } from '../policy/index.js';
+import type { Basis, DeployerFacts, Skip } from '../compare/index.js';
 import type { App, AppFailure, AppKind, Marks } from './apps/app.js';
 import type { ReleaseRevision, Releases } from './helm/releases.js';
 
 /** All that is particular to one program that deploys objects. */
-export interface Deployer {
+export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply'> {
   /** The name on its Apply entry. */
   manager: string;
   /** The labels and annotations that it adds to what it applies, and that rendered manifests lack. */
   marks: RegExp;
+  /** It is known to add nothing else. */
+  addsOnlyMarks?: true;
   /** Its Apply entry makes it the deployer only where no other deployer has one. */
   lastResort?: true;
-  /** Its applies do not force. */
-  unforced?: true;
+  /** Its server-side applies overwrite what other managers own, rather than conflict. */
+  forces?: true;
+  /** What it makes of a manifest before it sends that. */
+  sends?(manifest: KubeObject): KubeObject;
+  /** Whether it leaves out the fields that this object's type does not have. */
+  dropsUnknownFields?(object: KubeObject): boolean;
+  /** Whether the object's own marks, in Git or live, tell it to replace the object, or to re-create it if it must. */
+  overwrites?(inGit: KubeObject, live: KubeObject): { replaces?: boolean; recreates?: boolean };
   /** It deploys through a Helm release, so a move between two such deployers keeps the record. */
   usesRelease?: true;
   /** The managers whose Update entries on this object are their live work. `type` is `group/Kind`. */
   atWork?(type: string, object: KubeObject): string[] | false;
   /** The names on its Update entries when it applies client-side, and what turns server-side apply on. */
-  clientSide?: { managers: string[]; cure: string };
+  clientSide?: { managers: string[]; cure: string; always?: true };
   /** Whether its tracking marks are on the object. */
   tracks?(object: KubeObject, app: App | undefined): boolean;
   /** What its own records say of the object. */
@@ -30,14 +37,21 @@ export interface Deployer {
   ): Recorded | undefined;
   /** Labels or annotations, with the values, in lower case, that opt an object out. */
   optOuts?: [key: string, values: string[]][];
-  /** Why its options on the object, as Git has it, rule out a server-side apply. */
-  objectOptions?(object: KubeObject): Skip | undefined;
+  /** Why its options on the object, in Git or live, rule out a server-side apply. */
+  objectOptions?(inGit: KubeObject, live: KubeObject): Skip | undefined;
   /** The entries that it takes over by itself, unguarded, at its next apply. */
-  takeover?: { by: string; takes(entry: Entry, marks: Marks, spared: readonly string[]): boolean };
+  takeover?: {
+    by: string;
+    always?: true;
+    takes(entry: Entry, spared: readonly string[], app?: App): boolean;
+  };
   /** What to warn of when its objects are handed to another deployer. */
   whenLeft?: string;
   apps?: AppKind;
 }
+
+/** What controllers that force, and apply again at intervals, have in common. */
+export const RECONCILES = { forces: true, prunes: 'by-itself', nextApply: 'the next reconcile' } as const;
 
 /** An entry without its fields, which most objects never need to have parsed. */
 export type Writer = Identity & { time?: string };
@@ -55,7 +69,7 @@ export interface Recorded {
   /** Why the deployer will not apply the object again. */
   notApplied?: Skip;
   locked?: Skip;
-  /** Another record lists the object too. */
+  /** Why the record is too doubtful to delete by: another lists the object too, or a later one may be missing. */
   contested?: Skip;
   release?: ReleaseRevision;
   failure?: AppFailure;

@@ -1,8 +1,10 @@
-import type { Deployer } from './deployer.js';
+import { RECONCILES, type Deployer } from './deployer.js';
+import { recordedInRelease } from './helm/recorded.js';
 
-// Deployers that are known by their entries alone.
+// Controllers whose apps fieldmend does not read.
 
 export const configSync: Deployer = {
+  ...RECONCILES,
   manager: 'configsync.gke.io',
   marks: /^((configsync|configmanagement)\.gke\.io\/|config\.k8s\.io\/|app\.kubernetes\.io\/managed-by$)/,
   atWork: (type) => /^(configsync\.gke\.io|kpt\.dev)\//.test(type) && ['configsync.gke.io'],
@@ -10,11 +12,15 @@ export const configSync: Deployer = {
 
 export const rancherFleet: Deployer = {
   manager: 'fleetagent',
+  prunes: 'at-next-deploy',
+  nextApply: "Fleet's next deploy of the bundle",
+  usesRelease: true,
+  recorded: recordedInRelease,
   marks: /^(objectset\.rio\.cattle\.io\/|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
   atWork: (type) => /^fleet\.cattle\.io\//.test(type) && ['fleetagent'],
   tracks: ({ metadata }) => metadata.labels?.['objectset.rio.cattle.io/hash'] !== undefined,
   clientSide: {
     managers: ['fleetagent'],
-    cure: 'upgrade to Fleet 0.15 or later, which applies server-side, and redeploy',
+    cure: 'install the bundle afresh under Fleet 0.15 or later (an older release stays client-side when Fleet is upgraded)',
   },
 };

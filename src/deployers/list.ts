@@ -21,3 +21,8 @@ const BY_MANAGER = new Map(DEPLOYERS.map((deployer) => [deployer.manager, deploy
 export function deployerNamed(manager: string | undefined): Deployer | undefined {
   return BY_MANAGER.get(manager ?? '');
 }
+
+/** A deployer's next apply in its own words, such as "your next `helm upgrade`", where only its name is at hand. */
+export function nextApplyBy(manager: string | undefined): string {
+  return deployerNamed(manager)?.nextApply ?? "the deployer's next apply";
+}

@@ -33,7 +33,8 @@ export function fulfils(actual: Json | undefined, expected: Json | undefined): b
   return names.every((name) => fulfils(getField(actual, name), getField(expected, name)));
 }
 
-function allocationsIn(object: KubeObject): Path[] {
+/** Where a Service has addresses and node ports. Ports are named by their position. */
+export function allocationsIn(object: KubeObject): Path[] {
   const ports = resolve(object, fieldPath('spec', 'ports'));
   const nodePorts = (Array.isArray(ports) ? ports : []).map((_, index) => [
     ...fieldPath('spec', 'ports'),

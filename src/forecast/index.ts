@@ -1,4 +1,4 @@
-export { ALLOCATED, isAllocated, maskAllocations } from './allocated.js';
+export { ALLOCATED, allocationsIn, isAllocated, maskAllocations } from './allocated.js';
 export {
   changesBetween,
   changesBeyond,
@@ -8,16 +8,29 @@ export {
   type Change,
   type Forecast,
 } from './changes.js';
-export { except, findCulprits } from './culprits.js';
+export { except, findCulprits, split } from './culprits.js';
 export { comingBack, findDefaults, mayDependOnOthers } from './defaults.js';
 export type { DryRuns, Trial } from './dry-runs.js';
-export { healthBefore, healthOf, type Health } from './health.js';
+export { mapsAppliedEmpty } from './empty-maps.js';
+export { healthBefore, healthOf, isUnwatchable, observedGeneration, type Health } from './health.js';
 export { omittedKeys, withKeys } from './list-keys.js';
 export { mergeOver } from './merge.js';
 export { entryWithOtherPaths, findUnowned } from './orphans.js';
-export { pendingDeletions } from './pending.js';
-export { absorbed, forbiddenNulls, leftEmpty, projectApply, type Projection } from './prune.js';
+export { claimsTaken, pendingDeletions } from './pending.js';
+export {
+  absorbed,
+  forbiddenNulls,
+  leftEmpty,
+  projectApply,
+  withoutRemoved,
+  type Projection,
+} from './prune.js';
+export { readersOfChangedData } from './readers.js';
 export { progressOf, restoreValues, type Restoration } from './restore.js';
 export { restartsPods } from './rollout.js';
 export { takenValues, unforecastChanges } from './taken.js';
+export { UNMERGEABLE } from './unmergeable.js';
 export { judgeReconcile, type Promised, type Verdict } from './verdict.js';
+export { configReadBy } from './workload.js';
+export type { MergePatch } from './client-side-patch.js';
+export { clientSidePatch } from './client-side-patch.js';

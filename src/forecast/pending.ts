@@ -1,10 +1,11 @@
-import { covers, filter, setOf, union, type FieldSet } from '../model/fieldset/set.js';
-import { isApplyOf, type Entry } from '../model/ownership/entry.js';
+import { covers, difference, filter, setOf, union, type FieldSet } from '../model/fieldset/set.js';
+import { isApplyOf, isLater, lastWrite, ownedFields, type Entry } from '../model/ownership/entry.js';
 import { hasWrittenSince } from '../model/ownership/undo.js';
 import type { Change } from './changes.js';
 
 export interface EarlierMigration {
   target: string | undefined;
+  before: Entry[];
   after: Entry[];
   changes: Change[];
 }
@@ -25,4 +26,17 @@ export function pendingDeletions(current: Entry[], migrations: readonly EarlierM
       return [filter(entry.fields, (path) => covers(deleted, path))];
     }),
   );
+}
+
+/**
+ * What other managers owned alone until an earlier migration, where the deployer has not written since.
+ * A value among these that differs from the manifest is still that manager's change.
+ */
+export function claimsTaken(current: Entry[], migrations: readonly EarlierMigration[]): Entry[] {
+  return migrations.flatMap(({ target, before, after }) => {
+    const ownOf = (entries: Entry[]) => entries.filter(({ manager }) => manager === target);
+    if (isLater(lastWrite(ownOf(current)), lastWrite(ownOf(after)))) return [];
+    const shared = ownedFields(ownOf(before));
+    return before.map((entry) => ({ ...entry, fields: difference(entry.fields, shared) }));
+  });
 }

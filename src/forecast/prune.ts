@@ -2,7 +2,9 @@ import { withoutPaths, withPlacements, withValue } from '../model/fieldset/edit.
 import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { childAt, resolve, resolves, resolveWithNull } from '../model/fieldset/resolve.js';
 import {
+  covers,
   EMPTY,
+  filter,
   has,
   isEmpty,
   leavesOf,
@@ -138,6 +140,25 @@ export function leftEmpty(
     nulled: nulled.filter((path) => !isDeclared(path)),
     object: withPlacements(object, placements).result as KubeObject,
   };
+}
+
+/**
+ * The entries to write along with a removal. What is removed leaves the deployer's entry, so a default that comes back
+ * has no owner, as after a fresh install. Otherwise the next apply would prune it again, and could take the map
+ * around it too.
+ */
+export function withoutRemoved(
+  entries: Entry[],
+  target: string | undefined,
+  { pruned }: Projection,
+): Entry[] {
+  const removed = setOf(pruned);
+  const remains = (path: Path) => !covers(removed, path);
+  return normalize(
+    entries.map((entry) =>
+      isApplyOf(entry, target) ? { ...entry, fields: filter(entry.fields, remains) } : entry,
+    ),
+  );
 }
 
 /** The entries once `target` has taken these over, as some deployers do by themselves before they apply. */

@@ -1,14 +1,16 @@
 import { getIn, jsonEqual } from '../model/json/value.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
+import { customPodTemplates, isCustomWorkload } from './workload.js';
 
 const ROLLING_TYPES = ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps'];
 
 /** Whether the change makes the workload's controller replace pods. */
 export function restartsPods(before: KubeObject, after: KubeObject): boolean {
-  if (!ROLLING_TYPES.includes(qualifiedKind(before))) return false;
+  if (!ROLLING_TYPES.includes(qualifiedKind(before)) && !isCustomWorkload(before)) return false;
   const both = (...names: string[]) =>
     [getIn(before, 'spec', ...names), getIn(after, 'spec', ...names)] as const;
   if (both('replicas').every((replicas) => replicas === 0)) return false;
+  if (isCustomWorkload(before)) return !jsonEqual(customPodTemplates(before), customPodTemplates(after));
 
   const [firstPod = 0, newFirstPod = 0] = both('ordinals', 'start');
   if (firstPod !== newFirstPod) return true;

@@ -25,7 +25,7 @@ export interface Verdict {
   reason?: string;
 }
 
-/** Whether the controller has pruned as forecast, has not applied yet, or did something else. Bookkeeping aside. */
+/** Whether the deployer has pruned as forecast, has not applied yet, or did something else. Bookkeeping aside. */
 export function judgeReconcile(live: KubeObject, promised: Promised): Verdict {
   const different = (reason: string): Verdict => ({ status: 'different', reason });
   const changes = promised.changes.filter((change) => !change.bookkeeping);
@@ -45,7 +45,7 @@ export function judgeReconcile(live: KubeObject, promised: Promised): Verdict {
   const [now, then] = [current.find(isTarget), promised.after.find(isTarget)];
   if (now && hasWrittenSince(now, then, current)) {
     return different(
-      `${promised.target ?? 'the controller'} has applied since, and ${namePaths(pending)} stayed`,
+      `${promised.target ?? 'the deployer'} has applied since, and ${namePaths(pending)} stayed`,
     );
   }
   const holds = (entry: Entry | undefined, path: Path) => hasWithin(entry?.fields ?? EMPTY, path);

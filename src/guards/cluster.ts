@@ -1,3 +1,4 @@
+import { isKubernetesMark } from '../model/object/kubernetes-marks.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { ofType, type Guard } from './guard.js';
 
@@ -19,17 +20,33 @@ export const injectedGuard = {
   ],
 } as const satisfies Guard;
 
+export const controllerMarksGuard = {
+  name: 'controller-marks',
+  holds:
+    "The labels and annotations that Kubernetes' own controllers write, such as a claim's `volume.kubernetes.io/` ones, whoever owns them now",
+  reason: "one of Kubernetes' own controllers wrote it, and may still rely on it",
+  byPath: [
+    { at: ({ names, mark }) => names[1] === 'annotations' && isKubernetesMark('annotations', mark) },
+    // A Job's own labels are a default: the server copies them from its template, if it has none at all.
+    {
+      on: (object) => !ofType('Job.batch')(object),
+      at: ({ names, mark }) => names[1] === 'labels' && isKubernetesMark('labels', mark),
+    },
+  ],
+} as const satisfies Guard;
+
 export const namespaceGuard = {
   name: 'namespace',
   holds: "A Namespace's labels and annotations",
-  reason: 'policies such as Pod Security depend on it, and Git often lacks the labels of a namespace',
+  reason: 'policies such as Pod Security depend on it, and manifests often lack the labels of a namespace',
+  asksIntent: true,
   byPath: [{ on: ofType('Namespace'), at: ({ mark }) => mark !== '' }],
 } as const satisfies Guard;
 
 export const systemGuard = {
   name: 'system',
   holds: "Everything in `kube-system`, and the add-on manager's objects",
-  reason: 'the object comes with the cluster, and Git usually only patches it',
+  reason: 'the object comes with the cluster, and manifests usually only patch it',
   byPath: [{ on: belongsToCluster, at: () => true }],
 } as const satisfies Guard;
 

@@ -13,15 +13,15 @@ export const collateralGuard = {
   name: 'collateral',
   holds: "A list item or map that would take with it another manager's value, or one that nobody owns",
   reason: "removing it would delete someone else's value, or one that nobody owns",
-  passing: true,
+  temporary: true,
   byOwners: ({ path, apiVersion, isMap }) => !isMap || mayBeSchemaless(apiVersion, path),
-  async byProjection(proposal) {
-    const { runs, live, projection, claimed } = proposal;
-    const shape = prunesOpaqueValue(live, projection, claimed) ? await proposal.askShape() : proposal.shape;
+  async byProjection(input) {
+    const { runs, live, projection, claimed } = input;
+    const shape = prunesOpaqueValue(live, projection, claimed) ? await input.askShape() : input.shape;
     const casualties = unownedCasualties(live, projection, claimed, shape);
     // While their map stands, a second run with --orphans would find them, so the first has to settle them.
-    const returning = proposal.takesOrphans ? [] : await backWithTheirMap(runs, projection, casualties);
-    return proposal.unownedValues(except(casualties, returning));
+    const returning = input.takesOrphans ? [] : await backWithTheirMap(runs, projection, casualties);
+    return input.unownedValues(except(casualties, returning));
   },
 } as const satisfies Guard;
 

@@ -24,6 +24,7 @@ export const exposureGuard = {
   holds:
     "A Service's type, load balancer settings and annotations, external addresses, and a node port that would be drawn anew; external-dns annotations; the mark of a default StorageClass or IngressClass",
   reason: 'an address, DNS name or default class that others rely on would be given up',
+  asksIntent: true,
   byPath: [
     { on: ofType('Service'), at: ({ spec }) => EXPOSING_FIELDS.test(spec) },
     {

@@ -13,17 +13,19 @@ export interface Guard {
   /** It states a fact or someone else's wish, so `--unprotect` cannot turn it off. */
   fixed?: true;
   /** Its cause can pass, so what it holds goes under fieldmend-held and is judged again by every forecast. */
-  passing?: true;
-  /** An earlier name of its test by forecast, which `--unprotect` still takes. */
-  formerly?: string;
+  temporary?: true;
+  /** It asks whether a deletion was meant. For `fix`, a manifest that drops the field is the answer. */
+  asksIntent?: true;
+  /** It holds even a field that the deploy would have deleted without fieldmend. */
+  outranksDeploy?: true;
   /** Tests that need only metadata, so that a scan applies them too. */
   byPath?: PathTest[];
   /** Whether to hold a list item or map in which another owner's value would stay. */
   byOwners?(part: { path: Path; apiVersion: string; isMap: boolean }): boolean;
   // The rest need the live object. Each returns the paths to hold, and the plan is then made again.
-  byProjection?(proposal: Proposal): Path[] | Promise<Path[]>;
-  byRefusal?(proposal: Proposal, refusal: Refusal): Promise<Path[]>;
-  byForecast?(proposal: Proposal, outcome: Predicted): Path[] | Promise<Path[]>;
+  byProjection?(input: GuardInput): Path[] | Promise<Path[]>;
+  byRefusal?(input: GuardInput, refusal: Refusal): Promise<Path[]>;
+  byForecast?(input: GuardInput, outcome: Predicted): Path[] | Promise<Path[]>;
 }
 
 /** `on` is asked of every object, and `at` sees only the path, so that like objects can share its answers. */
@@ -42,13 +44,17 @@ export interface FieldNames {
 }
 
 /** What a plan would have deleted from one live object. */
-export interface Proposal {
+export interface GuardInput {
   runs: DryRuns;
   live: KubeObject;
   /** What the deployer will apply, where that is known. */
   manifest?: KubeObject;
   projection: Projection;
-  /** The undeclared values that go, less bookkeeping and known defaults. */
+  /** `fix` makes the object match its manifest. `migrate` is more sparing, where a guard has two readings. */
+  command: 'fix' | 'migrate';
+  /** The deployer installs the whole object, and cannot be merely patching it. */
+  isInstalledWhole: boolean;
+  /** The undeclared values that go because of the plan, less bookkeeping and known defaults. */
   leftovers: Path[];
   /** Values that the manifest has just dropped, and that only the handover lets go. */
   freed: Path[];
@@ -62,10 +68,12 @@ export interface Proposal {
   claimed: FieldSet;
   /** Unowned values count as leftovers. */
   takesOrphans: boolean;
-  /** The target's Apply entry. */
+  /** The deployer's Apply entry. */
   applied: FieldSet;
   /** The server's view of the object's fields, if it has been asked for. */
   shape?: FieldSet;
+  /** The lists of a type's objects in the namespace, for each moment at which the values will be gone. */
+  neighbours(type: string): Promise<KubeObject[]>[];
   warn(message: string): void;
   askShape(): Promise<FieldSet | undefined>;
   /** Those of the unowned paths that are someone's values rather than defaults. */

@@ -6,6 +6,7 @@ export const identityGuard = {
   name: 'identity',
   holds: "A ServiceAccount's `imagePullSecrets` and cloud identity",
   reason: 'pods would lose their cloud identity or registry access',
+  asksIntent: true,
   byPath: [
     { on: ofType('ServiceAccount'), at: ({ names }) => names[0] === 'imagePullSecrets' },
     { on: ofType('ServiceAccount'), at: ({ mark }) => inDomains(mark, IDENTITY_DOMAINS) },

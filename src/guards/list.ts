@@ -2,12 +2,13 @@ import { memoized } from '../model/fieldset/memo.js';
 import { fieldName, type Path } from '../model/fieldset/path.js';
 import type { KubeObject } from '../model/object/object.js';
 import { changedDefaultGuard } from './changed-default.js';
-import { injectedGuard, namespaceGuard, statusGuard, systemGuard } from './cluster.js';
+import { controllerMarksGuard, injectedGuard, namespaceGuard, statusGuard, systemGuard } from './cluster.js';
 import { collateralGuard } from './collateral.js';
 import { exposureGuard } from './exposure.js';
-import { optedOutGuard, otherVersionGuard } from './facts.js';
+import { optedOutGuard, otherVersionGuard, unclearGuard } from './facts.js';
 import type { Guard } from './guard.js';
 import { identityGuard } from './identity.js';
+import { irreversibleGuard } from './irreversible.js';
 import { partialManifestGuard } from './partial-manifest.js';
 import { protectionGuard } from './protection.js';
 import { referencedGuard } from './referenced.js';
@@ -23,6 +24,7 @@ const LIST = [
   injectedGuard,
   volumeBindingGuard,
   secretDataGuard,
+  controllerMarksGuard,
   namespaceGuard,
   exposureGuard,
   identityGuard,
@@ -31,9 +33,11 @@ const LIST = [
   systemGuard,
   rejectedGuard,
   collateralGuard,
+  irreversibleGuard,
   changedDefaultGuard,
   partialManifestGuard,
   referencedGuard,
+  unclearGuard,
   otherVersionGuard,
   optedOutGuard,
 ];

@@ -1,5 +1,5 @@
 import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
-import { subsetAt } from '../model/fieldset/set.js';
+import { overlaps, setOf, subsetAt } from '../model/fieldset/set.js';
 import { isServerDefault } from '../model/object/server-defaults.js';
 import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import type { Guard } from './guard.js';
@@ -11,15 +11,19 @@ export const partialManifestGuard = {
   holds:
     'Every leftover, where at least three values would go, and more than the deployer declares. Defaults do not count, and a whole workload is exempt',
   reason: 'the deployer declares so little that it seems only to patch this object',
-  passing: true,
-  byForecast({ live, leftovers, claimed }, { changes, declared }) {
+  temporary: true,
+  asksIntent: true,
+  byForecast({ live, leftovers, claimed, command, isInstalledWhole }, { changes, declared }) {
+    if (command === 'fix' && isInstalledWhole) return [];
+    // What the manifest has dropped shows that the deployer declared it, so only the leftovers count.
+    const going = setOf(leftovers);
     const valuesAt = (path: Path): number => {
       const { children } = subsetAt(claimed, path);
       if (isItem(path.at(-1)) || children.size === 0) return isServerDefault(live, path) ? 0 : 1;
       return [...children.keys()].reduce((sum, element) => sum + valuesAt([...path, element]), 0);
     };
     const deleted = changes
-      .filter((change) => !('to' in change) && isOutsideMetadata(change.path))
+      .filter((change) => !('to' in change) && isOutsideMetadata(change.path) && overlaps(going, change.path))
       .reduce((sum, { path }) => sum + valuesAt(path), 0);
     const isPatch = deleted >= MINIMUM && deleted > declared.filter(isOutsideMetadata).length;
     return isPatch && !isWholeWorkload(declared) ? leftovers : [];

@@ -20,7 +20,7 @@ export const protectionGuard = {
   holds:
     "An Ingress's `tls`, and its authentication, allow-list and TLS annotations; any `securityContext`; `automountServiceAccountToken`; a NetworkPolicy's egress rules, where the `Egress` type would outlast them",
   reason: 'authentication, encryption or isolation that is in force would change',
-  formerly: 'changed-default',
+  asksIntent: true,
   byPath: [
     {
       on: ofType('Ingress.networking.k8s.io', 'Route.route.openshift.io'),

@@ -13,7 +13,7 @@ export const rejectedGuard = {
   holds: 'A value whose removal the server refuses',
   reason: 'the server refuses to remove it, so every later apply would fail',
   fixed: true,
-  passing: true,
+  temporary: true,
   byProjection: ({ live, manifest, released, applied, shape }) =>
     shape && !manifest && !isBuiltIn(live.apiVersion) ? releasedTooEarly(released, applied, shape) : [],
   async byRefusal({ runs, live }, refusal) {

@@ -37,6 +37,7 @@ export const secretDataGuard = {
   name: 'secret-data',
   holds: "A Secret's data and annotations",
   reason: "it may exist nowhere else, and undo cannot restore a Secret's values",
+  outranksDeploy: true,
   byPath: [
     { on: isSecret, at: ({ names: [top] }) => top === 'data' || top === 'stringData' },
     { on: isSecret, at: ({ names: [top, second] }) => top === 'metadata' && second === 'annotations' },

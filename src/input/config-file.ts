@@ -59,8 +59,9 @@ export const configSchema = mapOf({
   $schema: z.string().optional(),
   managers: section(
     mapOf({
-      old: listOf(text('A name or a glob.'), 'Managers that count as old deployers, as with --from.'),
+      old: listOf(text('A name or a glob.'), 'Managers that count as former deployers, as with --from.'),
       live: listOf(text('A name or a glob.'), 'Managers that are never stale here.'),
+      forced: listOf(text('A name or a glob.'), 'Deployers that force conflicts, as with --force-conflicts.'),
     }),
     'What field managers count as.',
   ),
@@ -74,6 +75,14 @@ export const configSchema = mapOf({
       'needs a kind, a namespace or a name: without one it would ignore everything',
     ),
     'Objects that are never changed.',
+  ),
+  journals: section(
+    mapOf({
+      namespace: text("The namespace for the cluster's copies of journals. By default kube-system.")
+        .regex(/^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/, "must be one namespace's name, in lower case")
+        .optional(),
+    }),
+    'Where runs are recorded in the cluster.',
   ),
 }).meta({ title: 'fieldmend config', description: 'What --config or FIELDMEND_CONFIG names.' });
 
@@ -107,7 +116,7 @@ export async function readConfig(file: string): Promise<Config> {
   if (!document) return {};
 
   const { data, error } = configSchema.safeParse(document.value, { reportInput: true });
-  if (data) return { managers: data.managers, keep: data.keep, ignore: data.ignore };
+  if (data) return { managers: data.managers, keep: data.keep, ignore: data.ignore, journals: data.journals };
   // A mistyped key also makes the right one look missing.
   const issue = error.issues.find(({ code }) => code === 'unrecognized_keys') ?? error.issues[0];
   const path = [

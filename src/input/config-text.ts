@@ -1,8 +1,8 @@
-import { loadAll, YAMLException } from 'js-yaml';
+import { YAMLException } from 'js-yaml';
 import { tryParseJson } from '../model/json/text.js';
 import type { Json } from '../model/json/value.js';
 import { Malformed } from './parse/malformed.js';
-import { KUBERNETES_SCHEMA } from './parse/yaml-schema.js';
+import { loadYaml } from './parse/yaml-load.js';
 
 /** JSON or the first YAML document, as Kubernetes tools read a kubeconfig or a setting. */
 export const parseConfig = (text: string): Json => parseDocuments(text)[0] ?? null;
@@ -11,7 +11,7 @@ export function parseDocuments(text: string): Json[] {
   const json = tryParseJson(text);
   if (json !== undefined) return [json];
   try {
-    return loadAll(text, null, { schema: KUBERNETES_SCHEMA, json: true }) as Json[];
+    return loadYaml(text).documents;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // The parser's own message quotes the line, which may hold a credential.

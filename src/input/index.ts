@@ -2,5 +2,6 @@ export { parseConfig, parseDocuments, tryParseConfig } from './config-text.js';
 export { decodeText } from './parse/decode.js';
 export { Malformed } from './parse/malformed.js';
 export { readObjects, readStream, type FileObject } from './read.js';
-export { oneNamespaceCheck, type Source } from './source.js';
+export { oneNamespaceCheck, sourceOf, type LoadedSource, type Source } from './source.js';
 export { yamlText } from './yaml-text.js';
+export type { HomesOf } from './placement.js';

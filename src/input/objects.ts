@@ -1,7 +1,7 @@
 import { getField, getIn, isObject, type Json, type JsonObject } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import type { Piece } from './parse/excerpt.js';
-import { DUMP_AGAIN, Malformed } from './parse/malformed.js';
+import { DUMP_AGAIN, LIMITS, Malformed, tooManyItems } from './parse/malformed.js';
 import { isName, toKubeObject } from './shape.js';
 
 export interface LocatedObject {
@@ -19,31 +19,44 @@ const NOT_OBJECTS = new Set([
   ),
 ]);
 
+export interface Listeners {
+  /** Called for each document that is not blank, which tells an empty List from an empty file. */
+  onDocument?: () => void;
+  /** Called with `Kind/prefix` for each manifest that has only a `generateName`, and is left out. */
+  onGenerated?: (name: string) => void;
+}
+
 /** Puts pieces together as objects, in the order of the file. */
 export async function* objectsIn(
   pieces: AsyncIterable<Piece>,
-  onDocument?: () => void,
+  { onDocument, onGenerated }: Listeners = {},
 ): AsyncGenerator<LocatedObject> {
   // An item without a kind waits for its document, whose kind may come after the items.
   let waiting: Item[] = [];
+  let unnamed = 0;
   for await (const piece of pieces) {
     if (piece.role === 'document') {
       if (piece.value !== null) onDocument?.();
-      yield* unpack(piece, waiting);
-      waiting = [];
+      yield* unpack(piece, onGenerated, waiting);
+      [waiting, unnamed] = [[], 0];
     } else if (waiting.length === 0 && hasType(piece.value) && isNamed(piece.value)) {
-      yield* unpack(piece);
+      yield* unpack(piece, onGenerated);
     } else {
+      if (!isNamed(piece.value) && ++unnamed > LIMITS.items) throw tooManyItems(piece.line);
       waiting.push(piece);
     }
   }
 }
 
-function* unpack({ value, line }: Item, splitOff: Item[] = []): Generator<LocatedObject> {
+function* unpack(
+  { value, line }: Item,
+  onGenerated: Listeners['onGenerated'],
+  splitOff: Item[] = [],
+): Generator<LocatedObject> {
   if (value === null) return;
   if (!Array.isArray(value) && !isList(value)) {
     if (isObject(value) && splitOff.length > 0) value.items = withSplitOff(value.items, splitOff);
-    const object = toObject(value, line);
+    const object = toObject(value, line, onGenerated);
     if (object) yield { object, line };
     return;
   }
@@ -54,7 +67,7 @@ function* unpack({ value, line }: Item, splitOff: Item[] = []): Generator<Locate
   const rest = Array.isArray(value) ? value : (getField(value, 'items') ?? []);
   if (!Array.isArray(rest)) throw new Malformed(line, 'the items of this List are not a list', DUMP_AGAIN);
   for (const item of [...splitOff, ...rest.map((value) => ({ value, line }))]) {
-    yield* unpack({ value: typedBy(value, item.value), line: item.line });
+    yield* unpack({ value: typedBy(value, item.value), line: item.line }, onGenerated);
   }
 }
 
@@ -64,9 +77,13 @@ function withSplitOff(rest: Json | undefined, splitOff: Item[]): Json[] {
   return [...splitOff.map(({ value }) => value), ...later];
 }
 
-function toObject(value: Json, line: number): KubeObject | undefined {
+function toObject(value: Json, line: number, onGenerated: Listeners['onGenerated']): KubeObject | undefined {
   if (!hasType(value)) {
     const missing = ['apiVersion', 'kind'].filter((name) => !isName(getField(value, name))).join(' or ');
+    if (getField(value, 'STATUS') !== undefined && getField(value, 'REVISION') !== undefined) {
+      const suggestion = 'Give what `helm template` or `helm get manifest` prints.';
+      throw new Malformed(line, "this is Helm's summary of a release, not a manifest", suggestion);
+    }
     const suggestion = isObject(value) ? `Add it, or leave this file out. ${DUMP_AGAIN}` : DUMP_AGAIN;
     throw new Malformed(line, `not a Kubernetes object: it has no ${missing}`, suggestion);
   }
@@ -75,8 +92,11 @@ function toObject(value: Json, line: number): KubeObject | undefined {
   }
   if (isNamed(value)) return toKubeObject(value, line);
   // Neither a manifest that leaves its name to the server nor kustomize's own file is in any cluster.
-  const isRecipe = value.apiVersion.startsWith('kustomize.config.k8s.io/');
-  return isRecipe || isName(getIn(value, 'metadata', 'generateName')) ? undefined : toKubeObject(value, line);
+  if (value.apiVersion.startsWith('kustomize.config.k8s.io/')) return undefined;
+  const prefix = getIn(value, 'metadata', 'generateName');
+  if (!isName(prefix)) return toKubeObject(value, line);
+  onGenerated?.(`${value.kind}/${prefix}`);
+  return undefined;
 }
 
 /** A custom resource's kind may end in List too, but it has a name. */

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { UsageError } from '../errors.js';
 import type { KubeObject } from '../model/object/object.js';
-import { objectsIn } from './objects.js';
+import { objectsIn, type Listeners } from './objects.js';
 import { decodeStream } from './parse/decode.js';
 import { LIMITS, Malformed } from './parse/malformed.js';
 import { readPieces } from './parse/pieces.js';
@@ -16,10 +16,8 @@ export interface FileObject {
   line?: number;
 }
 
-export interface ReadOptions {
+export interface ReadOptions extends Listeners {
   checkFolder?: FolderCheck;
-  /** Called for each document that is not blank, which tells an empty List from an empty file. */
-  onDocument?: () => void;
 }
 
 /** Streams the objects in files, folders and `-`. Whatever cannot be read is a UsageError. */
@@ -33,10 +31,10 @@ export async function* readObjects(paths: string[], options: ReadOptions = {}): 
 export async function* readStream(
   bytes: AsyncIterable<Uint8Array>,
   file: string,
-  { onDocument }: ReadOptions = {},
+  listeners: Listeners = {},
 ): AsyncIterable<FileObject> {
   try {
-    for await (const { object, line } of objectsIn(readPieces(decodeStream(limited(bytes))), onDocument))
+    for await (const { object, line } of objectsIn(readPieces(decodeStream(limited(bytes))), listeners))
       yield { object, file, line };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;

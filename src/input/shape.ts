@@ -31,6 +31,8 @@ export function toKubeObject(value: JsonObject, line: number): KubeObject {
     throw wrong('metadata.name', 'a string that is not empty', metadata.name ? QUOTE_IT : DUMP_AGAIN);
   }
   checkStrings(metadata, METADATA_STRINGS, 'metadata');
+  // A template whose value is unset renders an empty namespace, which every deployer reads as none.
+  if (metadata.namespace === '') delete metadata.namespace;
 
   for (const name of ['labels', 'annotations']) {
     const map = optional(metadata, name) ?? {};

@@ -2,69 +2,132 @@ import { join } from 'node:path';
 import { UsageError } from '../errors.js';
 import { getField, getIn, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isSecret, objectKey, refOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
+import { placeManifests, type HomesOf } from './placement.js';
 import { placeOf, readObjects, type FileObject } from './read.js';
 
 /** The rendered manifests that the controller will apply. */
 export interface Source {
   find(live: KubeObject): KubeObject | undefined;
+  /** Absent where they can only be looked up. */
+  manifests?: KubeObject[];
   /** One line for each kind of manifest that was left out, for the user to see. */
   warnings?: string[];
+  /** The source with a namespace given to each manifest that names none, where its app or release shows which. */
+  placed?(findHomes: () => Promise<HomesOf>): Promise<Source>;
 }
 
-const RENDER_KUSTOMIZATION = 'Render it first: kustomize build FOLDER | fieldmend migrate --source -';
+const renderWith = (command: string) =>
+  `Pipe in the output of \`${command}\`, and give - in place of the folder.`;
+const RENDER_KUSTOMIZATION = renderWith('kustomize build FOLDER');
 const RECIPES = new Map([
   ['kustomization.yaml', RENDER_KUSTOMIZATION],
   ['kustomization.yml', RENDER_KUSTOMIZATION],
   ['Kustomization', RENDER_KUSTOMIZATION],
-  ['Chart.yaml', 'Render it first: helm template RELEASE FOLDER | fieldmend migrate --source -'],
+  ['Chart.yaml', renderWith('helm template RELEASE FOLDER')],
 ]);
 
 export interface LoadedSource extends Source {
   manifests: KubeObject[];
+  isEmpty: boolean;
 }
 
-/** `flag` is how messages name the paths. */
-export async function loadSource(paths: string[], flag = '--source'): Promise<LoadedSource> {
-  // By group, kind and name, and then by namespace, which is '' where a manifest omits it.
-  const manifests = new Map<string, Map<string, FileObject>>();
-  const hooks: FileObject[] = [];
-  const encrypted: FileObject[] = [];
+export interface SourceOptions {
+  /** How messages name where the manifests come from. */
+  flag?: string;
+  /** Manifests that name no namespace will be given one, so until then two may share a name. */
+  willBePlaced?: boolean;
+}
 
-  for await (const manifest of readObjects(paths, { checkFolder: refuseUnrendered })) {
-    if (isHook(manifest.object)) hooks.push(manifest);
-    else if (hidesValues(manifest.object)) encrypted.push(manifest);
-    else add(manifests, manifest);
-  }
-  if (manifests.size + hooks.length + encrypted.length === 0) {
+export async function loadSource(paths: string[], options: SourceOptions = {}): Promise<LoadedSource> {
+  const generated: string[] = [];
+  const objects = readObjects(paths, {
+    checkFolder: refuseUnrendered,
+    onGenerated: (name) => generated.push(name),
+  });
+  const source = await sourceOf(objects, options);
+  source.warnings?.push(...leftOutAsGenerated(generated));
+  if (source.isEmpty) {
     throw new UsageError(
-      `${flag} ${paths.join(', ')} holds no objects`,
+      `${options.flag ?? '--source'} ${paths.join(', ')} holds no objects`,
       'Check that the command which renders the manifests succeeded.',
     );
   }
-
-  return {
-    manifests: [...manifests.values()].flatMap((byNamespace) =>
-      [...byNamespace.values()].map(({ object }) => object),
-    ),
-    warnings: [
-      ...leftOut(hooks, 'hooks, which are run once and not kept in line with their manifests'),
-      ...leftOut(encrypted, 'manifests whose values SOPS has encrypted or flux build or argocd has masked'),
-    ],
-    find(live) {
-      const found = lookUp(manifests, refOf(live));
-      if (found?.object.metadata.uid && found.object.metadata.uid === live.metadata.uid) {
-        throw new UsageError(
-          `${placeOf(found)}: ${nameOf(found)} has the live object's uid, so it is a dump and not a manifest`,
-          'Give the manifests as they are rendered from Git. To scan a dump, use `fieldmend scan -f`.',
-          true,
-        );
-      }
-      return found?.object;
-    },
-  };
+  return source;
 }
 
-function lookUp(manifests: Map<string, Map<string, FileObject>>, ref: ObjectRef): FileObject | undefined {
+export async function sourceOf(
+  objects: AsyncIterable<FileObject> | FileObject[],
+  { flag = '--source', willBePlaced }: SourceOptions,
+): Promise<LoadedSource> {
+  const hooks: FileObject[] = [];
+  const encrypted: FileObject[] = [];
+  const usable: FileObject[] = [];
+  for await (const manifest of objects) {
+    if (isHook(manifest.object)) hooks.push(manifest);
+    else if (hidesValues(manifest.object)) encrypted.push(manifest);
+    else usable.push(manifest.object.metadata.namespace === '' ? withoutNamespace(manifest) : manifest);
+  }
+  const warnings = [
+    ...leftOut(hooks.map(nameOf), 'hooks, which are run once and not kept in line with their manifests'),
+    ...leftOut(
+      encrypted.map(nameOf),
+      'manifests whose values SOPS has encrypted or flux build or argocd has masked',
+    ),
+  ];
+  const source = new IndexedSource(usable, warnings, flag);
+  if (!willBePlaced) source.index();
+  return source;
+}
+
+/** By group, kind and name, and then by namespace, which is '' where a manifest omits it. */
+type Index = Map<string, Map<string, FileObject>>;
+
+class IndexedSource implements LoadedSource {
+  private known?: Index;
+
+  constructor(
+    private readonly files: FileObject[],
+    readonly warnings: string[],
+    private readonly flag: string,
+  ) {}
+
+  get isEmpty(): boolean {
+    return this.files.length + this.warnings.length === 0;
+  }
+
+  get manifests(): KubeObject[] {
+    return [...this.index().values()].flatMap((byNamespace) =>
+      [...byNamespace.values()].map(({ object }) => object),
+    );
+  }
+
+  readonly find = (live: KubeObject): KubeObject | undefined => {
+    const found = lookUp(this.index(), refOf(live));
+    if (found?.object.metadata.uid && found.object.metadata.uid === live.metadata.uid) {
+      throw new UsageError(
+        `${placeOf(found)}: ${nameOf(found)} has the live object's uid, so it is a dump and not a manifest`,
+        'Give the manifests as they are rendered for a deploy. To scan a dump, use `fieldmend scan -f`.',
+        true,
+      );
+    }
+    return found?.object;
+  };
+
+  async placed(findHomes: () => Promise<HomesOf>): Promise<Source> {
+    if (this.files.every(({ object }) => object.metadata.namespace)) return this;
+    return new IndexedSource(placeManifests(this.files, await findHomes()), this.warnings, this.flag);
+  }
+
+  /** Throws if two manifests of one object differ. */
+  index(): Index {
+    if (this.known) return this.known;
+    const index: Index = new Map();
+    for (const file of this.files) add(index, file, this.flag);
+    return (this.known = index);
+  }
+}
+
+function lookUp(manifests: Index, ref: ObjectRef): FileObject | undefined {
   const candidates = manifests.get(keyInAnyNamespace(ref));
   if (ref.namespace) return candidates?.get(ref.namespace) ?? candidates?.get('');
   // Kustomize gives a namespace to every kind that it does not know to be cluster-scoped.
@@ -90,11 +153,11 @@ export function oneNamespaceCheck(source: Source | undefined): (object: KubeObje
   };
 }
 
-function add(manifests: Map<string, Map<string, FileObject>>, manifest: FileObject): void {
+function add(manifests: Index, manifest: FileObject, origin: string): void {
   const ref = refOf(manifest.object);
   const byNamespace = manifests.get(keyInAnyNamespace(ref)) ?? new Map<string, FileObject>();
   const earlier = byNamespace.get(ref.namespace ?? '');
-  if (earlier) requireSame(earlier, manifest);
+  if (earlier) requireSame(earlier, manifest, origin);
   manifests.set(keyInAnyNamespace(ref), byNamespace.set(ref.namespace ?? '', manifest));
 }
 
@@ -107,11 +170,11 @@ function withoutNamespace(manifest: FileObject): FileObject {
   return { ...manifest, object: { ...manifest.object, metadata } };
 }
 
-function requireSame(a: FileObject, b: FileObject): void {
+function requireSame(a: FileObject, b: FileObject, origin = '--source'): void {
   if (jsonEqual(a.object, b.object)) return;
   throw new UsageError(
-    `--source has two different manifests for ${nameOf(a)}, at ${placeOf(a)} and ${placeOf(b)}`,
-    'Give only what the controller applies to this cluster: one overlay, or one release.',
+    `${origin} has two different manifests for ${nameOf(a)}, at ${placeOf(a)} and ${placeOf(b)}`,
+    'Give only what is deployed to this cluster: one overlay, or one release.',
   );
 }
 
@@ -120,7 +183,7 @@ function refuseUnrendered(folder: string, names: string[]): void {
     const suggestion = RECIPES.get(name);
     if (suggestion === undefined) continue;
     throw new UsageError(
-      `${join(folder, name)} shows that the files in ${folder} are not what the controller applies`,
+      `${join(folder, name)} shows that the files in ${folder} are not what gets deployed`,
       suggestion,
     );
   }
@@ -149,10 +212,14 @@ function stringsIn(map: Json | undefined): string[] {
   return isObject(map) ? Object.values(map).filter((value) => typeof value === 'string') : [];
 }
 
-function leftOut(manifests: FileObject[], what: string): string[] {
-  if (manifests.length === 0) return [];
-  const more = manifests.length > 3 ? ` and ${manifests.length - 3} more` : '';
-  return [`--source leaves out ${what}: ${manifests.slice(0, 3).map(nameOf).join(', ')}${more}`];
+export function leftOutAsGenerated(names: string[]): string[] {
+  return leftOut(names, 'manifests that have only a generateName, which match no live object');
+}
+
+function leftOut(names: string[], what: string): string[] {
+  if (names.length === 0) return [];
+  const more = names.length > 3 ? ` and ${names.length - 3} more` : '';
+  return [`fieldmend leaves out ${what}: ${names.slice(0, 3).join(', ')}${more}`];
 }
 
 function nameOf({ object }: FileObject): string {

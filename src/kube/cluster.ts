@@ -1,7 +1,7 @@
 import type { Json } from '../model/json/value.js';
 
 export interface Request {
-  method: 'GET' | 'PATCH';
+  method: 'GET' | 'PATCH' | 'POST';
   /** From the API's root, already URL-encoded. */
   path: string;
   query?: Record<string, string | undefined>;

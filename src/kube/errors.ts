@@ -1,9 +1,5 @@
 export type Admission = 'denied' | 'unreachable' | 'no-dry-run';
 
-/** An apply that does not fit the schema or the entries gets a 500, which no retry will change. */
-export const UNMERGEABLE =
-  /failed to (create (typed|manager)|prune fields|merge config|convert)|request to convert CR/;
-
 type ApiFailure = Pick<ApiError, 'code' | 'reason' | 'message'> & Partial<ApiError>;
 
 /** The server answered, and not with success. */

@@ -1,4 +1,7 @@
-export type { Cluster } from './cluster.js';
+export type { Cluster, Request } from './cluster.js';
+export { selectContext } from './config/context.js';
+export { loadKubeconfig } from './config/kubeconfig.js';
+export { readKubercDefaults } from './config/kuberc.js';
 export { connect, listContexts, type ConnectOptions } from './connect.js';
 export {
   apiVersionOf,
@@ -8,10 +11,10 @@ export {
   type ResourceType,
 } from './discovery/discovery.js';
 export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './discovery/scope-syntax.js';
-export { resolveScope, type Scope } from './discovery/scope.js';
+export { selectTypes } from './discovery/scope-types.js';
+export { resolveScope, type Read, type ResolvedScope, type Scope } from './discovery/scope.js';
 export { VersionCatalog } from './discovery/versions.js';
-export { ApiError, hasCode, isRequestError, orUndefined, UNMERGEABLE } from './errors.js';
-export { AdmissionHooks } from './read/admission.js';
+export { ApiError, hasCode, isRequestError, orUndefined } from './errors.js';
 export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
 export { clusterId, readObject } from './read/objects.js';

@@ -1,11 +1,11 @@
+import type { Skip } from '../compare/index.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { matchesGlob } from '../model/text/glob.js';
 import type { Config, ConfigRule, ExpiredRule, KeepRule } from './config.js';
-import type { Skip } from './exemptions.js';
 import { namesType } from './overrides.js';
 import type { Policy } from './policy.js';
 
-function isAbout({ kind, namespace, name }: ConfigRule, object: KubeObject): boolean {
+export function isAbout({ kind, namespace, name }: ConfigRule, object: KubeObject): boolean {
   const matches = (glob: string | undefined, text = '') => glob === undefined || matchesGlob(glob, text);
   if (!matches(namespace, object.metadata.namespace) || !matches(name, object.metadata.name)) return false;
   return (
@@ -23,14 +23,7 @@ export function keepRulesFor(config: Config | undefined, object: KubeObject): Ke
 export function policyFor(policy: Policy, object: KubeObject): Policy {
   if (!policy.config) return policy;
   const { config, ...flags } = policy;
-  const { old = [], live = [] } = config.managers ?? {};
-  const managers = (object.metadata.managedFields ?? []).map(({ manager = '' }) => manager);
-  return {
-    ...flags,
-    from: [...flags.from, ...old],
-    keep: [...flags.keep, ...keepRulesFor(config, object).map(({ path }) => path)],
-    live: managers.filter((manager) => live.some((glob) => matchesGlob(glob, manager))),
-  };
+  return { ...flags, keep: [...flags.keep, ...keepRulesFor(config, object).map(({ path }) => path)] };
 }
 
 export function whyIgnored(config: Config | undefined, object: KubeObject): Skip | undefined {

@@ -12,9 +12,10 @@ export type KeepRule = ConfigRule & { path: string };
 
 /** A team's standing decisions. */
 export interface Config {
-  managers?: { old?: string[]; live?: string[] };
+  managers?: { old?: string[]; live?: string[]; forced?: string[] };
   keep?: KeepRule[];
   ignore?: ConfigRule[];
+  journals?: { namespace?: string };
 }
 
 export interface ExpiredRule {

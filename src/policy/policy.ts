@@ -1,10 +1,12 @@
 import { UsageError } from '../errors.js';
-import { UNPROTECTABLE_RULES, type Guard, type Rule } from '../guards/index.js';
+import { UNPROTECTABLE_RULES, type Rule } from '../guards/index.js';
 import type { Config } from './config.js';
 
 /** The user's choices, as the flags give them. Saved plans store this. */
 export interface Policy {
   to?: string;
+  /** The deployer's server-side applies force. */
+  forceConflicts?: boolean;
   /** Names or globs. */
   from: string[];
   takeEdits: boolean;
@@ -19,9 +21,9 @@ export interface Policy {
   unblock?: boolean;
   /** Delete the leftovers, rather than leave that to the deployer. */
   now?: boolean;
+  /** Do whatever each object needs, as the `fix` command does. A saved plan never has this. */
+  fix?: boolean;
   config?: Config;
-  /** In one object's policy: those of its managers that the config file calls live. */
-  live?: string[];
 }
 
 export type Unprotectable = Rule | 'kept';
@@ -46,8 +48,4 @@ export function parseUnprotected(name: string): Unprotectable {
       ? 'The rule "rejected" cannot be unprotected: the apply would fail, and a deployer that is set to force would then delete and recreate the object.'
       : `"${name}" is not a rule that can be unprotected.`;
   throw new UsageError(problem, `--unprotect takes one of: ${UNPROTECTABLE.join(', ')}.`);
-}
-
-export function isUnprotected({ name, formerly }: Guard, { unprotect }: Policy): boolean {
-  return unprotect.some((rule) => rule === name || rule === formerly);
 }

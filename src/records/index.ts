@@ -1,5 +1,9 @@
-export { fileSafe, journalsOf, latestJournal } from './journal/folder.js';
-export type { Header, Intent } from './journal/format.js';
-export { Journal, JournalError, type Announcement } from './journal/journal.js';
-export { indexJournals } from './journal/recent.js';
+export { DEFAULT_NAMESPACE, shortUid, type JournalStore } from './journal/cluster/layout.js';
+export { lastPulseOf } from './journal/file.js';
+export { fileSafe, journalFolder, localRuns, type LocalRun } from './journal/folder.js';
+export { JournalError, RUN_ID, runIdOf, type Header, type Intent } from './journal/format.js';
+export { PULSE_MS, type Announcement, type Journal } from './journal/journal.js';
+export { indexJournal } from './journal/lookup.js';
+export { openJournal, reopenJournal } from './journal/open.js';
+export { mergeRecords, wasNeverSent, writesIn, type PastWrite, type Writes } from './journal/writes.js';
 export { describeCluster, isSameCluster, loadForecast, storeForecast, type ClusterStamp } from './stored.js';

@@ -74,18 +74,7 @@ export class RecordFile {
     return decodeText(await this.bytes());
   }
 
-  /** Decoded one by one, since the journal of a large cluster can exceed the longest string. */
-  async lines(): Promise<string[]> {
-    const bytes = await this.bytes();
-    const decoder = new TextDecoder();
-    const lines: string[] = [];
-    let start = 0;
-    for (let end; (end = bytes.indexOf('\n', start)) >= 0; start = end + 1)
-      lines.push(decoder.decode(bytes.subarray(start, end)));
-    return [...lines, decoder.decode(bytes.subarray(start))];
-  }
-
-  private async bytes(): Promise<Buffer> {
+  async bytes(): Promise<Buffer> {
     try {
       return await readFile(this.path);
     } catch (error) {
@@ -119,6 +108,16 @@ export class RecordFile {
   corrupt(cause: string): UsageError {
     return new UsageError(`The ${this.noun} ${this.path} is corrupt: ${cause}.`, this.advice);
   }
+}
+
+/** Each line is decoded by itself, since the journal of a large cluster can exceed the longest string. */
+export function linesOf(bytes: Buffer): string[] {
+  const decoder = new TextDecoder();
+  const lines: string[] = [];
+  let start = 0;
+  for (let end; (end = bytes.indexOf('\n', start)) >= 0; start = end + 1)
+    lines.push(decoder.decode(bytes.subarray(start, end)));
+  return [...lines, decoder.decode(bytes.subarray(start))];
 }
 
 function succeeds(attempt: () => unknown): boolean {

@@ -1,9 +1,8 @@
 import type { Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
-import type { Decision } from '../plan/index.js';
-import type { Owner, Policy } from '../policy/index.js';
-import type { ObjectReport } from './model.js';
-import type { Outline } from './outline.js';
+import type { Policy } from '../policy/index.js';
+import type { FieldReport, ObjectReport } from './model.js';
+import type { Outline, Party } from './outline.js';
 
 export interface Fix {
   policy: Policy;
@@ -18,11 +17,11 @@ export interface Fix {
 export interface Answer {
   /** What was asked about, or the list or map that is owned as one value with it. */
   path: Path;
-  class: Decision['class'] | 'owned' | 'kept' | 'foreign' | 'default' | 'server' | 'skipped';
-  /** Whether the target owns it, or its manifest has it. */
+  class: FieldReport['class'] | 'owned' | 'kept' | 'default' | 'server' | 'skipped';
+  /** Whether the deployer owns it, or its manifest has it. */
   declared: boolean;
-  /** Every owner but the target that makes it stay. */
-  blockers: Owner[];
+  /** Every owner but the deployer that makes it stay. */
+  blockers: Party[];
   /** The guard that holds it under the flags given. */
   rule?: Rule;
   /** What holds it whatever flag is added. */
@@ -37,7 +36,7 @@ export type Deletion = { outcome: 'removed' | 'reset' | 'stays' } | { outcome: '
 
 export interface Explanation {
   report: ObjectReport;
-  owners: Owner[];
+  owners: Party[];
   /** The whole object, or the field that was asked about. */
   outline: Outline;
   answer?: Answer;

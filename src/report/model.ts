@@ -1,9 +1,9 @@
+import type { ApplyVerdict, Basis, By, NextApply } from '../compare/index.js';
 import type { AppFailure, AppReport, ReleaseRevision } from '../deployers/index.js';
 import type { Risk, Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import type { ObjectRef } from '../model/object/object.js';
-import type { ApplyVerdict, Basis } from '../plan/index.js';
 import type { ExpiredRule } from '../policy/index.js';
 
 export interface FieldReport {
@@ -11,7 +11,10 @@ export interface FieldReport {
   /** Absent for an orphan. For `blocked`, the co-owner that is in the way. */
   manager?: string;
   operation?: string;
-  class: 'shared' | 'leftover' | 'edit' | 'orphan' | 'blocked';
+  /** `foreign`: the deployer does not declare it, and only a manager that `migrate` does not take from owns it. */
+  class: 'shared' | 'leftover' | 'edit' | 'orphan' | 'blocked' | 'foreign';
+  /** For a field that the deployer does not declare: who wrote it. */
+  by?: By;
   action: 'take' | 'keep' | 'leave';
   /** Absent on a field kept by `--keep`, or by an earlier run for a reason that no longer shows. */
   rule?: Rule;
@@ -64,6 +67,35 @@ export interface ForecastReport {
   /** With `--now`: fieldmend makes `changes` itself, and the deployer's next apply then brings these. */
   later?: ChangeReport[];
   now?: true;
+  /** The deployer's next apply, in its own words: "your next `helm upgrade`". */
+  nextDeploy?: string;
+  /** That apply comes only when someone deploys. */
+  awaitsDeploy?: true;
+}
+
+/** The path of the difference of an object that does not exist. */
+export const WHOLE_OBJECT = '.';
+
+/** One way in which an object is not as its deployer would install it. A Secret's values are already redacted. */
+export interface DifferenceReport {
+  path: string;
+  /** `path`, unambiguously. Not part of the JSON output. */
+  elements: Path;
+  kind: 'extra' | 'changed' | 'missing';
+  live?: Json;
+  wanted?: Json;
+  by: By;
+  manager?: string;
+  subresource?: string;
+  /** When that manager last changed the object. */
+  since?: string;
+  risk: Risk;
+  /** Absent where there is no manifest to tell. */
+  nextApply?: NextApply;
+  /** Whether it makes the object `different`. */
+  attention: boolean;
+  /** A fresh install might get this value too, and the server could not be asked. */
+  mayBeDefault?: true;
 }
 
 /** A field that is in the way of an apply. A Secret's values are already redacted. */
@@ -86,12 +118,20 @@ export interface ApplyReport {
   held?: (BlockerReport & { rule?: Rule })[];
   /** For `refused`, the server's words. */
   message?: string;
+  /** The apply passes, and leaves the workload with fewer replicas. */
+  scalesDown?: { from: number; to: number };
+  /** The server refuses the change, and the deployer is set to delete and re-create the object then. */
+  recreates?: true;
+  /** For a release that Helm upgrades client-side: the fields at which a switch to server-side would conflict. */
+  conflictsOnSwitch?: string[];
 }
 
 /** A whole command that dry runs have shown to clear the blockers. */
 export interface RemedyReport {
   args: string[];
   command: string;
+  /** Those of the `args` that this run's flags lacked. */
+  flags?: string[];
   /** What each added flag overrides, and whether undo could restore the value. */
   notes?: string[];
 }
@@ -114,12 +154,15 @@ export type Status =
   // verify
   | 'verified'
   | 'pending'
+  // verify and diff
   | 'different';
 
 export interface ObjectReport extends ObjectRef {
   /** Absent for an object read from a file. */
   context?: string;
   target?: string;
+  /** Only the evidence on the object says that `target` is its deployer. */
+  inferred?: true;
   /** Where the desired state came from. */
   basis?: Basis;
   app?: AppReport;
@@ -129,10 +172,18 @@ export interface ObjectReport extends ObjectRef {
   leftBehind?: true;
   /** `kubectl scale` set the replicas, and the deployer has not set them since. */
   scaledByHand?: { since?: string; replicas?: Json };
+  /** For `diff`. */
+  differences?: DifferenceReport[];
+  /** For `diff`: the server could not be asked what the manifest would be stored as. */
+  comparedLocally?: true;
+  /** It was skipped because a controller made it, or it came with the cluster. Nobody deploys such an object. */
+  generated?: true;
   apply?: ApplyReport;
   remedy?: RemedyReport;
+  /** `fix` repairs other things, and the apply still does not pass. */
+  stillBlocked?: true;
   status: Status;
-  /** For `skipped` a code, such as `unmanaged`; for `failed` and `different` a sentence. */
+  /** For `skipped` a code, such as `unmanaged`; for `failed`, and in `verify` for `different`, a sentence. */
   reason?: string;
   /** The next step, as a sentence. */
   hint?: string;
@@ -144,14 +195,24 @@ export interface ObjectReport extends ObjectRef {
     | 'interrupted'
     | 'declined'
     | 'needs-source'
+    | 'needs-deploy'
     | 'unhealthy'
-    | 'halted';
+    | 'halted'
+    | 'other-run';
   staleManagers: string[];
   fields: readonly FieldReport[];
   /** Entries moved to another API version. `removed`: the CRD no longer has the old one. */
   relabels?: { manager: string; from: string; to: string; removed: boolean }[];
   /** For `undo --restore-values`, the values that are put back. */
   forecast?: ForecastReport;
+  /** For a ConfigMap whose data changes, the workloads that read it, each as `Kind/name`. */
+  readBy?: string[];
+  /** Values are deleted from a custom resource that reports no health, so no health check follows. */
+  notWatched?: true;
+  /** In a preview: an interrupted run left this object's health check open, and this run will finish it. */
+  openCheck?: { run: string; user?: string; restores: Pick<ChangeReport, 'path' | 'to'>[] };
+  /** For `verify`: the run took its write back. */
+  putBack?: true;
   warnings?: string[];
 }
 
@@ -162,7 +223,7 @@ export interface ErrorReport {
   message: string;
 }
 
-/** Counts every object read, listed or not. The statuses of `undo` and `verify` appear only in theirs. */
+/** Counts every object read, listed or not. The statuses of `undo`, `verify` and `diff` appear only in theirs. */
 export type Summary = Record<
   'scanned' | 'clean' | 'fixable' | 'review' | 'migrated' | 'skipped' | 'failed',
   number
@@ -171,7 +232,9 @@ export type Summary = Record<
 
 /** The one model behind every output format. */
 export interface Report {
-  command: 'scan' | 'migrate' | 'undo' | 'verify' | 'check';
+  command: 'scan' | 'migrate' | 'undo' | 'verify' | 'check' | 'diff';
+  /** `fix` reports as a migration. Not part of the JSON output. */
+  invokedAs?: 'fix';
   /** True where nothing was written: a scan, a dry run, or the plan shown before the question. */
   preview: boolean;
   /** Empty for files. */
@@ -184,25 +247,48 @@ export interface Report {
   expired: ExpiredRule[];
   /** For `check`, how many objects got each verdict, listed or not. */
   verdicts?: Record<ApplyVerdict, number>;
+  /** For `diff`, how many objects were compared on each basis, listed or not. */
+  bases?: Partial<Record<Basis, number>>;
   /** About the run as a whole, such as opt-outs that could not be checked. */
   warnings: string[];
   summary: Summary;
   /** How many objects were skipped for each reason, listed or not. */
   skipped: Record<string, number>;
+  /** The part of `skipped` that is `generated`. */
+  generated?: Record<string, number>;
   /** The journals that were written, or for `undo` and `verify` read. */
   journals: string[];
-  /** What to run next, with this run's scope and policy flags filled in. */
-  next: { purpose: string; command: string }[];
+  /** The runs that those journals record, and any that only the cluster has a journal of. */
+  runs?: RunName[];
+  /** A format for people has hidden values unasked, and says so. Not part of the JSON output. */
+  hidesValues?: boolean;
+  /** What to run next, with this run's scope and policy flags filled in. A deploy command is never repeated, so a step that needs it is only a sentence. */
+  next: { purpose: string; command?: string }[];
 }
 
 export function isFailing(apply: ApplyReport | undefined): boolean {
   return apply !== undefined && apply.verdict !== 'passes' && apply.verdict !== 'new';
 }
 
-export interface RunReport {
-  journal: string;
-  created: string;
+/** What tells one run from another. */
+export interface RunName {
+  id: string;
   command: 'migrate' | 'undo';
+  invokedAs?: 'fix';
+  created: string;
+  context: string;
+  /** Older releases recorded neither of these two. */
+  user?: string;
+  scope?: string;
+  /** The journal's file, if this machine has it. */
+  journal?: string;
+  /** The namespace that holds the cluster's copy of the journal, if there is one. */
+  storedIn?: string;
+}
+
+export interface RunReport extends RunName {
+  /** It has shown a sign of life within the last 30 seconds. */
+  running: boolean;
   /** It deleted leftovers itself. */
   now: boolean;
   objects: number;
@@ -211,7 +297,7 @@ export interface RunReport {
   undoneObjects: number;
   /** Objects that failed after the write and were put back. They are not among `objects`. */
   rolledBack: number;
-  /** Health checks that an interruption has left open. */
+  /** Health checks that have not ended, because the run is still going or was interrupted. */
   openChecks: number;
 }
 

@@ -1,3 +1,5 @@
+import type { Owner } from '../compare/index.js';
+import type { Role } from '../decide/index.js';
 import { UsageError } from '../errors.js';
 import {
   field,
@@ -17,25 +19,29 @@ import { isSensitive, OMITTED, REDACTED } from '../model/object/redact.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { nodeAt, type OwnerTree } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
-import type { Owner } from '../policy/index.js';
 import { didYouMean } from '../spelling.js';
+
+/** An owner, and how this run treats it. */
+export type Party = Owner & { role: Role };
 
 /** An object's content with its owners laid over it. It holds no Secret's values. */
 export interface Outline {
   path: Path;
   /** What a person may call the last step: a list item also goes by its position and its name. */
   spellings: Element[];
-  owners: Owner[];
+  owners: Party[];
   /** The list or map above that is owned as one value, if there is one. */
   within?: Path;
   /** Set where there are no children: a scalar, or an empty list or map. */
   value?: Json;
+  /** What a neighbour calls the value: the `name` beside a `value`, or the flag before an argument. */
+  label?: string;
   children: Outline[];
 }
 
 /** `shape` tells how the lists that nobody owns are keyed. */
-export function outlineOf(object: KubeObject, tree: OwnerTree<Owner>, shape: FieldSet = EMPTY): Outline {
-  function ownersAt(path: Path): Owner[] {
+export function outlineOf(object: KubeObject, tree: OwnerTree<Party>, shape: FieldSet = EMPTY): Outline {
+  function ownersAt(path: Path): Party[] {
     const nodes = [nodeAt(tree, path), aliasNodeOf(object, tree, path)];
     return [...new Set(nodes.flatMap((node) => node?.owners ?? []))];
   }
@@ -62,9 +68,10 @@ export function outlineOf(object: KubeObject, tree: OwnerTree<Owner>, shape: Fie
       children: [],
     };
     const atomic = whole ?? (node.owners.length > 0 && isOwnedWhole(path) ? node : undefined);
-    node.children = partsOf(value, path).map(([names, part]) =>
-      build(part, [...path, ...names.slice(0, 1)], names, atomic),
-    );
+    node.children = partsOf(value, path).map(([names, part], index) => ({
+      ...build(part, [...path, ...names.slice(0, 1)], names, atomic),
+      label: labelOf(value, names[0], index),
+    }));
     const isHidden = isDeclarable(path) && isSensitive(object, path) && typeof value !== 'object';
     if (node.children.length === 0)
       node.value = fieldName(path.at(-1)) === LAST_APPLIED ? OMITTED : isHidden ? REDACTED : value;
@@ -80,6 +87,15 @@ export function outlineOf(object: KubeObject, tree: OwnerTree<Owner>, shape: Fie
 
   const { managedFields, ...metadata } = object.metadata;
   return build({ ...object, metadata }, [], []);
+}
+
+function labelOf(parent: Json, step: Element | undefined, index: number): string | undefined {
+  if (Array.isArray(parent)) {
+    const previous = parent[index - 1];
+    return typeof previous === 'string' && /^-[^=]+$/.test(previous) ? previous : undefined;
+  }
+  const name = getField(parent, 'name');
+  return step === field('value') && typeof name === 'string' ? name : undefined;
 }
 
 export function nodesIn(outline: Outline): Outline[] {

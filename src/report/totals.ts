@@ -1,7 +1,8 @@
+import { nextApplyBy } from '../deployers/index.js';
 import { RISKS, type Risk } from '../guards/index.js';
 import { weaklyMemoized } from '../model/fieldset/memo.js';
 import { groupBy } from '../model/group.js';
-import { isFailing, type ChangeReport, type FieldReport, type ObjectReport, type Report } from './model.js';
+import { isFailing, type ChangeReport, type FieldReport, type ObjectReport } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
 export function isPruned(field: FieldReport): boolean {
@@ -32,11 +33,26 @@ export const isOpen = ({ status, deferred }: ObjectReport): boolean => !deferred
 export const isKept = ({ action }: FieldReport): boolean => action === 'keep';
 
 /** Whether the deployer's apply does not pass, and this run has not cleared its way. */
-export function isBlocked({ apply, status }: ObjectReport): boolean {
-  return status !== 'migrated' && isFailing(apply);
+export function isBlocked({ apply, status, stillBlocked }: ObjectReport): boolean {
+  return isFailing(apply) && (status !== 'migrated' || stillBlocked === true);
 }
 
-export const deletesNow = ({ objects }: Report): boolean => objects.some(({ forecast }) => forecast?.now);
+/** Whether the apply will still not pass once `fix` has done what it shows. */
+export function staysBlocked(object: ObjectReport): boolean {
+  return isFailing(object.apply) && (!isWritten(object) || object.stillBlocked === true);
+}
+
+export const NOW = 'now';
+
+/** When an object's forecast comes true: `now`, or a phrase such as "at your next `helm upgrade`". */
+export function timingOf({ forecast, target }: ObjectReport): string {
+  return forecast?.now ? NOW : `at ${forecast?.nextDeploy ?? nextApplyBy(target)}`;
+}
+
+/** The objects by their timing. What goes now comes first. */
+export function byTiming(objects: readonly ObjectReport[]): [string, ObjectReport[]][] {
+  return [...groupBy(objects, timingOf)].sort(([a], [b]) => Number(b === NOW) - Number(a === NOW));
+}
 
 /** The riskiest first, and otherwise in the order given. */
 export function byRisk<Item>(items: readonly Item[], riskIn: (item: Item) => Risk | undefined): Item[] {
@@ -58,6 +74,13 @@ export const leftoversOf = (object: ObjectReport) =>
 export const takeoversOf = ({ forecast }: ObjectReport) => real(forecast?.byController);
 export const manifestChangesOf = ({ forecast }: ObjectReport) =>
   real([...(forecast?.changes.filter(({ byManifest }) => byManifest) ?? []), ...(forecast?.later ?? [])]);
+
+/** The differences that need attention, the riskiest first. */
+export const driftOf = ({ differences = [] }: ObjectReport) =>
+  byRisk(
+    differences.filter(({ attention }) => attention),
+    ({ risk }) => risk,
+  );
 
 /** What would be deleted, as far as can be told without values. Several owners may claim one path. */
 export const deletionsOf = ({ fields }: ObjectReport) => deletionsIn(fields);

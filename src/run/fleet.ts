@@ -24,8 +24,12 @@ const PARALLEL_CLUSTERS = 4;
 export async function visitFleet(
   fleet: Fleet,
   tour: Tour,
-  work: (session: Session) => Promise<Report>,
+  workOn: (session: Session) => Promise<Report>,
 ): Promise<Report> {
+  async function work(session: Session): Promise<Report> {
+    const report = await workOn(session);
+    return { ...report, warnings: [...new Set([...report.warnings, ...session.warnings])] };
+  }
   const contexts = await contextsOf(fleet);
   if (contexts.length <= 1) return Session.use({ ...fleet, context: contexts[0] }, work);
 

@@ -2,7 +2,6 @@ import { loadApps, type Apps } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { DryRuns } from '../forecast/index.js';
 import {
-  AdmissionHooks,
   clusterId,
   connect,
   discover,
@@ -17,22 +16,24 @@ import {
   type ResourceType,
 } from '../kube/index.js';
 import { groupOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
-import { indexJournals, journalsOf, type ClusterStamp, type Intent } from '../records/index.js';
+import type { Config } from '../policy/index.js';
+import { DEFAULT_NAMESPACE, type ClusterStamp } from '../records/index.js';
+import { PastRuns } from './past/runs.js';
 
 export interface Connection extends ConnectOptions {
   /** The hub, where Argo CD runs in another cluster. */
   controllerContext?: string;
 }
 
-const RECENT_JOURNALS = 20;
-
 /** One cluster, and what a run learns about it once. */
 export class Session {
   readonly versions: VersionCatalog;
-  private readonly neighbours: Neighbours;
-  private readonly hooks: AdmissionHooks;
+  /** About journals that could not be read. */
+  readonly warnings = new Set<string>();
+  readonly neighbours: Neighbours;
   private loadedApps?: Promise<Apps>;
-  private journalIndex?: ReturnType<typeof indexJournals>;
+  private pastRuns?: PastRuns;
+  private knownStamp?: ClusterStamp;
 
   private constructor(
     readonly cluster: Cluster,
@@ -41,7 +42,6 @@ export class Session {
   ) {
     this.versions = new VersionCatalog(cluster);
     this.neighbours = new Neighbours(cluster, discovery);
-    this.hooks = new AdmissionHooks(cluster, discovery);
   }
 
   /** Connects, runs `work`, and disconnects. */
@@ -65,13 +65,13 @@ export class Session {
         : Session.use({ ...this.connection, context }, (hub) => loadApps(home, hub)));
   }
 
-  dryRuns(type: ResourceType, live: KubeObject): DryRuns {
-    return new ServerDryRuns(this.cluster, this.hooks, type, live, (name) =>
-      this.neighbours.list(name, live.metadata.namespace),
-    );
+  dryRuns(type: ResourceType, live: KubeObject, afterDeploy?: DryRuns['neighboursAfterDeploy']): DryRuns {
+    const neighbours = (name: string) => this.neighbours.list(name, live.metadata.namespace);
+    return new ServerDryRuns(this.cluster, type, live, neighbours, afterDeploy);
   }
 
   async stamp(): Promise<ClusterStamp> {
+    if (this.knownStamp) return this.knownStamp;
     const { context, server } = this.cluster;
     const id = await clusterId(this.cluster).catch((error: unknown) => {
       if (!isRequestError(error)) throw error;
@@ -80,13 +80,12 @@ export class Session {
         'Try again. Nothing was written.',
       );
     });
-    return { id, server, context };
+    return (this.knownStamp = { id, server, context });
   }
 
-  /** The writes to an object in this cluster's recent journals on this machine. */
-  async earlierWrites(uid: string): Promise<Intent[]> {
-    this.journalIndex ??= journalsOf(() => this.stamp(), RECENT_JOURNALS).then(indexJournals);
-    return (await this.journalIndex)(uid);
+  /** The cluster's earlier runs. The config says which namespace holds their journals. */
+  runs(config: Config | undefined): PastRuns {
+    return (this.pastRuns ??= new PastRuns(this, config?.journals?.namespace ?? DEFAULT_NAMESPACE));
   }
 
   /** For an object that a journal or a plan names. */

@@ -2,6 +2,13 @@ import type { Report } from '../report/index.js';
 
 export type Progress = (text: string) => void;
 
+const BAR_WIDTH = 20;
+
+/** `[########............] 400 of 1000` */
+export function progressBar(done: number, total: number): string {
+  return `[${'#'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '.')}] ${done} of ${total}`;
+}
+
 /** What a workflow that writes needs of the person running it. */
 export interface Ui {
   progress: Progress;

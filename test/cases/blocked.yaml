@@ -106,7 +106,7 @@ becomes: {.data.a: '2'}
 name: list-dropped-whole
 why: Git drops a list whose item holds a field that Git never declared. With only the item gone, the list would be null.
 setup:
-- {as: kubectl-create, create: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-dropped-whole, namespace: cases}, spec: {size: 1, parts: [{name: a, weight: 1}]}}}
+- {as: helm, create: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-dropped-whole, namespace: cases}, spec: {size: 1, parts: [{name: a, weight: 1}]}}}
 - {as: kustomize-controller, apply: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-dropped-whole, namespace: cases}, spec: {size: 1, parts: [{name: a}]}}}
 git: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-dropped-whole, namespace: cases}, spec: {size: 1}}
 verdict: stuck
@@ -115,7 +115,7 @@ gone: [.spec.parts]
 name: list-emptied
 why: Git empties a list, which claims nothing. The list must go with its item, or it would be null.
 setup:
-- {as: kubectl-create, create: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-emptied, namespace: cases}, spec: {size: 1, parts: [{name: a}]}}}
+- {as: helm, create: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-emptied, namespace: cases}, spec: {size: 1, parts: [{name: a}]}}}
 - {as: kustomize-controller, apply: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-emptied, namespace: cases}, spec: {size: 1, parts: [{name: a}]}}}
 git: {apiVersion: cases.example.com/v1, kind: Widget, metadata: {name: list-emptied, namespace: cases}, spec: {size: 1, parts: []}}
 verdict: stuck

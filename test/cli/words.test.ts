@@ -41,8 +41,8 @@ test("one object's choices are never replayed on another of its kind", () => {
     done('Service', 'mail', 'd'),
   ];
   expect(replayCommands(session, { orphans: true, context: 'prod' }).map(({ command }) => command)).toEqual([
-    'fieldmend migrate configmap/a service/c -n shop --orphans --keep ConfigMap:.data.x',
-    'fieldmend migrate configmap/b -n shop --orphans',
-    'fieldmend migrate service/d -n mail --orphans',
+    'fieldmend fix configmap/a service/c -n shop --orphans --context prod --keep ConfigMap:.data.x --yes',
+    'fieldmend fix configmap/b -n shop --orphans --context prod --yes',
+    'fieldmend fix service/d -n mail --orphans --context prod --yes',
   ]);
 });

@@ -224,3 +224,26 @@ test("the suggested server-side sync prunes, and keeps the Application's own opt
   expect(envOf(await live())).toEqual({ KEEP: '1' });
   expect(managersOf(await live())).toEqual(['argocd-controller/Apply']);
 });
+
+test.each([
+  ['server-side', [SERVER_SIDE]],
+  ['client-side', []],
+])('one fix and a %s sync leave diff empty', async (_, syncOptions) => {
+  const { namespace, app, live } = await adopted(byHelm3, { syncPolicy: { syncOptions } });
+  await app.sync();
+  await bench.kubectl(['set', 'env', 'deployment/web', 'DEBUG=1', '-n', namespace]);
+  const scope = [
+    'deployment/web',
+    '-n',
+    namespace,
+    '--source',
+    writeSource(deployment(namespace, { KEEP: '1' })),
+  ];
+  await bench.fieldmend(['diff', ...scope], 1);
+
+  await bench.fieldmend(['fix', ...scope, '--take-edits', '--wait=0', '--yes']);
+  await app.sync();
+  expect(envOf(await live())).toEqual({ KEEP: '1' });
+  await bench.fieldmend(['diff', ...scope]);
+  await app.refreshUntil('Synced', (status) => status === 'Synced');
+});

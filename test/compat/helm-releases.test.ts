@@ -172,7 +172,8 @@ test("Helm 3's leftovers go with --now, and stay gone through an upgrade, a roll
   const { namespace, web, run, upgrade3, upgrade4, live, records } = await release('helm3', git);
   const old = web({ env: ['KEEP', 'OLD'], revisionHistoryLimit: 3 });
   await bench.kubectl(['apply', '-f', '-'], JSON.stringify(old));
-  await upgrade3();
+  // Helm must write after kubectl, or what kubectl added is a hand edit.
+  await upgrade3({ ...git, minReadySeconds: 1 });
   expect(envOf(await live())).toEqual(['KEEP', 'OLD']);
 
   const [scanned] = (await run(['scan', 'deployment/web'])).objects;

@@ -69,7 +69,8 @@ test("with the rendered chart as --source, a migration clears Helm 4's conflicts
   const source = join(tempDir('source'), 'rendered.yaml');
   writeFileSync(source, await bench.helm4(['template', ...chart({ LEVEL: 'warn' })]));
   const before = await live();
-  const migrated = await run('migrate', '--yes', '--to=helm', `--source=${source}`);
+  // kubectl wrote after Helm, so its variable is a hand edit.
+  const migrated = await run('migrate', '--yes', '--take-edits', '--to=helm', `--source=${source}`);
   expect(migrated.status).toBe('migrated');
 
   await upgrade({ LEVEL: 'warn' });

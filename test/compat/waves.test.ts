@@ -1,6 +1,7 @@
 // `--now` under the real Deployment and StatefulSet controllers.
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { backdateRuns, journalsIn } from '../support/journals.js';
 import { adopted, deployment, envOf, FLUX } from '../support/objects.js';
 import { tempDir, waitFor } from '../support/processes.js';
 import { runCli, spawnCli } from '../support/run-cli.js';
@@ -48,7 +49,7 @@ async function estate(workloads) {
     });
   for (const name in git) await settled(name);
 
-  const options = { kubeconfig: plane.kubeconfig, home };
+  const options = { kubeconfig: plane.kubeconfig, home, env: journalsIn(namespace) };
   async function run(args, code = 0) {
     const result = await runCli([...args, '-o', 'json'], options);
     expect(result.code, result.stdout + result.stderr).toBe(code);
@@ -73,6 +74,7 @@ async function estate(workloads) {
     await waitFor('the first deletion', async () => (await variables()).a.length === 1);
     child.kill(signal);
     await result;
+    await backdateRuns(api, namespace, home);
     controllers.frozen.delete(namespace);
   }
   const reconcile = (name) => api.apply(FLUX, git[name]);

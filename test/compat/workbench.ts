@@ -1,5 +1,5 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { connect } from '../support/api.js';
 import { changesBetween, comparableChanges } from '../support/changes.js';
@@ -21,9 +21,9 @@ export async function startWorkbench() {
     return (await mustRun(await find(), args, { env, stdin }).finally(nextSecond)).stdout;
   };
 
-  /** Resolves to the JSON report, having checked the exit code. */
-  async function fieldmend(args, code = 0) {
-    const result = await runCli([...args, '-o', 'json'], { kubeconfig: plane.kubeconfig, home });
+  /** Resolves to the JSON report, having checked the exit code. `last` goes after all flags. */
+  async function fieldmend(args, code = 0, last = []) {
+    const result = await runCli([...args, '-o', 'json', ...last], { kubeconfig: plane.kubeconfig, home });
     expect(result.code, result.stdout + result.stderr).toBe(code);
     return result.json;
   }
@@ -31,6 +31,13 @@ export async function startWorkbench() {
   const bin = tempDir('bin');
   symlinkSync(CLI, join(bin, 'fieldmend'));
   symlinkSync(plane.kubectl, join(bin, 'kubectl'));
+
+  /** Runs a command line as a user who has Helm 4 and OpenTofu would. What it prints on stderr is in `stdout` too. */
+  async function shell(command, { cwd, home }) {
+    const path = [bin, dirname(await programs.helm4()), await programs.openTofu(), env.PATH];
+    const own = cliEnvironment({ kubeconfig: plane.kubeconfig, home, env: { PATH: path.join(delimiter) } });
+    return run('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env: own });
+  }
 
   /** Runs a command that fieldmend has printed, as a user would paste it. */
   async function paste(command, code = 0) {
@@ -44,6 +51,7 @@ export async function startWorkbench() {
     api,
     home,
     fieldmend,
+    shell,
     paste,
     kubectl: tool(() => plane.kubectl),
     helm3: tool(programs.helm3),

@@ -3,6 +3,7 @@ import { exemptionsFrom } from '../../src/deployers/apps/ignore-rules.js';
 import { applicationApp } from '../../src/deployers/argocd/application.js';
 import { deployingTo } from '../../src/deployers/argocd/destination.js';
 import { settingsRules } from '../../src/deployers/argocd/ignore.js';
+import { withLiveValues } from '../../src/deployers/argocd/live-values.js';
 import { application, IN_CLUSTER } from './manifests.js';
 
 const SERVER_SIDE = 'ServerSideApply=true';
@@ -115,5 +116,42 @@ describe('destinations', () => {
   ])('of a cluster known as %s', (_, server, context, isLocal, clusters, names) => {
     const found = deployingTo({ server, context }, isLocal, clusters, applications);
     expect(found.map(({ metadata }) => metadata.name)).toEqual(names);
+  });
+});
+
+test('the tracking label has the key that argocd-cm names', () => {
+  const app = applicationApp(application('argocd', 'shop', []), {
+    rules: [],
+    trackingLabel: 'example.com/app',
+  });
+  const labels = { 'example.com/app': 'shop', 'app.kubernetes.io/instance': 'shop' };
+  expect(app.adds(web({ labels }))).toEqual({ labels: { 'example.com/app': 'shop' } });
+});
+
+describe('RespectIgnoreDifferences', () => {
+  const withSpec = (replicas, image, metadata?) => ({
+    ...web(metadata),
+    spec: { replicas, containers: [{ name: 'web', image }] },
+  });
+  const scaler = { manager: 'scaler', operation: 'Update', fieldsV1: { 'f:spec': { 'f:replicas': {} } } };
+  const [manifest, live] = [withSpec(1, 'git'), withSpec(5, 'live', { managedFields: [scaler] })];
+  const ignoring = (rule, syncOptions = ['RespectIgnoreDifferences=true']) =>
+    appWith({
+      syncPolicy: { syncOptions },
+      ignoreDifferences: [{ group: 'apps', kind: 'Deployment', ...rule }],
+    });
+
+  test.each([
+    [{ jsonPointers: ['/spec/replicas'] }, withSpec(5, 'git')],
+    [{ managedFieldsManagers: ['scaler'] }, withSpec(5, 'git')],
+    [{ jqPathExpressions: ['.spec.containers[] | select(.name == "web") | .image'] }, withSpec(1, 'live')],
+    [{ jqPathExpressions: ['.spec.containers[] | select(.name | startswith("x")) | .image'] }, manifest],
+    [{ name: 'other', jsonPointers: ['/spec/replicas'] }, manifest],
+  ])('sends the live values of %j', (rule, sent) => {
+    expect(withLiveValues(manifest, live, ignoring(rule).keepsLive(live))).toEqual(sent);
+  });
+
+  test('is off by default', () => {
+    expect(ignoring({ jsonPointers: ['/spec/replicas'] }, []).keepsLive(live)).toBeUndefined();
   });
 });

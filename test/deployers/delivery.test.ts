@@ -3,9 +3,9 @@ import { keysOf } from '../../src/deployers/apps/membership.js';
 import { applicationApp } from '../../src/deployers/argocd/application.js';
 import { helmReleaseApp } from '../../src/deployers/flux/helm-release.js';
 import { kustomizationApp } from '../../src/deployers/flux/kustomization.js';
-import { planObject } from '../../src/plan/planner.js';
+import { planObject, whyNeedsSource, whySkipped } from '../../src/decide/index.js';
 import { describePlan } from '../../src/report/describe.js';
-import { subjectFor } from '../plan/subject.js';
+import { subjectFor } from '../decide/subject.js';
 import { ARGO, FLUX } from '../support/objects.js';
 import { helmMarks } from '../support/releases.js';
 import { application, helmRelease, kustomization } from './manifests.js';
@@ -39,6 +39,10 @@ const listedBy = (app, more = {}) => ({
 });
 const argoApp = (spec = {}, status = {}, site?) =>
   applicationApp(application('argocd', 'shop', [web()], spec, status), { rules: [] }, site);
+const doubtOf = (subject) =>
+  whyNeedsSource(subject, planObject(subject))
+    ?.replace(/.*apply failed.*/, 'failing')
+    .replace(/.*(overwritten).*/, '$1');
 const reportOf = (subject) => describePlan(subject, planObject(subject));
 
 const HELM = helmMarks('shop', 'shop').annotations;
@@ -54,8 +58,8 @@ test.each([
   [['helm', ARGO], {}, 'ambiguous'],
   [['helm Update 2021', `${FLUX} Apply 2020`], HELM, FLUX],
 ])('the deployer of %j with %j is %s', (entries, annotations, expected) => {
-  const { target, skip } = subjectFor(web(entries, { annotations })).delivery;
-  expect(target ?? skip.reason).toBe(expected);
+  const { manager, skip } = subjectFor(web(entries, { annotations })).deployer;
+  expect(manager ?? skip.reason).toBe(expected);
 });
 
 test.each([
@@ -69,14 +73,18 @@ test.each([
   );
 });
 
-test("Argo CD's options on an object bind only Argo CD, and are read from Git", () => {
+test("Argo CD's options on an object bind only Argo CD, and Replace counts on the live object too", () => {
   const replace = { annotations: { [OPTIONS]: 'Replace=true' } };
-  const skipOf = (live, next?) => subjectFor(live, { next }).delivery.skip?.reason;
+  const skipOf = (live, next?) => subjectFor(live, { next }).deployer.clientSide?.reason;
   expect(skipOf(web([`${FLUX} Apply`], replace))).toBeUndefined();
   expect(skipOf(web([`${ARGO} Apply`]), web([], replace))).toBe('client-side');
-  expect(skipOf(web([`${ARGO} Apply`], replace), web())).toBeUndefined();
+  expect(skipOf(web([`${ARGO} Apply`], replace), web())).toBe('client-side');
+  const notServerSide = { annotations: { [OPTIONS]: 'ServerSideApply=false' } };
+  expect(skipOf(web([`${ARGO} Apply`], notServerSide), web())).toBeUndefined();
   const noMigration = { annotations: { [OPTIONS]: 'ClientSideApplyMigration=false' } };
-  expect(subjectFor(web([`${ARGO} Apply`], noMigration), listedBy(argoApp())).delivery.managers).toEqual([]);
+  expect(
+    subjectFor(web([`${ARGO} Apply`], noMigration), listedBy(argoApp())).deployer.ignoredManagers,
+  ).toEqual([]);
 });
 
 test.each([
@@ -170,8 +178,8 @@ test.each([
 ])('a Kustomization that is not Ready for %s casts the doubt %s on ownership', (reason, doubt) => {
   const status = { conditions: [{ type: 'Ready', status: 'False', reason }] };
   const app = listedBy(kustomizationApp({ ...kustomization('flux', 'apps', []), status }, ''));
-  expect(subjectFor(web([`${FLUX} Apply`]), app).delivery.doubt).toBe(doubt);
-  expect(subjectFor(web([`${FLUX} Apply`]), { ...app, next: web() }).delivery.doubt).toBeUndefined();
+  expect(doubtOf(subjectFor(web([`${FLUX} Apply`]), app))).toBe(doubt);
+  expect(doubtOf(subjectFor(web([`${FLUX} Apply`]), { ...app, next: web() }))).toBeUndefined();
 });
 
 test.each([
@@ -187,14 +195,14 @@ test.each([
       synced && { sync: { status: 'Synced' }, reconciledAt: `${synced}-06-01T00:00:00Z` },
     );
     const live = web([`${ARGO} Apply`, `kubectl-client-side-apply Update ${year}`]);
-    expect(subjectFor(live, { policy: { now: true }, ...listedBy(app) }).delivery.doubt).toBe(doubt);
+    expect(doubtOf(subjectFor(live, { policy: { now: true }, ...listedBy(app) }))).toBe(doubt);
   },
 );
 
 test('--now skips an object whose opt-outs could not be read', () => {
   const known = listedBy(undefined, { unreadable: true });
-  expect(subjectFor(web([`${FLUX} Apply`]), known).delivery.skip).toBeUndefined();
-  expect(subjectFor(web([`${FLUX} Apply`]), { ...known, policy: { now: true } }).delivery.skip.reason).toBe(
+  expect(subjectFor(web([`${FLUX} Apply`]), known).deployer.skip).toBeUndefined();
+  expect(whySkipped(subjectFor(web([`${FLUX} Apply`]), { ...known, policy: { now: true } })).reason).toBe(
     'unchecked',
   );
 });

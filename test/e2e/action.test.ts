@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { folderWith } from '../kube/beside-kubectl.js';
-import { adopted, configMap } from '../support/objects.js';
+import { adopted, ARGO, configMap } from '../support/objects.js';
 import { run } from '../support/processes.js';
 import { cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
@@ -15,7 +15,7 @@ let namespace;
 beforeAll(async () => {
   namespace = await api.freshNamespace('action');
   const both = configMap(namespace, 'settings', { a: '1', old: '2' });
-  await adopted(api, both, both);
+  await adopted(api, both, both, ARGO);
 });
 
 /** Runs the action's last step as a runner would, in a workspace that holds `files`. */
@@ -56,6 +56,39 @@ test('manifests that will apply pass, and more arguments are passed on', async (
   expect(summary).toContain('settings');
   expect(stdout).toMatch(/^::stop-commands::(\S+)\n[^]*dryRun=All 200[^]*\n::\1::\n$/);
 });
+
+test('with the command diff, a hand edit fails the job', async () => {
+  const edited = await api.freshNamespace('action');
+  const settings = await api.apply(ARGO, configMap(edited, 'settings', { a: '1' }));
+  const files = { 'a.json': configMap(undefined, 'settings', { a: '1' }) };
+  const diff = () => runAction({ command: 'diff', manifests: 'a.json', namespace: edited }, files);
+  expect((await diff()).code).toBe(0);
+
+  await api.patch('kubectl-edit', settings, { data: { debug: 'on' } });
+  const { code, summary } = await diff();
+  expect([code, summary]).toEqual([1, expect.stringMatching(/\.data\.debug.*kubectl-edit/)]);
+});
+
+test('a command that writes is refused', async () => {
+  const { code, summary } = await runAction({ command: 'fix', manifests: 'a.json' });
+  expect([code, summary]).toEqual([2, expect.stringContaining('"command"')]);
+});
+
+test('a deploy command is split as a shell would, and not carried out', async () => {
+  const files = { 'my app/new.json': configMap(undefined, 'fresh', {}) };
+  const command = `${server.kubectl} apply \\\n  -f "my app" -n ${namespace} # deploys it\n`;
+  const { code, summary } = await runAction({ 'deploy-command': command }, files);
+  expect([code, summary]).toEqual([0, expect.stringContaining('1 new')]);
+  expect(await api.list(configMap(namespace))).toHaveLength(1);
+});
+
+test.each(['kubectl apply -f a && kubectl apply -f b', 'kubectl apply -f "$(ls)"'])(
+  'the deploy command %j needs a shell, and is refused',
+  async (command) => {
+    const { code, summary } = await runAction({ 'deploy-command': command });
+    expect([code, summary]).toEqual([2, expect.stringContaining('needs a shell')]);
+  },
+);
 
 test.each([
   [' \n', 'The input "manifests" is empty.'],

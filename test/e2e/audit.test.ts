@@ -74,7 +74,9 @@ test('a run ends with the hand edits and the replicas that Git does not have', a
   await api.patch('kubectl-edit', web, { spec: { minReadySeconds: 17 } });
   await api.patch('kubectl', web, { spec: { replicas: 9 } }, { subresource: 'scale' });
   const { stdout } = await run('migrate', '--yes');
-  const [before, end] = stdout.split('Still not in Git: 1 hand edit, 1 workload scaled by hand');
+  const [before, end] = stdout.split(
+    'Stays, though not in your manifests: 1 hand edit, 1 workload scaled by hand',
+  );
   expect(before).toContain('1 migrated');
   expect(end).toMatch(/minReadySeconds = 17 \(last edit \d{4}-\d\d-\d\d\)/);
   expect(end).toContain('.spec.replicas = 9');
@@ -93,7 +95,7 @@ describe('--fail-on', () => {
     '%s fails on each finding and on no other',
     async (...command) => {
       const { run, map, stale, config } = await audited();
-      await api.clientSideApply(KUBECTL, map('unmanaged', { a: '1' }));
+      await api.create('kubectl-create', map('unmanaged', { a: '1' }));
       await api.apply(FLUX, map('clean', { a: '1' }));
       expect(await failing(run, ...command)).toEqual([]);
 

@@ -39,7 +39,7 @@ test.each([
   ['an immutable field', { selector: { matchLabels: { app: 'web', tier: 'x' } } }, 'selector'],
 ])('%s is the fault of the manifest', async (_, spec, words) => {
   const { check, web } = await checking();
-  await adopted(api, web({ env: ['OLD'] }), web());
+  await adopted(api, web({ env: ['OLD'] }), web(), ARGO);
   const object = await check(web(spec));
   expect(object).toMatchObject({
     code: 1,
@@ -77,7 +77,7 @@ test('one obstacle behind another is cured by one remedy, which takes nothing el
 
 test('what a live manager or the replicas guard holds is named, and is not stuck', async () => {
   const { check, web } = await checking();
-  await adopted(api, web({ replicas: 3 }), web({ replicas: 3, minReadySeconds: 5 }));
+  await adopted(api, web({ replicas: 3 }), web({ replicas: 3, minReadySeconds: 5 }), ARGO);
   await api.apply('tuner', { ...web(), spec: { minReadySeconds: 5 } });
   const { code, apply } = await check(web());
   expect([code, apply.verdict]).toEqual([0, 'passes']);
@@ -119,8 +119,7 @@ test('before a first apply, a conflict is cured by dropping the claim, and the d
   await api.create('helm', web({ replicas: 2 }));
   expect(await check(web({ replicas: 3 }))).toMatchObject({
     code: 0,
-    status: 'skipped',
-    reason: 'client-side',
+    apply: { verdict: 'passes' },
   });
   expect(await check(web({ replicas: 3 }), '--to', 'helm')).toMatchObject({
     code: 0,

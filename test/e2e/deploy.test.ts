@@ -4,12 +4,14 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
+import { runCommand } from '../support/in-process.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
 import { mustRun, waitFor } from '../support/processes.js';
 import { cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { deployTwice, exited, FLUX, managersOf, outcomes, reportOn, staleShop } from './stale-shop.js';
 
 const RBAC = 'rbac.authorization.k8s.io';
+const JOURNALS = 'fieldmend-journals';
 const DEPLOY = join(PROJECT_ROOT, 'deploy');
 const cronJob = parseAllDocuments(readFileSync(join(DEPLOY, 'cronjob.yaml'), 'utf8'))
   .map((document) => document.toJS())
@@ -40,8 +42,8 @@ async function can(user, verb, resource, { group = '', namespace = '' } = {}) {
 }
 
 /** Binds the role, and waits until the server's authorizer has seen the binding. */
-async function bind(user, role, namespace?) {
-  const roleRef = { apiGroup: RBAC, kind: 'ClusterRole', name: role };
+async function bind(user, role, namespace?, kind = 'ClusterRole') {
+  const roleRef = { apiGroup: RBAC, kind, name: role };
   await api.create('test-setup', {
     apiVersion: `${RBAC}/v1`,
     kind: namespace ? 'RoleBinding' : 'ClusterRoleBinding',
@@ -49,7 +51,9 @@ async function bind(user, role, namespace?) {
     roleRef,
     subjects: [{ apiGroup: RBAC, kind: 'User', name: user }],
   });
-  const [{ verbs, resources, apiGroups }] = (await api.get({ ...roleRef, apiVersion: `${RBAC}/v1` })).rules;
+  const [{ verbs, resources, apiGroups }] = (
+    await api.get({ ...roleRef, apiVersion: `${RBAC}/v1`, namespace })
+  ).rules;
   await waitFor('the binding', () => can(user, verbs[0], resources[0], { group: apiGroups[0], namespace }));
   return kubeconfigOf(server.users[user]);
 }
@@ -101,13 +105,35 @@ it.each([
   shop.kubeconfig = await bind(user, 'fieldmend-migrate', confined ? namespace : undefined);
   const source = shop.file('source.json', shop.inGit('a'));
 
-  exited(0, await shop.run('migrate', '-n', namespace, '--orphans', '--source', source, '--yes'));
+  const run = await shop.run('migrate', '-n', namespace, '--orphans', '--source', source, '--yes');
+  exited(0, run);
+  expect(run.stdout + run.stderr).toMatch(/journal is kept only on this machine/);
   expect((await shop.reconcile('a')).data.old).toBeUndefined();
   exited(0, await shop.run('verify'));
   exited(0, await shop.run('undo', '--restore-values', '--yes'));
   expect((await shop.get('a')).data.old).toBe('a');
   for (const verb of ['create', 'delete'])
     expect(await can(user, verb, 'configmaps', { namespace })).toBe(false);
+});
+
+it('shares journals under the journal roles, which grant nothing in kube-system', async () => {
+  const shop = await shopOf('a');
+  const config = ['--config', shop.file('config.yaml', `journals: { namespace: ${JOURNALS} }`), '-o', 'json'];
+  await bind('carol', 'fieldmend-migrate', shop.namespace);
+  shop.kubeconfig = await bind('carol', 'fieldmend-journal-writer', JOURNALS, 'Role');
+  const { json } = await shop.run('migrate', 'cm', '-n', shop.namespace, '--now', '--yes', ...config);
+  const [{ id }] = json.runs;
+
+  const reader = { kubeconfig: await bind('alice', 'fieldmend-journal-reader', JOURNALS, 'Role') };
+  const { runs } = (await runCommand(['history', ...config], reader)).json;
+  expect(runs).toMatchObject([{ id, storedIn: JOURNALS, objects: 1 }]);
+  const elsewhere = { kubeconfig: shop.kubeconfig };
+  exited(0, await runCommand(['undo', id, '--restore-values', '--yes', ...config], elsewhere));
+  expect((await shop.get('a')).data.old).toBe('a');
+
+  expect(await can('alice', 'create', 'secrets', { namespace: JOURNALS })).toBe(false);
+  expect(await can('carol', 'delete', 'secrets', { namespace: JOURNALS })).toBe(false);
+  expect(await can('carol', 'create', 'secrets', { namespace: 'kube-system' })).toBe(false);
 });
 
 /** A Role and a RoleBinding with a leftover label, which grant a right that no migrator has. */

@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { folderWith } from '../support/files.js';
 import { adopted, configMap, deployment, envOf, FLUX, KUBECTL, managersOf } from '../support/objects.js';
 import { mustRun, tempDir } from '../support/processes.js';
 import { CLI, cliEnvironment } from '../support/run-cli.js';
@@ -35,7 +37,7 @@ describe.concurrent('fix, on a terminal', () => {
     const home = tempDir('home');
     const terminal = openTerminal(['fix', 'cm', '-n', namespace], { kubeconfig, home });
 
-    expect(await terminal.until('(1/3) Migrate this object [y,n,e,a,q,?]?')).toMatch(/- \.data\.old: "of-a"/);
+    expect(await terminal.until('(1/3) Fix this object [y,n,e,a,q,?]?')).toMatch(/- \.data\.old: "of-a"/);
     terminal.type('?', KEYS.enter);
     await terminal.until('? - print this help');
     await terminal.until('(1/3)');
@@ -48,13 +50,13 @@ describe.concurrent('fix, on a terminal', () => {
     const { code, text, sane } = await terminal.ended();
     expect({ code, sane }).toEqual({ code: 0, sane: true });
     expect(await stale()).toEqual([true, false, true]);
-    expect(text).toContain(`fieldmend migrate configmap/b -n ${namespace}`);
+    expect(text).toContain(`fieldmend fix configmap/b -n ${namespace} --yes`);
     const [, journal] = /fieldmend undo (\S+)/.exec(text);
     expect((await fieldmend(['undo', journal, '--yes'], { home })).code).toBe(0);
     expect(await stale()).toEqual([true, true, true]);
   });
 
-  test('"a" migrates this object and all the rest, still showing each', async () => {
+  test('"a" fixes this object and all the rest, still showing each', async () => {
     const { namespace, stale } = await threeConfigMaps();
     const terminal = openTerminal(['fix', 'cm', '-n', namespace], { kubeconfig });
     await terminal.until('(1/3)');
@@ -73,7 +75,7 @@ describe.concurrent('fix, on a terminal', () => {
     const terminal = openTerminal(['fix', 'deploy', '-n', here.namespace], { kubeconfig });
     expect(await terminal.until('(1/1)')).toContain('name: "OLD"');
     terminal.type('e', KEYS.enter);
-    await terminal.until('Fields to prune');
+    await terminal.until('Fields to remove');
     const offered = (await terminal.until('navigate')).split('\n').filter((line) => line.includes('.spec'));
     expect(offered.join('\n')).toMatch(/\.spec\.replicas .*guard: replicas/);
     for (const line of offered) {
@@ -91,8 +93,8 @@ describe.concurrent('fix, on a terminal', () => {
     const { code, text } = await terminal.ended();
     expect(code).toBe(0);
 
-    const [, replay] = /fieldmend (migrate .*)/.exec(text);
-    const command = `"${process.execPath}" "${CLI}" ${replay.replace(here.namespace, elsewhere.namespace)} --yes`;
+    const [, replay] = /fieldmend (fix .*--yes)/.exec(text);
+    const command = `"${process.execPath}" "${CLI}" ${replay.replace(here.namespace, elsewhere.namespace)}`;
     await mustRun('sh', ['-c', command], { env: cliEnvironment({ kubeconfig }) });
     for (const { reconcile } of [here, elsewhere]) {
       const result = await reconcile();
@@ -105,6 +107,54 @@ describe.concurrent('fix, on a terminal', () => {
     }
   });
 
+  test.each([
+    ['OpenAPI-Generator', 'an unknown manager'],
+    ['velero-server', 'a restore'],
+  ])('a field of %s can be chosen, and is shown with its writer and date', async (manager, author) => {
+    const git = configMap(await api.freshNamespace('fix'), 'web', { keep: '1' });
+    await api.apply(FLUX, git);
+    await api.patch(manager, git, { data: { theirs: '1' } });
+    const terminal = openTerminal(['fix', 'cm', '-n', git.metadata.namespace], { kubeconfig });
+    expect(await terminal.until('(1/1)')).toContain('.data.theirs');
+    terminal.type('e', KEYS.enter);
+    expect(await terminal.until('navigate')).toMatch(new RegExp(`theirs \\(${author}, ${manager}, \\d{4}-`));
+    terminal.type(KEYS.space, KEYS.enter);
+    await terminal.until('- .data.theirs');
+    await terminal.until('(1/1)');
+    terminal.type('y', KEYS.enter);
+
+    expect((await terminal.ended()).text).toContain('--take ConfigMap:.data.theirs --yes');
+    expect((await api.apply(FLUX, git)).data).toEqual({ keep: '1' });
+  });
+
+  test('a yes confirms an inferred deployer, and "a" does not answer for the next one', async () => {
+    const namespace = await api.freshNamespace('fix');
+    const manifests = ['a', 'b'].map((name) => configMap(namespace, name, { keep: '1', too: '1' }));
+    for (const git of manifests) await adopted(api, { ...git, data: { ...git.data, old: '1' } }, git, 'ci');
+    const terminal = openTerminal(['fix', 'cm', '-n', namespace], { kubeconfig });
+    expect(await terminal.until('(1/2)')).toMatch(/- \.data\.old[^]*ci seems to be its deployer/);
+    terminal.type('a', KEYS.enter);
+    await terminal.until('(2/2)');
+    terminal.type('n', KEYS.enter);
+
+    expect((await terminal.ended()).text).toContain(`fix configmap/a -n ${namespace} --to ci --yes`);
+    const live = await Promise.all(manifests.map((git) => api.get(git)));
+    expect(live.map(({ data }) => data.old)).toEqual([undefined, '1']);
+  });
+
+  test('asks on the terminal when the manifests are piped in', async () => {
+    const { namespace, stale } = await threeConfigMaps();
+    const file = join(folderWith({ 'a.json': configMap(namespace, 'a', { keep: '1' }) }), 'a.json');
+    const terminal = openTerminal(['fix', 'cm/a', '-n', namespace, '--source', '-'], {
+      kubeconfig,
+      piped: file,
+    });
+    await terminal.until('(1/1)');
+    terminal.type('y', KEYS.enter);
+    expect(await terminal.ended()).toMatchObject({ code: 0, sane: true });
+    expect(await stale()).toEqual([false, true, true]);
+  });
+
   test('Ctrl-C leaves the terminal sane, and says what was done and how to undo it', async () => {
     const { namespace, stale } = await threeConfigMaps();
     const terminal = openTerminal(['fix', 'cm', '-n', namespace], { kubeconfig });
@@ -112,12 +162,12 @@ describe.concurrent('fix, on a terminal', () => {
     terminal.type('y', KEYS.enter);
     await terminal.until('(2/3)');
     terminal.type('e', KEYS.enter);
-    await terminal.until('Fields to prune');
+    await terminal.until('Fields to remove');
     terminal.type(KEYS.ctrlC);
 
     const { code, text, sane } = await terminal.ended();
     expect({ code, sane }).toEqual({ code: 130, sane: true });
-    expect(text).toMatch(/1 migrated[^]*fieldmend undo [^]*fieldmend migrate configmap\/a /);
+    expect(text).toMatch(/1 fixed[^]*fieldmend undo [^]*fieldmend fix configmap\/a /);
     expect(await stale()).toEqual([false, true, true]);
   });
 });
@@ -137,8 +187,8 @@ describe.concurrent('the one question of migrate', () => {
   });
 });
 
-test('with no terminal, fix exits 2 and points to migrate --yes', async () => {
+test('with no terminal, fix exits 2 and points to --yes', async () => {
   const { code, stderr } = await fieldmend(['fix', '-A']);
   expect(code).toBe(2);
-  expect(stderr).toContain('migrate --yes');
+  expect(stderr).toContain('--yes');
 });

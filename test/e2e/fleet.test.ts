@@ -102,8 +102,8 @@ it('counts one failed object as a cluster that fails', async () => {
 
 it('leaves later clusters alone after an interrupt, even with --keep-going', async () => {
   const { east, west, route } = await fleetOf(['a']);
-  const proxy = await east.proxy(async ({ isWrite }) => {
-    if (!isWrite) return;
+  const proxy = await east.proxy(async ({ isWrite, path }) => {
+    if (!isWrite || path.includes('/secrets')) return;
     cli.child.kill('SIGINT');
     await waitFor('the interrupt to be noticed', () => cli.output.stderr.includes('Interrupted'));
   });

@@ -229,7 +229,7 @@ test('--now asks for a source before it deletes a kept value that may have overw
   await api.apply(FLUX, web);
   await nextSecond();
   await api.patch('kubectl-client-side-apply', web, { spec: { replicas: 5 } });
-  await migrate();
+  await migrate('--keep=.spec.replicas');
 
   expect((await migrate('--now', '--wait=0', '--unprotect=replicas')).deferred).toBe('needs-source');
   expect((await api.get(web)).spec.replicas).toBe(5);

@@ -1,6 +1,7 @@
 // Work that spans several runs: history, and how verify, undo and the caps see earlier runs.
 import { expect, test } from 'vitest';
 import { adopted, configMap, deployment, envOf, FLUX, KUBECTL, managersOf } from '../support/objects.js';
+import { journalsIn } from '../support/journals.js';
 import { tempDir } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { reportHealthy } from '../support/sandbox.js';
@@ -15,7 +16,8 @@ async function shop(old) {
   for (const name in old)
     await adopted(api, deployment(namespace, name, { env: WHOLE, ...old[name] }), git(name));
 
-  const attempt = (args, options?) => fieldmend([...args, '-o', 'json'], { home, ...options });
+  const env = journalsIn(namespace);
+  const attempt = (args, options?) => fieldmend([...args, '-o', 'json'], { home, env, ...options });
   async function run(args, code = 0) {
     const result = await attempt(args);
     expect(result.code, result.stdout + result.stderr).toBe(code);

@@ -4,7 +4,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { deployShop, reconcileShop } from '../../scripts/demo/shop.js';
-import { adopted, ARGO, deployment, envOf, FLUX, KUBECTL, managersOf } from '../support/objects.js';
+import { adopted, ARGO, deployment, envOf, FLUX, managersOf } from '../support/objects.js';
+import { journalsIn } from '../support/journals.js';
 import { run, tempDir, waitFor } from '../support/processes.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 import { cliEnvironment } from '../support/run-cli.js';
@@ -15,11 +16,12 @@ import { expectShown, readSections } from '../support/transcripts.js';
 /** Types a page's commands, in a namespace of the test's own that stands in for the page's. */
 function terminal(namespace, onPage) {
   const home = tempDir('home');
+  const env = journalsIn(namespace);
   const asOnPage = (text) => text.replaceAll(namespace, onPage);
   const programs = {
     fieldmend(args) {
-      const asks = ['migrate', 'undo'].includes(args[0]) && !args.includes('--dry-run');
-      return fieldmend(asks ? [...args, '--yes'] : args, { home });
+      const asks = ['fix', 'undo'].includes(args[0]) && !args.includes('--dry-run');
+      return fieldmend(asks ? [...args, '--yes'] : args, { home, env });
     },
     kubectl: (args) =>
       run(server.kubectl, args, { env: cliEnvironment({ kubeconfig: server.kubeconfig, home }) }),
@@ -54,7 +56,7 @@ test('the tutorial', async () => {
   const codes = await terminal(namespace, 'playground').type(steps);
 
   const failed = steps.filter((_, index) => codes[index] !== 0).map(({ command }) => command);
-  expect(failed).toEqual(['fieldmend verify']);
+  expect(failed).toEqual(['fieldmend diff -n playground', 'fieldmend verify']);
   const live = await reconcileShop(api, namespace);
   expect(live).toEqual({ env: 'LOG_LEVEL, LEGACY_CHECKOUT', replicas: 5, ports: 'http' });
 });
@@ -114,14 +116,6 @@ describe('troubleshooting', () => {
     expect((await upgrade(web())).spec.replicas).toBe(5);
   });
 
-  section('Helm 3 to Helm 4', async ({ namespace, web, follow }) => {
-    await api.create('Helm', releaseRecord(namespace, 'web', [web()], { method: 'csa' }));
-    await api.create('helm', inRelease(web(), 'web'));
-    await api.strategicPatch('kubectl-set', web(), web({ container: { image: 'nginx:hotfix' } }));
-    await follow([1, 0, 0]);
-    expect(managersOf(await api.get(web()))).toEqual(['helm']);
-  });
-
   /** Argo CD has applied `last`, `edit` is made by hand, and the sync of `next` is refused until the cure. */
   function refusal(words, history) {
     section(words, async ({ namespace, web, render, follow, expectMessage, verify }) => {
@@ -172,7 +166,7 @@ describe('troubleshooting', () => {
     await api.create('helm', web({ env: ['KEEP', 'OLD'] }));
     const reconcile = () => api.apply(FLUX, web({ env: ['KEEP'] }));
     expect(envOf(await reconcile())).toEqual(['KEEP', 'OLD']);
-    await follow([0, 0]);
+    await follow([1, 0]);
     expect(envOf(await reconcile())).toEqual(['KEEP']);
   });
 
@@ -186,7 +180,7 @@ describe('troubleshooting', () => {
       await waitFor('the deletion', async () => !envOf(await api.get(git)).includes('OLD'));
       await reportHealthy(git);
     };
-    await Promise.all([follow([0, 0, 0]), rollOut()]);
+    await Promise.all([follow([0, 0]), rollOut()]);
     expect(envOf(await api.clientSideSync(ARGO, git))).toEqual(['KEEP']);
   });
 
@@ -206,7 +200,7 @@ describe('troubleshooting', () => {
   });
 
   section('unmanaged', async ({ web, render, follow }) => {
-    await api.clientSideApply(KUBECTL, web({ env: ['KEEP', 'OLD'] }));
+    await api.create('kubectl-create', web({ env: ['KEEP', 'OLD'] }));
     render(web({ env: ['KEEP'] }));
     await follow([0, 0]);
     expect(envOf(await api.apply(FLUX, web({ env: ['KEEP'] })))).toEqual(['KEEP']);

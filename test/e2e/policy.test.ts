@@ -181,7 +181,7 @@ describe.concurrent('repairs', () => {
     });
     const { fields } = await migrate('--orphans');
     expect(fields.filter(({ bookkeeping }) => !bookkeeping)).toEqual([
-      { path, class: 'orphan', action: 'take', risk: 'config' },
+      { path, class: 'orphan', by: 'nobody', action: 'take', risk: 'config' },
     ]);
   });
 
@@ -398,13 +398,13 @@ test.concurrent('a null in the manifest is forecast as the reset that it is', as
   const { namespace, source, migrate } = await sandbox('deploy');
   await api.create('helm', deployment(namespace, 'web', { replicas: 3, pod: { nodeSelector: { a: 'b' } } }));
   const git = deployment(namespace, 'web', { replicas: null, pod: { nodeSelector: {} } });
-  const report = await migrate('--to', FLUX, ...source(git));
+  const report = await migrate('--to', ARGO, ...source(git));
   expect(keptBy(report)).toEqual([]);
   expect(report.forecast.changes).toEqual([
     { path: '.spec.replicas', from: 3, to: 1, risk: 'capacity', byManifest: true },
     { path: '.spec.template.spec.nodeSelector', from: { a: 'b' }, risk: 'capacity', byManifest: true },
   ]);
-  expect((await api.apply(FLUX, git)).spec.replicas).toBe(1);
+  expect((await api.apply(ARGO, git)).spec.replicas).toBe(1);
 });
 
 test.concurrent("--orphans finds a value that has two names, and not the server's own counter", async () => {

@@ -1,11 +1,14 @@
 import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { gunzipSync } from 'node:zlib';
+import { expect, it, onTestFinished } from 'vitest';
 import { deploySampleShop, SAMPLE_NAMESPACE } from '../records/sample-shop.js';
 import { contentOf } from '../support/changes.js';
+import { journalsIn } from '../support/journals.js';
 import { envOf, KUBECTL, managersOf } from '../support/objects.js';
 import { tempDir } from '../support/processes.js';
-import { api, fieldmend } from '../support/shared-server.js';
+import { startProxy } from '../support/proxy.js';
+import { api, fieldmend, server } from '../support/shared-server.js';
 import { exited, journalLines, outcomes } from './stale-shop.js';
 
 const all = (status) => ({ flags: status, login: status, patched: status, web: status });
@@ -21,6 +24,7 @@ async function sampleShop(version = 1) {
     Object.fromEntries(await Promise.all(Object.entries(objects).map(async ([n, o]) => [n, await act(o)])));
   const read = () => forEach(({ git }) => api.get(git));
   const original = await read();
+  const env = journalsIn(namespace);
   const system = await api.get({ apiVersion: 'v1', kind: 'Namespace', name: 'kube-system' });
   const substitutions = [
     [SAMPLE_NAMESPACE, namespace],
@@ -30,7 +34,7 @@ async function sampleShop(version = 1) {
   return {
     original,
     read,
-    report: async (...args) => (await fieldmend([...args, '-o', 'json'], { home })).json,
+    report: async (...args) => (await fieldmend([...args, '-o', 'json'], { home, env })).json,
     reconcile: () => forEach(({ reconcile }) => reconcile()),
     file(name) {
       const text = substitutions.reduce((rest, [from, to]) => rest.replaceAll(from, to), sample(name));
@@ -38,7 +42,7 @@ async function sampleShop(version = 1) {
       return join(home, name);
     },
     async run(...args) {
-      const result = await fieldmend([...args, '-o', 'json'], { home });
+      const result = await fieldmend([...args, '-o', 'json'], { home, env });
       exited(0, result);
       return outcomes(result);
     },
@@ -126,4 +130,41 @@ it('carries out a version 2 plan, and undoes that by a version 2 journal', async
   expect(await shop.run('verify', journal)).toEqual(all('verified'));
   expect(await shop.run('undo', journal, '--restore-values', '--yes')).toEqual(all('restored'));
   await expectValuesBack(shop);
+});
+
+it("lists, verifies and undoes a run from a cluster's copy of version 1", async () => {
+  const sample = new URL('../records/fixtures/cluster-v1/secrets.json', import.meta.url);
+  const [head, ...parts] = JSON.parse(readFileSync(sample, 'utf8'));
+  const namespace = SAMPLE_NAMESPACE;
+  await api.create('test-setup', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
+  const { flags, web } = await deploySampleShop(api, namespace);
+  const apart = { env: journalsIn(await api.freshNamespace()) };
+  const deletion = ['migrate', 'cm,secret,deploy', '-n', namespace, '--now', '--wait=0', '--yes'];
+  exited(0, await fieldmend(deletion, apart));
+  for (const secret of [head, ...parts])
+    await api.create('test-setup', { ...secret, metadata: { ...secret.metadata, namespace } });
+
+  // The checksums forbid editing the sample, so a proxy gives the objects the uids that they had then.
+  const packed = [...parts.map(({ data }) => data.part), head.data.tail];
+  const text = gunzipSync(Buffer.concat(packed.map((each) => Buffer.from(each, 'base64')))).toString();
+  const uids = new Map(
+    [...text.matchAll(/"name":"(\w+)","uid":"([^"]+)"/g)].map(([, name, uid]) => [name, uid]),
+  );
+  const proxy = await startProxy(server, async (_, { forward, respond }) => {
+    const { status, json } = await forward();
+    const uid = uids.get(json.metadata?.name);
+    if (uid) respond(status, { ...json, metadata: { ...json.metadata, uid } });
+  });
+  onTestFinished(() => proxy.stop());
+  const run = (...args) =>
+    fieldmend([...args, '-o', 'json'], { kubeconfig: proxy.kubeconfig, env: journalsIn(namespace) });
+
+  const id = head.metadata.labels['fieldmend.io/run'];
+  expect((await run('history')).json.runs).toMatchObject([{ id, user: 'admin', objects: 4 }]);
+  expect((await run('verify', id)).json.summary.verified).toBe(4);
+  exited(0, await run('undo', id, '--restore-values', '--yes'));
+  expect([(await api.get(flags.git)).data.old, envOf(await api.get(web.git))]).toEqual([
+    'b',
+    ['MODE', 'OLD'],
+  ]);
 });

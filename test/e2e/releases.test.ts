@@ -147,6 +147,45 @@ test.each([
   expect(stayer.hint).not.toContain('--server-side');
 });
 
+test.each([
+  [
+    'a failed rollback',
+    [
+      ['superseded', 'a'],
+      ['superseded', 'ab'],
+      ['failed', 'a'],
+    ],
+  ],
+  ['a deleted record', [['superseded', 'a']]],
+  ['records in a database', []],
+])('after %s, nothing is called left behind, and nothing is deleted', async (_, revisions) => {
+  const { namespace, run } = await sandbox();
+  const map = (name) => configMap(namespace, name, { v: '1' });
+  for (const name of 'ab')
+    await api.create('helm', inRelease(configMap(namespace, name, { v: '1', newer: '1' }), 'shop'));
+  for (const [index, [status, names]] of revisions.entries()) {
+    const options = { revision: index + 1, status, method: 'csa' };
+    await api.create('helm', releaseRecord(namespace, 'shop', [...names].map(map), options));
+  }
+
+  const { a, b } = named(await run('scan', 'cm', '-n', namespace, '--all'));
+  expect([a.target, a.leftBehind, b.target, b.leftBehind]).toEqual(['helm', undefined, 'helm', undefined]);
+  const { json } = await run('migrate', 'cm', '-n', namespace, '--now', '--yes');
+  expect(json.summary).toMatchObject({ migrated: 0, skipped: 2 });
+});
+
+test('a manifest with an empty namespace is in that of its release, or of -n', async () => {
+  const { namespace, run, source } = await sandbox();
+  const manifest = configMap('', 'web', { v: '1' });
+  await api.apply('helm', inRelease(configMap(namespace, 'web', { v: '1' }), 'shop'));
+  await api.create('helm', releaseRecord(namespace, 'shop', [manifest]));
+  for (const files of [[], [source(manifest)[1]]])
+    expect((await run('check', ...files, '-n', namespace)).json.verdicts).toMatchObject({
+      passes: 1,
+      new: 0,
+    });
+});
+
 test('--now leaves an object that two releases list, or that a controller owns', async () => {
   const { namespace, run } = await sandbox();
   const maps = { twice: { a: '1' }, owned: { a: '1' }, plain: { a: '1' } };
@@ -242,8 +281,8 @@ test.each(['deployed', 'pending-upgrade'])(
     const record = releaseRecord(namespace, 'shop', declaring, { method: 'csa', revision: 2, status });
     let upgrade;
     const proxy = await startProxy(server);
-    proxy.hook = async ({ method }) => {
-      if (method === 'PATCH') await (upgrade ??= api.create('helm', record));
+    proxy.hook = async ({ method, path }) => {
+      if (method === 'PATCH' && path.includes('/configmaps/')) await (upgrade ??= api.create('helm', record));
     };
     const args = ['migrate', 'cm/web', '-n', namespace, '--now', '--yes', '-o', 'json'];
     const { code, json } = await fieldmend(args, { kubeconfig: proxy.kubeconfig }).finally(proxy.close);
@@ -252,3 +291,29 @@ test.each(['deployed', 'pending-upgrade'])(
     expect([code, json.objects[0].reason]).toEqual([3, expect.stringContaining('release has changed')]);
   },
 );
+
+test('--app release covers one release, and scan says what -n leaves out of it', async () => {
+  const { namespace, run } = await sandbox();
+  const role = {
+    apiVersion: 'rbac.authorization.k8s.io/v1',
+    kind: 'ClusterRole',
+    metadata: { name: namespace },
+  };
+  const [web] = await install(namespace, 'shop', { web: { a: '1' } }, null);
+  await api.apply('helm', inRelease(role, 'shop', namespace));
+  await api.create('helm', releaseRecord(namespace, 'shop', [web, role]));
+  await install(namespace, 'other', { other: { a: '1' } });
+
+  const app = ['--app', `release/${namespace}/shop`, '--all'];
+  expect(Object.keys(named(await run('scan', 'cm,clusterroles', ...app)))).toEqual([namespace, 'web']);
+  expect(Object.keys(named(await run('check', '-n', namespace, ...app)))).toEqual([namespace, 'web']);
+  expect((await run('scan', '-n', namespace)).json.warnings).toEqual([
+    expect.stringContaining(
+      `1 cluster-scoped object that its releases or manifests name: ClusterRole/${namespace}.`,
+    ),
+  ]);
+  expect(await run('scan', '--app', `release/${namespace}/shpo`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(`The Helm release ${namespace}/shpo was not found.`),
+  });
+});

@@ -134,7 +134,7 @@ test('a refused apply, its remedy and a deletion with --now are in the table and
     '1 refused',
     'livenessProbe.exec',
     'owned by kubectl-client-side-apply',
-    json.objects[0].remedy.command,
+    json.next[0].command,
   ])
     expect(stdout).toContain(part);
 

@@ -6,7 +6,7 @@ import { startProxy } from '../support/proxy.js';
 import { PROJECT_ROOT, runCli } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
 
-const LOGGED = /^\[test\] ((?:GET|PATCH) \S+ \d{3}) \d+ms$/gm;
+const LOGGED = /^\[test\] ((?:GET|PATCH|POST) \S+ \d{3}) \d+ms$/gm;
 
 async function proxied(hook?) {
   const proxy = await startProxy(server, hook);

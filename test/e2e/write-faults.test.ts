@@ -78,7 +78,7 @@ describe('a failing network or server', () => {
     let landed = false;
     const proxy = await shop.proxy(async (request, { forward, reset, fail }) => {
       if (landed) return fail(403, 'the session has ended');
-      if (request.isWrite)
+      if (isWriteTo('a', request))
         landed = await forward()
           .then(reset)
           .then(() => true);

@@ -5,8 +5,8 @@ const condition = (type, status) => ({ conditions: [{ type, status }] });
 
 test.each([
   [{}, undefined],
-  [{ observedGeneration: 2 }, 'healthy'],
-  [{ observedGeneration: '2' }, 'healthy'],
+  [{ observedGeneration: 2 }, undefined],
+  [{ observedGeneration: '2', ...condition('Ready', 'True') }, 'healthy'],
   [{ observedGeneration: 1, ...condition('Ready', 'True') }, 'progressing'],
   [condition('Ready', 'False'), 'progressing'],
   [condition('Reconciling', 'True'), 'progressing'],

@@ -11,6 +11,14 @@ describe('forms', () => {
       'empty documents and comments',
       `---\n# Source: x\n---\n${head('a')}---\n\n--- # b\n${head('b')}...\n---\nnull\n`,
     ],
+    [
+      "Helm's progress, before each of two charts",
+      ['a', 'b']
+        .map(
+          (name) => `Saving 1 charts\nPulled: example.com/${name}:1.0\nDigest: sha256:0f\n---\n${head(name)}`,
+        )
+        .join(''),
+    ],
     ['a directive', `%YAML 1.1\n---\n${head('a')}...\n%YAML 1.1\n---\n${head('b')}`],
     ['content on the marker line', `--- ${json('a')}\n--- ${json('b')}`],
     ['JSON between markers', `${json('a')}\n---\n${json('b')}\n`],

@@ -39,6 +39,7 @@ describe('malformed input names its line and is never quoted', () => {
     [`apiVersion:\u00a0v1\nkind: Secret\n`, 2, 'no-break'],
     [`apiVersion: v1\nitems:\n${item}`, 1, 'cut short'],
     [head + head, 7, 'Put a line of ---'],
+    ['NAME: hunter2\nSTATUS: pending-install\nREVISION: 1\n', 1, 'helm template'],
     ['password: hunter2\n', 1, 'no apiVersion or kind'],
     ['apiVersion: v1\nkind: List\nitems:\n- metadata: {name: a}\n', 4, 'no apiVersion or kind'],
     ['apiVersion: v1\nkind: List\nitems: hunter2\n', 1, 'not a list'],
@@ -76,6 +77,14 @@ describe('limits', () => {
   ])('nesting in %s', async (_, text) => {
     expect(await read(text(LIMITS.depth - 5))).toHaveLength(1);
     expect(await refusal(read(text(100_000)))).toContain('nested more than');
+  });
+
+  test.each([
+    ['in an object', `${head}spec: [`],
+    ['as JSON', '[{},'],
+  ])('a list without end, %s', async (_, start) => {
+    const text = `${start}${'1,'.repeat(LIMITS.items + 1)}1]`;
+    expect(await refusal(read(text))).toContain('over 1,000,000 items');
   });
 
   test('aliases that multiply', async () => {

@@ -1,22 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { beforeAll, expect } from 'vitest';
-import { run, tempDir } from '../support/processes.js';
+import { run } from '../support/processes.js';
 import { cliEnvironment, runCli } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
 import { configMap } from './fixtures.js';
 
-/** Writes `{ path: text or object }` into a fresh folder, and returns the folder. */
-export function folderWith(files) {
-  const folder = tempDir('files');
-  for (const [name, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, name)), { recursive: true });
-    writeFileSync(join(folder, name), typeof content === 'string' ? content : JSON.stringify(content), {
-      mode: 0o700,
-    });
-  }
-  return folder;
-}
+export { folderWith } from '../support/files.js';
 
 /** Exit 2 with one message: no result, no stack trace and no credential. */
 export function expectRefusal({ code, stdout, stderr }, message) {

@@ -1,28 +1,33 @@
 import { createHash } from 'node:crypto';
-import { copyFileSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { copyFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, delimiter, dirname, join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { spawn as spawnTerminal } from '@lydell/node-pty';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { FORMATS } from '../../src/report/formats/formats.js';
-import { adopted, configMap, FLUX, KUBECTL, managersOf } from '../support/objects.js';
+import { adopted, ARGO, configMap, KUBECTL, managersOf } from '../support/objects.js';
 import { mustRun, run, tempDir, waitFor } from '../support/processes.js';
 import { CLI, cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
-import { npm } from './clone.js';
+import { condaTool } from '../support/tools.js';
+import { shellEnvironment } from './clone.js';
 
 const RELEASE = join(PROJECT_ROOT, 'release');
 const { version } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
-let bin, options;
+let archive, bin, options;
 
 // The binary is alone on PATH, far from the checkout.
 beforeAll(async () => {
-  await npm(PROJECT_ROOT, 'run', 'build:binary');
+  // `npm run build:binary` would also rebuild dist/, which other tests are running.
+  await mustRun(process.execPath, ['scripts/release/binary.js'], {
+    cwd: PROJECT_ROOT,
+    env: shellEnvironment(),
+  });
+  archive = basename((await script('archive')).stdout.trim());
   const home = tempDir('home');
   bin = tempDir('bin');
   copyFileSync(join(RELEASE, 'fieldmend'), join(bin, 'fieldmend'));
-  symlinkSync('fieldmend', join(bin, 'kubectl-fieldmend'));
   const env = { PATH: bin, SHELL: '/bin/bash' };
   options = { cwd: home, env: cliEnvironment({ kubeconfig: server.kubeconfig, home, env }) };
 });
@@ -41,7 +46,7 @@ async function objectsOf(expectedCode, ...args) {
 async function staleConfigMap() {
   const namespace = await api.freshNamespace('binary');
   const git = configMap(namespace, 'settings', { a: '1' });
-  await adopted(api, { ...git, data: { a: '1', old: '古い' } }, git);
+  await adopted(api, { ...git, data: { a: '1', old: '古い' } }, git, ARGO);
   return { namespace, git, managers: async () => managersOf(await api.get(git)) };
 }
 
@@ -55,9 +60,9 @@ test('scans, checks, migrates and undoes where there is no Node', async () => {
   expect(await objectsOf(1, 'check', 'next.json')).toMatchObject([{ apply: { verdict: 'stuck' } }]);
 
   expect(await objectsOf(0, 'migrate', '-n', namespace, '--yes')).toMatchObject([{ status: 'migrated' }]);
-  expect(await managers()).toEqual([FLUX]);
+  expect(await managers()).toEqual([ARGO]);
   expect(await objectsOf(0, 'undo', '--yes')).toHaveLength(1);
-  expect(await managers()).toEqual([KUBECTL, FLUX]);
+  expect(await managers()).toEqual([KUBECTL, ARGO].sort());
 });
 
 test('prints what the npm package prints, for each command and format', async () => {
@@ -99,21 +104,10 @@ test('asks its questions on a terminal', async () => {
   await waitFor('the question', () => screen.includes('(1/1)'));
   terminal.write('y\r');
   expect(await exited, screen).toMatchObject({ exitCode: 0 });
-  expect(await managers()).toEqual([FLUX]);
-});
-
-test('is a kubectl plugin', async () => {
-  const { namespace } = await staleConfigMap();
-  const { stdout } = await mustRun(
-    server.kubectl,
-    ['fieldmend', 'scan', '-n', namespace, '-o', 'json'],
-    options,
-  );
-  expect(JSON.parse(stdout).objects).toMatchObject([{ name: 'settings', status: 'fixable' }]);
+  expect(await managers()).toEqual([ARGO]);
 });
 
 test('is released as an archive that the checksums and the krew manifest describe', async () => {
-  const archive = basename((await script('archive')).stdout.trim());
   const folder = tempDir('release');
   copyFileSync(join(RELEASE, archive), join(folder, archive));
   const forWindows = `fieldmend_${version}_windows_amd64.tar.gz`;
@@ -140,4 +134,29 @@ test('is released as an archive that the checksums and the krew manifest describ
   expect(readFileSync(join(folder, 'checksums.txt'), 'utf8')).toBe(
     `${sumOf(archive)}  ${archive}\n${sumOf(forWindows)}  ${forWindows}\n`,
   );
+});
+
+test('installs with krew from its manifest, and then repairs an object as a kubectl plugin', async () => {
+  const folder = tempDir('release');
+  copyFileSync(join(RELEASE, archive), join(folder, archive));
+  await script('krew', folder, 'https://example.com/fieldmend', `v${version}`);
+
+  const home = tempDir('home');
+  const krew = await condaTool('kubectl-krew=0.5.0', 'kubectl-krew');
+  const PATH = [join(home, '.krew', 'bin'), dirname(krew)].join(delimiter);
+  const env = cliEnvironment({
+    kubeconfig: server.kubeconfig,
+    home,
+    env: { PATH, KREW_NO_UPGRADE_CHECK: '1' },
+  });
+  const kubectl = (...args) => mustRun(server.kubectl, args, { cwd: folder, env });
+  await kubectl('krew', 'install', '--manifest=fieldmend.yaml', `--archive=${archive}`);
+
+  const { namespace, git } = await staleConfigMap();
+  await expect(kubectl('fieldmend', 'diff', '-n', namespace)).rejects.toThrow('exited with 1');
+  await kubectl('fieldmend', 'fix', '-n', namespace, '--now', '--yes');
+  await kubectl('fieldmend', 'diff', '-n', namespace);
+  expect((await api.get(git)).data).toEqual({ a: '1' });
+  await kubectl('fieldmend', 'undo', '--restore-values', '--yes');
+  expect((await api.get(git)).data).toEqual({ a: '1', old: '古い' });
 });

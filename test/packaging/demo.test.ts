@@ -13,12 +13,13 @@ beforeAll(async () => {
 
 test('npm run demo, on a fresh clone, shows a field surviving and then pruned, and a blocked upgrade cured', async () => {
   const { stdout } = await npm(clone, 'run', 'demo');
-  const [before, scan, after, check, cured] = stdout.split(/^\$ fieldmend .*$/m);
+  const [before, diff, after, undone, check, cured] = stdout.split(/^\$ fieldmend .*$/m);
   expect(before).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
-  expect(scan).toContain('kubectl-client-side-apply');
+  expect(diff).toContain('kubectl-client-side-apply');
   expect(after).toContain('env: LOG_LEVEL   replicas: 5');
-  expect(after).toContain('conflict with "kubectl"');
-  expect(check).toContain('fieldmend migrate deployment.apps/web -n billing --unblock');
+  expect(undone).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
+  expect(undone).toContain('conflict with "kubectl"');
+  expect(check).toContain('fieldmend fix deployment.apps/web -n billing');
   expect(cured).toContain('The upgrade passes.   replicas: 2');
 });
 
@@ -32,7 +33,7 @@ test('with --keep the printed commands work, and Ctrl-C leaves nothing behind', 
   const isRunning = () => demo.child.exitCode === null && demo.child.signalCode === null;
   const interrupt = () => isRunning() && process.kill(-demo.child.pid, 'SIGINT');
   onTestFinished(() => void interrupt());
-  const isDone = () => demo.output.stdout.includes('not yet migrated') || !isRunning();
+  const isDone = () => demo.output.stdout.includes('not yet fixed') || !isRunning();
   await waitFor('the demo', isDone, { timeout: 600_000 });
   expect(isRunning(), demo.output.stderr).toBe(true);
 

@@ -10,8 +10,8 @@ import {
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
-import { latestJournal } from '../../src/records/journal/folder.js';
-import { Journal } from '../../src/records/journal/journal.js';
+import { ApiError } from '../../src/kube/errors.js';
+import { localRuns, openJournal, writesIn } from '../../src/records/index.js';
 import { readJournal } from '../../src/records/journal/read.js';
 import { tempDir } from '../support/processes.js';
 
@@ -30,6 +30,14 @@ beforeEach(() => {
 
 afterEach(() => vi.useRealTimers());
 
+// These tests are about the file, so the user may not write the cluster's copy.
+const forbid = () => Promise.reject(new ApiError({ code: 403, reason: 'Forbidden', message: 'forbidden' }));
+const store = { cluster: { request: forbid }, namespace: 'kube-system' };
+const prepare = (command, cluster, at?) => openJournal({ command, cluster }, at, store);
+
+const latestJournal = async (cluster) =>
+  (await localRuns(async () => cluster)).find(({ command }) => command === 'migrate')?.path;
+
 const announce = (journal, name) =>
   journal
     .announce({ apiVersion: 'v1', kind: 'ConfigMap', name, uid: name, before: [], valueless: [] })
@@ -37,16 +45,16 @@ const announce = (journal, name) =>
 
 async function runOf(cluster, name, at?, command = 'migrate') {
   vi.advanceTimersByTime(1);
-  const journal = await Journal.prepare(command, cluster, at);
+  const journal = await prepare(command, cluster, at);
   (await announce(journal, name))('written');
   await journal.close();
-  return journal;
+  return journal.file;
 }
 
-const namesIn = async (file) => (await readJournal(file)).writes.map(({ name }) => name);
+const namesIn = async (file) => writesIn((await readJournal(file)).records).writes.map(({ name }) => name);
 
 it('has each of many writes in the file by the time it may be sent', async () => {
-  const journal = await Journal.prepare('migrate', EAST, path);
+  const journal = await prepare('migrate', EAST, path);
   const names = Array.from({ length: 50 }, (_, index) => `object-${index}`);
   await Promise.all(
     names.map(async (name) => {
@@ -78,14 +86,14 @@ it("does not continue another cluster's journal, or another command's", async ()
 });
 
 it('does not join a run that took the file while this one waited for a yes', async () => {
-  const waiting = await Journal.prepare('migrate', EAST, path);
+  const waiting = await prepare('migrate', EAST, path);
   await runOf(EAST, 'a', path);
   await expect(announce(waiting, 'b')).rejects.toThrow('something else has written to it');
   expect(await namesIn(path)).toEqual(['a']);
 });
 
 it('allows no more writes once its file has been deleted', async () => {
-  const journal = await Journal.prepare('migrate', EAST, path);
+  const journal = await prepare('migrate', EAST, path);
   await announce(journal, 'a');
   rmSync(path);
   await expect(announce(journal, 'b')).rejects.toThrow(`Cannot write the journal ${path}`);
@@ -93,7 +101,7 @@ it('allows no more writes once its file has been deleted', async () => {
 });
 
 it("finds a cluster's latest migration, wherever its journal is and whatever the context is called", async () => {
-  await expect(latestJournal(EAST)).rejects.toThrow('has no journal for context "east"');
+  expect(await latestJournal(EAST)).toBeUndefined();
   await runOf(EAST, 'older');
   await runOf(EAST, 'latest', path);
   const west = await runOf(WEST, 'other');
@@ -104,7 +112,8 @@ it("finds a cluster's latest migration, wherever its journal is and whatever the
   expect(await latestJournal(WEST)).toBe(west.path);
 
   rmSync(path);
-  await expect(latestJournal(EAST)).rejects.toThrow(`${path}, which is gone`);
+  // A journal that is gone stays the latest, so that `undo` does not reverse an older run.
+  expect(await latestJournal(EAST)).toBe(path);
 });
 
 it('keeps one file a run, and does not pass over a damaged one for an older run', async () => {
@@ -128,7 +137,7 @@ it.each([
   ['undo', '--record'],
 ])('advises the flag of %s, which is %s', async (command, flag) => {
   const cluster = { id: 'a', server: 'https://a', context: 'a' };
-  await expect(Journal.prepare(command, cluster, tempDir('folder'))).rejects.toMatchObject({
+  await expect(prepare(command, cluster, tempDir('folder'))).rejects.toMatchObject({
     suggestion: expect.stringContaining(flag),
   });
 });

@@ -2,7 +2,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { readJournal } from '../../src/records/journal/read.js';
+import { readJournal as readLines } from '../../src/records/journal/read.js';
+import { writesIn } from '../../src/records/journal/writes.js';
 import { tempDir } from '../support/processes.js';
 
 // Written by a real run. Every later release must read it, so it is never made again.
@@ -19,6 +20,11 @@ const linesOf = (...lines) =>
   lines.map((line) => `${typeof line === 'string' ? line : JSON.stringify(line)}\n`).join('');
 const outcome = (id, result, after?) => ({ type: 'outcome', id, outcome: result, after });
 
+async function readJournal(file) {
+  const { records, ...rest } = await readLines(file);
+  return { ...rest, ...writesIn(records) };
+}
+
 function read(content) {
   writeFileSync(path, content);
   return readJournal(path);
@@ -27,11 +33,9 @@ function read(content) {
 it('reads a version 1 journal whole, less a refused write and one that was rolled back', async () => {
   const login = records.find(({ name }) => name === 'login');
   expect(await readJournal(FIXTURE)).toEqual({
-    path: FIXTURE,
     header,
     writes: [web, login].map((intent) => ({ ...intent, outcome: 'written' })),
-    lastId: 5,
-    rolledBack: 1,
+    rolledBack: [expect.objectContaining({ id: records.find(({ reverts }) => reverts).reverts })],
     torn: false,
   });
 });

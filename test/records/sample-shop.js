@@ -1,4 +1,4 @@
-// The objects on which fixtures/run-v1 and run-v2 were written, so they never change.
+// The objects on which the runs in fixtures/ were made, so they never change.
 import { adopted, configMap, deployment } from '../support/objects.js';
 
 export const SAMPLE_NAMESPACE = 'sample-shop';

@@ -104,7 +104,7 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
     expectInOrder(text, [
       'Read 4 objects',
       '(1 security, 1 traffic, 1 metadata)',
-      '3 forecasts assume that Git has not moved on',
+      '3 forecasts assume that the manifests have not changed',
       '1 of 4 objects not checked: client-side',
       failing.message,
       failing.check,
@@ -112,7 +112,7 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
       'c-key',
       'a-key',
     ]);
-    expect(text.match(/moved on/g)).toHaveLength(1);
+    expect(text.match(/have not changed/g)).toHaveLength(1);
   });
 
   test("keeps the leftovers apart from the controller's takeover and the manifest's own changes", async () => {
@@ -125,12 +125,12 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
       '1 more change',
       'Will change',
       '.data.left',
-      'The controller will also delete',
+      'The deployer will also delete',
       '--keep .data.edited',
-      'The new manifest also changes',
+      'The deploy itself also changes',
       '.data.new',
     ]);
-    expect(text.indexOf('.data.new')).toBeGreaterThan(text.indexOf('The new manifest also changes'));
+    expect(text.indexOf('.data.new')).toBeGreaterThan(text.indexOf('The deploy itself also changes'));
   });
 
   test('says that --now does not wait for a reconcile', async () => {
@@ -139,7 +139,7 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
     );
     expect(text).toContain('Will be deleted now');
     // Under a client-side deployer, all that goes from an object may be kubectl's old last-applied.
-    expect(text).toContain('0 only in ownership or bookkeeping');
+    expect(text).not.toContain('only in ownership');
     expect(text).not.toMatch(/deleted at the next reconcile|changes only ownership|prunes within/);
   });
 
@@ -152,7 +152,6 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
       'the guard "replicas"',
       'is 5, owned by kubectl scale (last write 2026-03-02); the manifest wants 2',
       '--take overrides',
-      'fieldmend migrate deployment.apps/web --unblock',
     ]);
   });
 
@@ -163,7 +162,7 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
         action: 'leave',
         manager: 'k9s',
         since: '2026-01-02T03:04:05Z',
-        value: 'loud',
+        value: 'debug',
       }),
       field('.data.legacy', { action: 'keep', reason: 'the old worker reads it' }),
       field('.data.lost', { class: 'orphan', action: 'leave', manager: undefined }),
@@ -174,10 +173,10 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
       object('c', { status: 'skipped', reason: 'unmanaged', leftBehind: true }),
     ];
     const [, end] = (await shown(report(objects))).split(
-      'Still not in Git: 1 hand edit, 1 kept field, 1 orphan, 1 workload scaled by hand, 1 object left behind',
+      'Stays, though not in your manifests: 1 hand edit, 1 kept field, 1 orphan, 1 workload scaled by hand, 1 object left behind',
     );
     for (const part of [
-      '"loud"',
+      '"debug"',
       '2026-01-02',
       'the old worker reads it',
       '.data.lost',
@@ -190,7 +189,7 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
   test('lists the leftovers of a client-side object, and does not count them', async () => {
     const objects = [object('a', { status: 'skipped', reason: 'client-side', fields: [field('.data.old')] })];
     const text = await shown(report(objects, { command: 'scan' }));
-    expectInOrder(text, ['Leftovers in skipped objects', '--now', '.data.old']);
+    expectInOrder(text, ['Leftovers in skipped objects', 'fieldmend fix', '.data.old']);
     expect(text).not.toContain('would be deleted');
   });
 });
@@ -233,4 +232,14 @@ test('a halted run says what was deleted, what failed and what never started', (
     'shop/b: it did not become healthy',
   ]);
   expect(text).not.toContain('reconcile');
+});
+
+test('only a report that leaves out quiet differences points to -o wide', async () => {
+  const difference = { path: '.data.a', elements: fieldPath('data', 'a'), kind: 'extra', risk: 'config' };
+  const differences = [{ ...difference, by: 'controller', manager: 'operator', live: 'x', attention: false }];
+  const source = report([object('map', { status: 'clean', differences })], { command: 'diff' });
+  expect(await render(source, 'table')).toContain('-o wide lists it');
+  const wide = await render(source, 'wide');
+  expect(wide).toContain('- .data.a: "x"');
+  expect(wide).not.toContain('-o wide');
 });

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { jsonEqual } from '../../src/model/json/value.js';
 import { diffLines } from '../../src/report/formats/diff.js';
+import { describeBlocker } from '../../src/report/formats/topics/failures.js';
 import { change } from './reports.js';
 
 const diff = (values) => diffLines(change(['f:x'], values)).map(({ sign, text }) => sign + text);
@@ -52,17 +53,57 @@ test('a short value that goes whole takes one line', () => {
   expect(diff({ from: { name: 'A', list: [1, 'b'] } })).toEqual(['-.x: {name: "A", list: [1, "b"]}']);
 });
 
-test('long and deep lists are shown whole rather than compared', () => {
-  const long = Array.from({ length: 2000 }, (_, id) => ({ id }));
-  expect(diff({ from: long, to: long.slice(1) })).toEqual([
-    ...diff({ from: long }),
-    ...diff({ to: long.slice(1) }),
-  ]);
-  const deep = (leaf) => Array.from({ length: 60 }).reduce((inner) => [inner], leaf);
-  expect(diff({ from: deep(1), to: deep(2) })).toEqual([
-    ...diff({ from: deep(1) }),
-    ...diff({ to: deep(2) }),
-  ]);
+describe('a long value is shown by what differs in it', () => {
+  const corefile = (upstream) =>
+    `.:53 {\n  errors\n  health\n  ready\n  forward . ${upstream}\n  cache 30\n  loop\n}\n`;
+  const args = Array.from({ length: 12 }, (_, index) => `--option-${index}=on`);
+
+  test('the changed lines of a file, after the line before them', () => {
+    expect(diff({ from: corefile('10.0.0.2'), to: corefile('/etc/resolv.conf') })).toEqual([
+      ' .x:',
+      '   |   ready',
+      '-  |   forward . 10.0.0.2',
+      '+  |   forward . /etc/resolv.conf',
+    ]);
+  });
+
+  test('the added and removed items of a list, however long', () => {
+    expect(diff({ from: args.toSpliced(3, 0, '--debug'), to: [...args, '--new'] })).toEqual([
+      ' .x:',
+      '-  "--debug"',
+      '+  "--new"',
+    ]);
+    const long = Array.from({ length: 20_000 }, (_, id) => ({ id }));
+    expect(diff({ from: long, to: long.toSpliced(9000, 1) })).toEqual([' .x:', '-  {id: 9000}']);
+  });
+
+  test('a script inside a list', () => {
+    expect(diff({ from: ['-c', corefile('a')], to: ['-c', corefile('b')] })).toEqual([
+      ' .x[1]:',
+      '   |   ready',
+      '-  |   forward . a',
+      '+  |   forward . b',
+    ]);
+  });
+
+  test('the middle of one very long line', () => {
+    const blob = (word) => `${'a'.repeat(5000)}${word}${'z'.repeat(5000)}`;
+    const [, removed, added] = diff({ from: blob('OLD'), to: blob('NEW') });
+    expect([removed, added]).toEqual([
+      expect.stringMatching(/^- {2}\.{3}a{30}OLDz{30}\.{3}$/),
+      expect.stringMatching(/^\+ {2}\.{3}a{30}NEWz{30}\.{3}$/),
+    ]);
+  });
+
+  test('a line break at the end of a file', () => {
+    expect(diff({ from: 'a\nb\n', to: 'a\nb' })).toEqual([' .x:', '-  "a\\nb\\n"', '+  "a\\nb"']);
+  });
+
+  test('in the sentence about a blocker', () => {
+    expect(describeBlocker({ path: '.args', manager: 'k9s', live: [...args, '--debug'], wanted: args })).toBe(
+      'is a list with "--debug", owned by k9s; the manifest wants a list without "--debug"',
+    );
+  });
 });
 
 test('a scalar that is gone is always on a removed line', () => {

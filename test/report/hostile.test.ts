@@ -14,7 +14,7 @@ test('printable spells out what is not text, and leaves the rest', () => {
   expect(printable('naïve 日本語 👩‍💻')).toBe('naïve 日本語 👩‍💻');
 });
 
-describe.each(['scan', 'migrate', 'undo', 'verify', 'check'])('%s', (command) => {
+describe.each(['scan', 'migrate', 'undo', 'verify', 'check', 'diff'])('%s', (command) => {
   test.each(FORMATS)('%s has no control characters', async (format) => {
     for (const terminal of [PIPE, { color: false, columns: 40 }]) {
       const text = await render({ ...reportOf(CONTROLS), command }, format, terminal);

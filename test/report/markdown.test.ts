@@ -9,7 +9,7 @@ test('has the totals and the deletions, and leaves out what is deferred', async 
 });
 
 test('a scan says that it has no forecast', async () => {
-  expect(await render(scan, 'markdown')).toMatch(/Would be deleted \(3 fields\)\n\n.*migrate `--dry-run/);
+  expect(await render(scan, 'markdown')).toMatch(/Would be deleted \(3 fields\)\n\n.*fix `--dry-run/);
 });
 
 test('a large report fits a comment, and says what it left out', async () => {

@@ -242,6 +242,11 @@ export function reportOf(text) {
       message: text,
       blockers: [{ path: text, manager: text, since: text, live: text }],
     },
+    differences: ['extra', 'changed'].map((kind) => ({
+      ...{ path: text, elements: fieldPath('data', text), kind, risk: 'config', attention: true },
+      ...{ by: 'unknown', manager: text, subresource: text, since: text },
+      ...{ live: `${text}\n${text}`, wanted: kind === 'changed' ? text : undefined },
+    })),
     remedy: { args: [text], command: text, notes: [text] },
     relabels: [{ manager: text, from: text, to: text, removed: true }],
     fields: [
@@ -256,13 +261,22 @@ export function reportOf(text) {
     }),
   });
   const stopped = (status) => ({ ...hostile, status, reason: text, hint: text });
-  return report([hostile, { ...hostile, forecast: forecast([]) }, stopped('skipped'), stopped('failed')], {
-    contexts: [text, 'other'],
-    errors: [{ context: text, resource: text, message: text }],
-    warnings: [`${text}.`],
-    journals: [text],
-    failing: [{ kind: text, namespace: text, name: text, message: text, check: text }],
-    expired: [{ rule: text, until: text, reason: text }],
-    next: [{ purpose: text, command: text }],
-  });
+  return report(
+    [
+      hostile,
+      { ...hostile, forecast: forecast([]) },
+      stopped('skipped'),
+      stopped('failed'),
+      stopped('different'),
+    ],
+    {
+      contexts: [text, 'other'],
+      errors: [{ context: text, resource: text, message: text }],
+      warnings: [`${text}.`],
+      journals: [text],
+      failing: [{ kind: text, namespace: text, name: text, message: text, check: text }],
+      expired: [{ rule: text, until: text, reason: text }],
+      next: [{ purpose: text, command: text }],
+    },
+  );
 }

@@ -161,7 +161,7 @@ test('an outcome has failures, what is not in Git and new warnings, and no diff'
     '4 migrated',
     'policy.example.com is down',
     'Fresh.',
-    'Still not in Git: 1 hand edit, 1 kept field',
+    'Stays, though not in your manifests: 1 hand edit, 1 kept field',
     'Journal: run.jsonl',
     'migrate -A',
   ]) {

@@ -89,6 +89,10 @@ class Api {
     return this.#write('PATCH', 'application/apply-patch+yaml', as, manifest, manifest, forced);
   }
 
+  replace(as, object, options) {
+    return this.#write('PUT', 'application/json', as, object, object, options);
+  }
+
   patch(as, ref, patch, options) {
     return this.#write('PATCH', 'application/merge-patch+json', as, ref, patch, options);
   }
@@ -168,7 +172,7 @@ class Api {
 
 const groupPath = (apiVersion) => `${apiVersion.includes('/') ? '/apis' : '/api'}/${apiVersion}`;
 
-function withLastApplied(manifest) {
+export function withLastApplied(manifest) {
   const annotations = { ...manifest.metadata.annotations, [LAST_APPLIED]: `${JSON.stringify(manifest)}\n` };
   return { ...manifest, metadata: { ...manifest.metadata, annotations } };
 }

@@ -79,6 +79,7 @@ async function relay(server, agent, { method, url, headers, body }) {
   return {
     status: answer.status,
     headers: without(answer.headers, ['connection', 'content-length', 'transfer-encoding']),
+    bytes: answer.body,
     body: answer.body.toString(),
     get json() {
       return JSON.parse(this.body);
@@ -111,8 +112,9 @@ function actionsFor(request, outgoing, send) {
     async finish() {
       if (settled) return;
       const answer = await actions.forward().catch(() => undefined);
-      if (answer) actions.respond(answer.status, answer.body, answer.headers);
-      else actions.reset();
+      if (!answer) return actions.reset();
+      request.status = answer.status;
+      outgoing.writeHead(answer.status, answer.headers).end(answer.bytes);
     },
   };
   return actions;

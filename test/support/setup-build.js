@@ -4,9 +4,8 @@ import { PROJECT_ROOT } from './run-cli.js';
 // Each project loads its own copy of this module, and one build serves them all.
 const BUILD = Symbol.for('fieldmend.build');
 
-/** Types are left to `npm run typecheck`, which halves the wait. */
 export default async function buildOnce(project) {
-  const build = () => mustRun(process.execPath, ['scripts/build.js', '--noCheck'], { cwd: PROJECT_ROOT });
+  const build = () => mustRun(process.execPath, ['scripts/build.js'], { cwd: PROJECT_ROOT });
   if (!globalThis[BUILD]) project?.onTestsRerun(build);
   await (globalThis[BUILD] ??= build());
 }

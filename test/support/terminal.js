@@ -6,8 +6,8 @@ import { CLI, cliEnvironment } from './run-cli.js';
 export const KEYS = { enter: '\r', down: '\u001b[B', space: ' ', ctrlC: '\u0003' };
 
 /** Runs the built CLI on a real pseudo-terminal. Its modes are printed afterwards, to show the state it was left in. */
-export function openTerminal(args, options) {
-  const script = 'trap : INT; "$@"; code=$?; stty -a; exit $code';
+export function openTerminal(args, { piped, ...options }) {
+  const script = `trap : INT; ${piped ? `cat '${piped}' | ` : ''}"$@"; code=$?; stty -a; exit $code`;
   const env = { ...cliEnvironment(options), TERM: 'xterm-256color' };
   const terminal = spawn('sh', ['-c', script, 'sh', process.execPath, CLI, ...args], {
     cols: 400,

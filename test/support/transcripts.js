@@ -5,6 +5,9 @@ import { marked } from 'marked';
 import { expect } from 'vitest';
 import { PROJECT_ROOT } from './run-cli.js';
 
+/** Blocks that are no terminal session: a config or workflow, and the README's installation, which test/packaging runs. */
+const UNRUN = ['yaml', 'bash'];
+
 /**
  * A page's sections, by heading. `steps` are the commands of its `console` blocks, each with the output shown;
  * `message` is its `text` block.
@@ -17,7 +20,8 @@ export function readSections(page) {
     if (token.type !== 'code') continue;
     if (token.lang === 'text') section.message = token.text;
     else if (token.lang === 'console') section.steps.push(...stepsOf(token.text));
-    else throw new Error(`${page}: no test would read the "${token.lang}" block under "${section.title}"`);
+    else if (!UNRUN.includes(token.lang))
+      throw new Error(`${page}: no test would read the "${token.lang}" block under "${section.title}"`);
   }
   return sections;
 }
@@ -35,11 +39,12 @@ function stepsOf(block) {
 const comparable = (text) =>
   text
     .replace(/\d{4}-\d\d-\d\d(T[\d:]+Z)?/g, 'DATE')
+    .replace(/\b[\da-f]{8}\b/g, 'ID')
     .replace(/\s+/g, ' ')
     .trim();
 const escaped = (text) => text.replace(/[^\w\s]/g, '\\$&');
 
-/** What is shown must be all that was printed, where `...` stands for anything. Spacing and dates may differ. */
+/** What is shown must be all that was printed, where `...` stands for anything. Spacing, dates and run ids may differ. */
 export function expectShown(printed, shown) {
   const parts = shown.split(/(?<!\S)\.\.\.(?!\S)/).map((part) => escaped(comparable(part)));
   expect(comparable(printed), printed).toMatch(new RegExp(`^${parts.join('.*')}$`));

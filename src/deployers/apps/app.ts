@@ -3,7 +3,7 @@ import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
 import { lastWrite } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Exemptions, Skip } from '../../policy/index.js';
+import type { Exemptions, Skip } from '../../compare/index.js';
 
 export interface Site {
   cluster: Cluster;
@@ -28,12 +28,24 @@ export interface App extends AppName {
   inSyncAt?: number;
   /** Where its Helm release is recorded. */
   release?: ReleaseName;
+  /** The namespace that it gives to manifests that name none. */
+  destination?: string;
+  /** A manager that it is told to take over, besides those that its controller always does. */
+  takesFrom?: string;
   // These are given the object with the annotations that Git has for it, where those are known.
   report(object: KubeObject): AppReport;
   exemptions(object: KubeObject): Exemptions;
   adds?(object: KubeObject): Marks;
   /** Whether it is set to apply server-side, whatever it did last. */
   isServerSide?(object: KubeObject): boolean;
+  /** Whether it soon applies the object again without anyone asking, if only the object's ownership has changed. */
+  reconciles?(object: KubeObject): boolean;
+  /** Whether it sends the whole object in place of the live one. */
+  replaces?(object: KubeObject): boolean;
+  /** Whether it deletes and re-creates an object that the server refuses to change. */
+  recreates?(object: KubeObject): boolean;
+  /** The fields whose live values it puts into a manifest before it applies that. */
+  keepsLive?(object: KubeObject): Pick<Exemptions, 'managers' | 'paths'> | undefined;
   /** Why it will not apply the object again, although it lists it. */
   notApplied?(object: KubeObject): Skip | undefined;
 }

@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Skip } from '../../policy/index.js';
+import type { Skip } from '../../compare/index.js';
 import { Releases } from '../helm/releases.js';
 import { deployerNamed, DEPLOYERS } from '../list.js';
 import { appTitle, type App, type AppKind, type AppName, type Loaded, type Site } from './app.js';
@@ -22,10 +22,17 @@ export interface Apps {
   releases: Releases;
   /** The one app of this deployer that lists the object. */
   appOf(object: KubeObject, manager: string): App | undefined;
+  /** The managers of the deployers that have an app which lists the object. */
+  deployersListing(object: KubeObject): string[];
+  appsListing(object: KubeObject): App[];
+  /** The namespaces that apps give to manifests that name none. */
+  destinations: string[];
   /** Needs only the object's metadata. With no target, names the app if just one lists the object. */
   about(object: KubeObject, target: string | undefined): About;
   /** Tells the objects of the app `KIND/NAMESPACE/NAME`. */
   members(app: string): (object: KubeObject) => boolean;
+  /** The app `KIND/NAMESPACE/NAME`. */
+  named(app: string): App;
   /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
   warnings(): string[];
 }
@@ -63,6 +70,10 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
   return {
     releases,
     appOf: (object, manager) => listingsOf(object).find((listing) => listing.manager === manager)?.app,
+    appsListing: (object) => listingsOf(object).map(({ app }) => app),
+    deployersListing: (object) => [...new Set(listingsOf(object).map(({ manager }) => manager))],
+    destinations: [...new Set(sources.flatMap(({ apps }) => apps.flatMap((app) => app.destination ?? [])))],
+    named: (text) => findApp(sources, text),
     about(object, target) {
       const listings = listingsOf(object);
       if (target === undefined)
@@ -106,8 +117,8 @@ function findApp(sources: AppSource[], text: string): App {
   const source = sources.find(({ controller }) => namesOf(controller).includes(type.toLowerCase()));
   if (!source || !namespace || !name || more.length > 0) {
     throw new UsageError(
-      `--app ${text} is not KIND/NAMESPACE/NAME of a Kustomization, HelmRelease or Application.`,
-      'Write it as in --app kustomization/flux-system/apps, or --app application/argocd/shop.',
+      `--app ${text} is not KIND/NAMESPACE/NAME of a Kustomization, HelmRelease, Application or Helm release.`,
+      'Write it as in --app kustomization/flux-system/apps, application/argocd/shop or release/shop/web.',
     );
   }
   const { controller, apps, elsewhere, gap } = source;

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../model/object/object.js';
-import type { Exemptions, IgnoreStep, Skip } from '../../policy/index.js';
+import type { Exemptions, IgnoreStep, Skip } from '../../compare/index.js';
 
 /**
  * One rule from a controller's settings. Whatever cannot be evaluated exactly is widened, in the
@@ -11,6 +11,8 @@ export interface IgnoreRule {
   selects(object: KubeObject): boolean;
   /** An empty path is the whole object. */
   paths: IgnoreStep[][];
+  /** Those of the paths that were not widened. Absent if none was. */
+  exactPaths?: IgnoreStep[][];
   managers: string[];
 }
 

@@ -3,23 +3,28 @@ import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Skip } from '../../policy/index.js';
+import type { Skip } from '../../compare/index.js';
 import { appName, appTitle, failureOf, secondsOf, type App } from '../apps/app.js';
 import { exemptionsFrom, type IgnoreRule } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
+import { KUBECTL_APPLY } from '../others.js';
 import { ignoreDifferencesRule } from './ignore.js';
-import { hasFailed, nextSync, syncWith, whyNotApplied } from './sync.js';
+import { hasFailed, nextSync, selfHeals, syncWith, whyNotApplied } from './sync.js';
 
 export const ARGOCD_MANAGER = 'argocd-controller';
 const SERVER_SIDE = 'ServerSideApply=true';
-const REPLACE = 'Replace=true';
+export const REPLACE = 'Replace=true';
 const NO_MIGRATION = 'ClientSideApplyMigration=false';
+const RESPECT_IGNORED = 'RespectIgnoreDifferences=true';
+const MIGRATION_MANAGER = 'argocd.argoproj.io/client-side-apply-migration-manager';
+const LONGEST_LABEL = 63;
 export const TRACKING_LABEL = 'app.kubernetes.io/instance';
-export const KUBECTL_APPLY = 'kubectl-client-side-apply';
 
 /** What argocd-cm says for all Applications. */
 export interface Settings {
   rules: IgnoreRule[];
+  /** The key of the label by which it tracks objects, if that is not the default. */
+  trackingLabel?: string;
   unchecked?: string;
 }
 
@@ -47,11 +52,14 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     getIn(application, 'status', 'operationState', 'operation', 'sync');
   const lastSync = textsAt(operation, 'syncOptions');
 
-  const rules = [
+  const ignoreRules = [
     ...listAt(application, 'spec', 'ignoreDifferences').map((item) =>
       ignoreDifferencesRule(`spec.ignoreDifferences of ${title}`, item),
     ),
     ...settings.rules,
+  ];
+  const rules = [
+    ...ignoreRules,
     {
       origin: title,
       selects: () => policy.includes(NO_MIGRATION) || lastSync.includes(NO_MIGRATION),
@@ -115,11 +123,30 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     exemptions: (object) => exemptionsFrom(rules, object, whyClientSide(object)),
     isServerSide: alwaysServerSide,
     notApplied,
+    destination,
+    takesFrom: application.metadata.annotations?.[MIGRATION_MANAGER],
+    reconciles: (object) => selfHeals(application, site) && alwaysServerSide(object),
+    replaces: () => policy.includes(REPLACE),
+    recreates: () => policy.includes(REPLACE) && policy.includes('Force=true'),
+    keepsLive(object) {
+      if (!policy.includes(RESPECT_IGNORED)) return undefined;
+      const selecting = ignoreRules.filter((rule) => rule.selects(object));
+      return {
+        managers: selecting.flatMap((rule) => rule.managers),
+        paths: selecting.flatMap((rule) => rule.exactPaths ?? rule.paths).filter((path) => path.length > 0),
+      };
+    },
     adds({ metadata }) {
-      const instance = qualified.replace('/', '_');
-      return metadata.labels?.[TRACKING_LABEL] === instance ? { labels: { [TRACKING_LABEL]: instance } } : {};
+      const key = settings.trackingLabel || TRACKING_LABEL;
+      const instance = asLabelValue(qualified.replace('/', '_'));
+      return metadata.labels?.[key] === instance ? { labels: { [key]: instance } } : {};
     },
   };
+}
+
+/** Argo CD shortens a name that is too long for a label, which must also end in a letter or digit. */
+function asLabelValue(name: string): string {
+  return name.slice(0, LONGEST_LABEL).replace(/[^a-z\d]+$/i, '');
 }
 
 function wasApplied({ metadata: { managedFields = [] } }: KubeObject): boolean {

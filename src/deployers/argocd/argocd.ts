@@ -1,13 +1,12 @@
 import { fieldPath } from '../../model/fieldset/path.js';
-import { has } from '../../model/fieldset/set.js';
-import { textAt } from '../../model/json/lenient.js';
 import { getIn } from '../../model/json/value.js';
-import { lastAppliedManifest } from '../../model/object/last-applied.js';
 import { groupOf, LAST_APPLIED, type KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
 import type { Marks } from '../apps/app.js';
-import type { Deployer, Writer } from '../deployer.js';
-import { ARGOCD_MANAGER, KUBECTL_APPLY, syncOptions, TRACKING_LABEL } from './application.js';
+import { RECONCILES, type Deployer, type Writer } from '../deployer.js';
+import { lastAppliedTo } from '../last-applied.js';
+import { isClientSideApply, KUBECTL_APPLY } from '../others.js';
+import { ARGOCD_MANAGER, REPLACE, syncOptions, TRACKING_LABEL } from './application.js';
 import { argoApplications } from './applications.js';
 import { hookOf } from './sync.js';
 
@@ -16,6 +15,8 @@ const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
 const LAST_APPLIED_PATH = fieldPath('metadata', 'annotations', LAST_APPLIED);
 
 export const argoCd: Deployer = {
+  ...RECONCILES,
+  nextApply: "Argo CD's next sync",
   manager: ARGOCD_MANAGER,
   marks: /^argocd\.argoproj\.io\/(tracking|installation)-id$/,
   atWork(type, { metadata }) {
@@ -32,28 +33,31 @@ export const argoCd: Deployer = {
   recorded(object, { entries, app }) {
     if (!app && HOOK_MARKS.some((key) => object.metadata.annotations?.[key] !== undefined))
       return { notApplied: hookOf('Argo CD') };
-    const last = syncedManifest(object, entries);
+    // It leaves an object that is in sync as it is, with the annotation of whoever applied it before.
+    const hasWritten = entries.some(({ manager }) => CLIENT_SIDE_MANAGERS.includes(manager));
+    const isUntouched = app !== undefined && !hasWritten && !app.isServerSide?.(object);
+    const last = isUntouched ? lastAppliedTo(object) : syncedManifest(object, entries);
     if (last)
       return { basis: 'last-applied', last, clientSide: app?.isServerSide?.(object) ? undefined : true };
     return app ? undefined : { adds: presumedTrackingLabel(object) };
   },
-  objectOptions(object) {
-    const option = syncOptions(object).find(
-      (each) => each === 'Replace=true' || each === 'ServerSideApply=false',
-    );
+  objectOptions(inGit, live) {
+    const options = [...syncOptions(inGit), ...syncOptions(live).filter((each) => each === REPLACE)];
+    const option = options.find((each) => each === REPLACE || each === 'ServerSideApply=false');
     if (!option) return undefined;
     const hint = `Argo CD does not apply it server-side. Remove ${option} from its argocd.argoproj.io/sync-options annotation, and sync with ServerSideApply=true.`;
     return { reason: 'client-side', hint };
   },
+  overwrites(inGit, live) {
+    const options = [...syncOptions(inGit), ...syncOptions(live)];
+    const replaces = options.includes(REPLACE);
+    return { replaces, recreates: replaces && options.includes('Force=true') };
+  },
   takeover: {
     by: 'Argo CD',
-    takes({ manager, operation, fields }, { annotations }, spared) {
-      const named = annotations?.['argocd.argoproj.io/client-side-apply-migration-manager'];
-      return (
-        operation === 'Update' &&
-        !spared.includes(KUBECTL_APPLY) &&
-        (manager === named || has(fields, LAST_APPLIED_PATH))
-      );
+    takes(entry, spared, app) {
+      if (spared.includes(KUBECTL_APPLY)) return false;
+      return isClientSideApply(entry) || (entry.operation === 'Update' && entry.manager === app?.takesFrom);
     },
   },
   apps: argoApplications,
@@ -76,12 +80,7 @@ function syncedManifest(object: KubeObject, entries: readonly Writer[]): KubeObj
   const applied = entries.filter((entry) => isApplyOf(entry, ARGOCD_MANAGER));
   if (owners.length === 0 || (applied.length > 0 && !isLater(lastWrite(owners), lastWrite(applied))))
     return undefined;
-  const manifest = lastAppliedManifest(object);
-  const isWhole =
-    manifest?.kind === object.kind &&
-    typeof manifest.apiVersion === 'string' &&
-    textAt(manifest, 'metadata', 'name') === object.metadata.name;
-  return isWhole ? (manifest as KubeObject) : undefined;
+  return lastAppliedTo(object);
 }
 
 /** With no Application to give its name, a label that Argo CD has applied, on an object with no tracking id, is how it tracks. */

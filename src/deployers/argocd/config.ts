@@ -17,7 +17,10 @@ export async function readSettings(cluster: Cluster, namespace: string): Promise
       method: 'GET',
       path: pathIn(namespace, 'configmaps/argocd-cm'),
     });
-    return { rules: settingsRules(getField(configMap, 'data')) };
+    return {
+      rules: settingsRules(getField(configMap, 'data')),
+      trackingLabel: textAt(configMap, 'data', 'application.instanceLabelKey')?.trim(),
+    };
   } catch (error) {
     if (!isRequestError(error)) throw error;
     if (hasCode(error, 404)) return { rules: [] };

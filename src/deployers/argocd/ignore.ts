@@ -3,7 +3,7 @@ import { textAt, textsAt } from '../../model/json/lenient.js';
 import { getField, isObject, type Json } from '../../model/json/value.js';
 import { groupOf } from '../../model/object/object.js';
 import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
-import { jqPaths } from './jq.js';
+import { exactJqPaths, jqPaths } from './jq.js';
 
 const SPLIT_KEY = 'resource.customizations.ignoreDifferences.';
 const LEGACY_KEY = 'resource.customizations';
@@ -17,6 +17,8 @@ export function ignoreDifferencesRule(origin: string, item: Json): IgnoreRule {
   const kind = glob(textAt(item, 'kind') ?? '');
   const namespace = textAt(item, 'namespace');
   const name = textAt(item, 'name');
+  const pointers = textsAt(item, 'jsonPointers').map(pointerPath);
+  const expressions = textsAt(item, 'jqPathExpressions');
   return {
     origin,
     selects: (object) =>
@@ -24,10 +26,8 @@ export function ignoreDifferencesRule(origin: string, item: Json): IgnoreRule {
       group.test(groupOf(object.apiVersion)) &&
       (namespace === undefined || namespace === object.metadata.namespace) &&
       (name === undefined || name === object.metadata.name),
-    paths: [
-      ...textsAt(item, 'jsonPointers').map(pointerPath),
-      ...textsAt(item, 'jqPathExpressions').flatMap(jqPaths),
-    ],
+    paths: [...pointers, ...expressions.flatMap(jqPaths)],
+    exactPaths: [...pointers, ...expressions.flatMap(exactJqPaths)],
     managers: textsAt(item, 'managedFieldsManagers'),
   };
 }

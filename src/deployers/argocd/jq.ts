@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../../model/json/value.js';
-import type { IgnoreStep } from '../../policy/index.js';
+import type { IgnoreStep } from '../../compare/index.js';
 
 type Tokens = readonly string[];
 
@@ -7,6 +7,8 @@ interface Route {
   steps: IgnoreStep[];
   /** What follows was not understood. A path expression only descends, so these steps cover it. */
   cut?: true;
+  /** A filter on the way was not fully understood, and so lets more through than it should. */
+  loose?: true;
 }
 
 const TOKEN = /"(?:[^"\\]|\\.)*"|\.?[A-Za-z_]\w*|\d+(?:\.\d+)?|\.\.|[=!<>|]=|\S/g;
@@ -19,11 +21,22 @@ const MAX_TOKENS = 2000;
  * `[]`, `|`, `,`, brackets, and `select` on fields that equal constants. An empty path is the whole object.
  */
 export function jqPaths(expression: string): IgnoreStep[][] {
+  return routesOf(expression).map((route) => route.steps);
+}
+
+/** Those of `jqPaths` that are no wider than the expression. */
+export function exactJqPaths(expression: string): IgnoreStep[][] {
+  return routesOf(expression)
+    .filter((route) => !route.cut && !route.loose)
+    .map((route) => route.steps);
+}
+
+function routesOf(expression: string): Route[] {
   const tokens = expression.match(TOKEN) ?? [];
   // A comment or an interpolated string can hide any token from this simple a reader.
   const opaque = tokens.some((token) => token === '#' || token === '"' || token.includes('\\('));
-  if (opaque || tokens.length > MAX_TOKENS) return [[]];
-  return pipeline(tokens, { steps: [] }).map((route) => route.steps);
+  if (opaque || tokens.length > MAX_TOKENS) return [cut({ steps: [] })];
+  return pipeline(tokens, { steps: [] });
 }
 
 function pipeline(tokens: Tokens, start: Route): Route[] {
@@ -54,7 +67,7 @@ function term(tokens: Tokens, route: Route): Route[] {
 function follow(tokens: Tokens, start: Route): Route | undefined {
   let route = start;
   const add = (step: IgnoreStep | undefined) => {
-    if (!route.cut) route = step ? { steps: [...route.steps, step] } : cut(route);
+    if (!route.cut) route = step ? { ...route, steps: [...route.steps, step] } : cut(route);
   };
   for (let at = 0; at < tokens.length; at++) {
     const token = tokens[at] ?? '';
@@ -80,11 +93,13 @@ function subscript(tokens: Tokens): IgnoreStep | undefined {
 function select(condition: Tokens, route: Route): Route[] {
   const last = route.steps.at(-1);
   const looser = ['|', ',', '/', 'if', 'try'].some((token) => split(condition, token).length > 1);
-  if (!last || !('where' in last) || looser) return [route];
+  if (!last || !('where' in last) || looser) return [{ ...route, loose: true }];
   return split(condition, 'or').map((alternative) => {
-    const equalities = split(alternative, 'and').flatMap(equality);
+    const tests = split(alternative, 'and');
+    const equalities = tests.flatMap(equality);
     const where: JsonObject = { ...last.where, ...Object.fromEntries(equalities) };
-    return { steps: [...route.steps.slice(0, -1), { where }] };
+    const steps = [...route.steps.slice(0, -1), { where }];
+    return equalities.length < tests.length ? { ...route, steps, loose: true } : { ...route, steps };
   });
 }
 

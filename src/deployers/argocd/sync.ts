@@ -2,7 +2,7 @@ import { textAt } from '../../model/json/lenient.js';
 import { getField, getIn, isObject, type Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Skip } from '../../policy/index.js';
+import type { Skip } from '../../compare/index.js';
 import type { AppName } from '../apps/app.js';
 
 // When, and whether, an Application next applies an object.
@@ -23,13 +23,20 @@ export function isAutomated(application: KubeObject): boolean {
   return isObject(automated) && getField(automated, 'enabled') !== false;
 }
 
+/** Whether it syncs as soon as an object differs from Git. */
+export function selfHeals(application: KubeObject, { isPaused }: { isPaused?: boolean }): boolean {
+  const isHeldUp = isPaused === true || skipsReconcile(application) || hasFailed(application);
+  const isOn = getIn(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true;
+  return isOn && isAutomated(application) && !isHeldUp;
+}
+
 export function nextSync(application: KubeObject, { isPaused }: { isPaused?: boolean }): string {
   if (skipsReconcile(application)) return 'once its skip-reconcile annotation is removed and it syncs';
   if (isPaused) return "once its cluster's skip-reconcile annotation is removed and it syncs";
   if (!isAutomated(application)) return 'at its next manual sync';
   if (hasFailed(application))
     return 'at its next commit or manual sync (its last sync failed, and is not retried)';
-  return getIn(application, 'spec', 'syncPolicy', 'automated', 'selfHeal') === true
+  return selfHeals(application, { isPaused })
     ? 'in about 3m, by self-heal'
     : 'at its next commit or manual sync (self-heal is off)';
 }

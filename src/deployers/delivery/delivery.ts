@@ -1,21 +1,25 @@
+import type { DeployerFacts, Exemptions, Skip, Subject } from '../../compare/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isApplyOf } from '../../model/ownership/entry.js';
-import type { Delivery, Subject } from '../../plan/index.js';
-import type { Cast, Exemptions, Policy, Skip } from '../../policy/index.js';
-import type { AppFailure, AppReport } from '../apps/app.js';
+import { matchesGlob } from '../../model/text/glob.js';
+import type { App, AppFailure, AppReport } from '../apps/app.js';
 import type { Apps } from '../apps/apps.js';
 import { NO_EXEMPTIONS } from '../apps/ignore-rules.js';
+import { withLiveValues } from '../argocd/live-values.js';
 import type { Deployer } from '../deployer.js';
+import { rancherFleet } from '../generic.js';
+import { whyHelmRefuses } from '../helm/adoption.js';
 import { releaseNamedBy } from '../helm/recorded.js';
 import type { ReleaseRevision } from '../helm/releases.js';
-import { deployerNamed } from '../list.js';
-import { detectDeployer, isClientSideWrite, managersAtWork, writersOf, type Detected } from './detect.js';
-import type { Circumstances, DeliveryFacts } from './facts.js';
+import { DEPLOYERS } from '../list.js';
+import { detectDeployer, isClientSideWrite, managersAtWork, statedDeployer, writersOf } from './detect.js';
+import type { Circumstances, DeliveryFacts, Stated } from './facts.js';
+import { isControlled, type Detected } from './infer.js';
 import { asApplied, presumedAdded } from './manifest.js';
-import { mayBeOverwritten, NEEDS_MANIFEST, whyHandsOff, whyNoTarget, whyNotNow } from './skips.js';
+import { whyGuest, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
 
 /** How an object is deployed and what its deployer wants, with what only reports say of that. */
-export interface Deployed extends Pick<Subject, 'delivery' | 'basis' | 'last' | 'next'> {
+export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | 'last' | 'next'> {
   /** The deployer that the object has now, whatever `--to` says. */
   current?: string;
   app?: AppReport;
@@ -27,126 +31,190 @@ export interface Deployed extends Pick<Subject, 'delivery' | 'basis' | 'last' | 
 }
 
 export function deployedState(live: KubeObject, circumstances: Circumstances): Deployed {
-  const { policy, rendered, apps } = circumstances;
-  const [entries, atWork] = [writersOf(live), managersAtWork(live)];
-  const detected = detectDeployer(live, entries, atWork, apps);
-  const target = policy.to ?? detected.deployer?.manager;
-  const deployer = deployerNamed(target);
-  const about = apps?.about(live, target);
+  const activeManagers = managersAtWork(live);
+  const facts = gatherFacts(live, activeManagers, circumstances);
+  const { stated, rendered, entries, detected, target, deployer, about, recorded, inGit } = facts;
   const app = about?.app;
-  const recorded = speaks(deployer, detected)
-    ? deployer?.recorded?.(live, { entries, app, releases: apps?.releases })
-    : undefined;
-  const inGit = rendered
-    ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
-    : live;
-  const facts: DeliveryFacts = {
-    policy,
-    rendered,
-    pending: circumstances.pending,
-    live,
-    entries,
-    detected,
-    target,
-    deployer,
-    about,
-    recorded,
-    inGit,
-  };
-
   const exemptions = (target !== undefined && app?.exemptions(inGit)) || NO_EXEMPTIONS;
   const clientSide = whyClientSide(facts, exemptions);
-  const cast = {
-    target,
-    atWork,
-    pinned: policy.live,
-    own: clientSide && deployer && [deployer.manager, ...(deployer.clientSide?.managers ?? [])],
-  };
-  const { last, next } = desiredStates(facts, cast);
-  const basis = rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership');
-  const idle = recorded?.notApplied ?? app?.notApplied?.(live);
-  // A source brings back an object that was left behind, but it renders hooks and crds/ too.
-  const notApplied = rendered && (idle?.leftBehind ?? policy.to) ? undefined : idle;
+  const names =
+    target === undefined ? [] : [target, ...((clientSide && deployer?.clientSide?.managers) ?? [])];
+  const { last, next } = wantedStates(facts, { manager: target, names, activeManagers, clientSide });
   const failure = app?.failure ?? recorded?.failure;
-
-  const skip =
-    whyNoTarget(facts, next !== undefined) ??
-    about?.skip ??
-    (notApplied && clientSide ? { ...notApplied, reason: clientSide.reason } : notApplied) ??
-    (last ? undefined : clientSide) ??
-    (policy.now ? whyNotNow(facts, last) : undefined) ??
-    (policy.unblock && !next ? NEEDS_MANIFEST : undefined);
   const takeover = clientSide ? undefined : deployer?.takeover;
-  const delivery: Delivery = {
-    target,
-    atWork,
-    pinned: policy.live,
-    own: cast.own,
-    managers: exemptions.managers,
-    paths: exemptions.paths,
-    handsOff:
-      whyHandsOff(live, next) ??
-      (exemptions.skip?.reason === 'opted-out' ? exemptions.skip : recorded?.locked),
-    skip: skip ?? (policy.unblock ? clientSide : undefined),
-    clientSide: clientSide &&
-      last && { ...clientSide, hint: `${clientSide.hint} Or delete its leftovers with migrate --now.` },
-    unforced: deployer?.unforced,
-    absorbs: deployer?.usesRelease && (recorded?.absorbs ?? policy.to !== undefined),
-    omitsSecrets: deployer?.usesRelease,
-    takesOver:
-      takeover &&
-      ((entry) =>
-        entry.manager !== target &&
-        !entry.subresource &&
-        takeover.takes(entry, inGit.metadata, exemptions.managers)),
-    doubt:
-      basis !== 'ownership'
-        ? undefined
-        : failure
-          ? 'failing'
-          : policy.now && mayBeOverwritten(facts, cast)
-            ? 'overwritten'
-            : undefined,
-  };
-  const { release } = recorded ?? {};
+  const overwrites = deployer?.overwrites?.(inGit, live);
+  const replaces = overwrites?.replaces === true || app?.replaces?.(inGit);
+  const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
+
   return {
-    delivery,
-    basis,
+    deployer: {
+      manager: target,
+      names,
+      clientSide,
+      ...evidenceOf(facts, clientSide),
+      unforced: !forces(facts),
+      absorbs: deployer?.usesRelease && (recorded?.absorbs ?? stated.manager !== undefined),
+      prunes: whenItPrunes(facts),
+      nextApply: deployer?.nextApply ?? 'its next apply',
+      takesOver: takeover && takeoverTest(takeover, target, exemptions.managers, app),
+      alwaysTakesOver: takeover?.always,
+      installsWhole: deployer?.usesRelease,
+      ignoresLiveCustomResources: deployer?.usesRelease,
+      omitsSecrets: deployer?.usesRelease,
+      replaces,
+      keepsLastApplied: clientSide !== undefined && !deployer?.usesRelease && !replaces,
+      recreates: overwrites?.recreates === true || app?.recreates?.(inGit),
+      dropsUnknownFields: deployer?.dropsUnknownFields?.(live),
+      refusal: whyHelmRefuses(facts),
+      activeManagers,
+      rivalManagers: entries
+        .filter((entry) => DEPLOYERS.some((each) => isClientSideWrite(entry, each)))
+        .map(({ manager }) => manager)
+        .filter((manager) => !activeManagers.includes(manager)),
+      ignoredManagers: exemptions.managers,
+      ignoredPaths: exemptions.paths,
+      failing: failure !== undefined,
+      inSyncAt: app?.inSyncAt,
+      handsOff: whyHandsOff(live, next) ?? optedOut ?? recorded?.locked,
+      skip: whyNotComparable(facts, next, clientSide),
+      guest: whyGuest(facts),
+      unsafeToDelete: circumstances.everyRelease ? whyUnsafeToDelete(facts, last, clientSide) : undefined,
+    },
+    basis: rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership'),
     last,
     next,
     current: detected.deployer?.manager,
     app: app?.report(inGit),
-    release,
+    release: recorded?.release,
     failure,
     warnings: about?.warnings ?? [],
     unchecked: about?.unchecked,
   };
 }
 
-/** The reads that `deployedState` needs done for this object, if any are left. */
-export function readRecords(live: KubeObject, policy: Policy, apps: Apps): Promise<unknown> | undefined {
+function takeoverTest(
+  takeover: NonNullable<Deployer['takeover']>,
+  deployer: string | undefined,
+  spared: readonly string[],
+  app: App | undefined,
+): DeployerFacts['takesOver'] {
+  return (entry) => entry.manager !== deployer && !entry.subresource && takeover.takes(entry, spared, app);
+}
+
+function gatherFacts(
+  live: KubeObject,
+  activeManagers: string[],
+  circumstances: Circumstances,
+): DeliveryFacts {
+  const { stated, rendered, apps, pending, configuredManagers } = circumstances;
+  const entries = writersOf(live);
+  const detected = detectDeployer(live, entries, activeManagers, circumstances);
+  const { deployer, isSwitching } =
+    stated.manager === undefined
+      ? { deployer: detected.deployer, isSwitching: false }
+      : statedDeployer(stated.manager, stated, detected, rendered !== undefined);
+  const target = deployer?.manager;
+  const about = apps?.about(live, target);
+  const recorded = hasOwnRecords(deployer, detected)
+    ? deployer?.recorded?.(live, { entries, app: about?.app, releases: apps?.releases })
+    : undefined;
+  const inGit = rendered
+    ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
+    : live;
+  return {
+    stated,
+    rendered,
+    pending,
+    configuredManagers,
+    live,
+    entries,
+    detected,
+    target,
+    deployer,
+    isSwitching,
+    apps,
+    about,
+    recorded,
+    inGit,
+  };
+}
+
+function evidenceOf(
+  { stated, detected, recorded }: DeliveryFacts,
+  clientSide: Skip | undefined,
+): Pick<DeployerFacts, 'inferred' | 'listed'> {
+  if (stated.manager !== undefined) return {};
+  if (detected.by === 'inference') return { inferred: true };
+  // Client-side, Fleet is a program that embeds Helm, and only its release tells what it deploys.
+  const isFleetsRelease = detected.deployer === rancherFleet && clientSide && recorded?.last;
+  return detected.by === 'listing' || isFleetsRelease ? { inferred: true, listed: true } : {};
+}
+
+/** A deploy command says for itself whether it forces. */
+function forces({ deployer, stated, configuredManagers }: DeliveryFacts): boolean {
+  if (stated.force) return true;
+  if (!deployer || stated.byCommand) return false;
+  const isConfigured = configuredManagers?.forced?.some((glob) => matchesGlob(glob, deployer.manager));
+  return deployer.forces === true || isConfigured === true;
+}
+
+/** An app's own settings say whether its controller will apply again unasked. */
+function whenItPrunes({ deployer, about, inGit }: DeliveryFacts): DeployerFacts['prunes'] {
+  const reconciles = about?.app?.reconciles?.(inGit);
+  if (reconciles !== undefined) return reconciles ? 'by-itself' : 'at-next-deploy';
+  return deployer?.prunes ?? 'at-next-deploy';
+}
+
+function whyNotComparable(
+  facts: DeliveryFacts,
+  next: KubeObject | undefined,
+  clientSide: Skip | undefined,
+): Skip | undefined {
+  const { live, stated, rendered, about, recorded } = facts;
+  const noDeployer = whyNoDeployer(facts, next !== undefined) ?? about?.skip;
+  if (noDeployer) return noDeployer;
+
+  // A source brings back an object that was left behind. It renders hooks and crds/ too, and those stay skipped.
+  const notApplied = recorded?.notApplied ?? about?.app?.notApplied?.(live);
+  const isBroughtBack = rendered !== undefined && (notApplied?.leftBehind ?? stated.manager) !== undefined;
+  if (notApplied && !isBroughtBack) return { ...notApplied, reason: (clientSide ?? notApplied).reason };
+
+  // A client-side deployer's entries do not tell what it declares.
+  return next ? undefined : clientSide;
+}
+
+/**
+ * The reads that `deployedState` needs done for this object, if any are left.
+ * Only a look at `everyRelease` of the namespace shows that no other lists the object.
+ */
+export function readRecords(
+  live: KubeObject,
+  stated: Stated,
+  apps: Apps,
+  everyRelease: boolean,
+): Promise<unknown> | undefined {
   if (!releaseNamedBy(live)) return undefined;
-  const detected = detectDeployer(live, writersOf(live), managersAtWork(live), apps);
-  const deployer = deployerNamed(policy.to) ?? detected.deployer;
-  const name = deployer && (apps.appOf(live, deployer.manager)?.release ?? releaseNamedBy(live));
-  if (!name || !deployer.usesRelease || !speaks(deployer, detected)) return undefined;
+  const { deployer, by } = detectDeployer(live, writersOf(live), managersAtWork(live), { apps });
+  // Where no known deployer has written the object, its release may be what shows who deploys it.
+  const mayBeHelms = by !== 'entry' && (stated.manager !== undefined || !isControlled(live));
+  if (!deployer?.usesRelease && !mayBeHelms && !stated.byCommand) return undefined;
+  const name = apps.appOf(live, stated.manager ?? deployer?.manager ?? '')?.release ?? releaseNamedBy(live);
+  if (!name) return undefined;
   const own = apps.releases.read(name);
-  // Only a look at every release shows that no other lists the object.
-  return policy.now ? Promise.all([own, apps.releases.readAll(name.namespace)]) : own;
+  return everyRelease ? Promise.all([own, apps.releases.readAll(name.namespace)]) : own;
 }
 
 /** Old deployers leave their records behind, so a record counts only while it is the present deployer's. */
-function speaks(deployer: Deployer | undefined, { deployer: current }: Detected): boolean {
-  return (
-    current === undefined ||
-    current === deployer ||
-    (current.usesRelease === true && deployer?.usesRelease === true)
-  );
+function hasOwnRecords(deployer: Deployer | undefined, { deployer: current, by }: Detected): boolean {
+  if (by !== 'entry' || current === deployer) return true;
+  // `kubectl apply` goes by the last-applied annotation, whoever wrote that.
+  if (deployer?.clientSide?.always) return true;
+  return current.usesRelease === true && deployer?.usesRelease === true;
 }
 
-function desiredStates(
-  { live, rendered, recorded, deployer, target, about, policy, pending }: DeliveryFacts,
-  cast: Cast,
+function wantedStates(
+  { live, inGit, rendered, recorded, deployer, target, about, configuredManagers, pending }: DeliveryFacts,
+  identity: Pick<DeployerFacts, 'manager' | 'names' | 'activeManagers' | 'clientSide'>,
 ): Pick<Subject, 'last' | 'next'> {
   const coming = rendered ?? recorded?.next ?? recorded?.last;
   if (!coming || target === undefined) return {};
@@ -155,7 +223,10 @@ function desiredStates(
     labels: { ...recorded?.adds?.labels, ...byApp?.labels },
     annotations: { ...recorded?.adds?.annotations, ...byApp?.annotations },
   };
-  const presumed = recorded?.last ? undefined : presumedAdded(live, cast, policy, pending);
+  const presumed =
+    recorded?.last || deployer?.addsOnlyMarks
+      ? undefined
+      : presumedAdded({ live, deployer: identity, next: coming, configuredManagers }, pending);
   const applied = (manifest: KubeObject) =>
     asApplied(
       manifest,
@@ -164,23 +235,31 @@ function desiredStates(
       (map, key) => deployer?.marks.test(key) === true || presumed?.(map, key) === true,
     );
   const last = recorded?.last && applied(recorded.last);
-  return { last, next: coming === recorded?.last ? last : applied(coming) };
+  if (coming === recorded?.last) return { last, next: last };
+  const sent = applied(deployer?.sends?.(coming) ?? coming);
+  const keptLive = about?.app?.keepsLive?.(inGit);
+  return { last, next: keptLive ? withLiveValues(sent, live, keptLive) : sent };
 }
 
 function whyClientSide(
-  { deployer, entries, policy, recorded, inGit }: DeliveryFacts,
+  { live, detected, about, deployer, isSwitching, entries, stated, recorded, inGit }: DeliveryFacts,
   { skip }: Exemptions,
 ): Skip | undefined {
-  // Together they ask what the switch to server-side would do.
-  if (!deployer || (policy.to && policy.unblock)) return undefined;
+  if (!deployer || (stated.serverSide && !deployer.clientSide?.always)) return undefined;
   const bySetting = skip?.reason === 'client-side' ? skip : undefined;
   const hasApplied = entries.some((entry) => isApplyOf(entry, deployer.manager));
   const { clientSide } = deployer;
   const manager = entries.find((entry) => isClientSideWrite(entry, deployer))?.manager ?? deployer.manager;
-  const byHistory = clientSide && !policy.to && (recorded?.clientSide ?? !hasApplied);
   const hint = `${manager} deploys it client-side. First ${clientSide?.cure ?? ''}.`;
+  if (clientSide?.always) return { reason: 'client-side', hint };
+  // With no entry of its own, only its app's settings tell how it will apply.
+  const isSetServerSide = detected.by === 'listing' && about?.app?.isServerSide?.(inGit) === true;
+  const byHistory =
+    clientSide &&
+    !isSwitching &&
+    (stated.serverSide === false || (recorded?.clientSide ?? !(hasApplied || isSetServerSide)));
   return (
-    deployer.objectOptions?.(inGit) ??
+    deployer.objectOptions?.(inGit, live) ??
     (byHistory && !(bySetting && hasApplied) ? { reason: 'client-side', hint } : bySetting)
   );
 }

@@ -3,22 +3,18 @@ import {
   identityOf,
   isApplyOf,
   isLater,
+  isMainApply,
   isUpdateOf,
   lastWrite,
   type Identity,
 } from '../../model/ownership/entry.js';
-import type { Skip } from '../../policy/index.js';
-import type { Apps } from '../apps/apps.js';
 import type { Deployer, Writer } from '../deployer.js';
-import { DEPLOYERS } from '../list.js';
-
-/** Who deploys an object, or why that cannot be told. */
-export type Detected = { deployer: Deployer; skip?: undefined } | { deployer?: undefined; skip: Skip };
-
-const UNMANAGED: Skip = {
-  reason: 'unmanaged',
-  hint: 'No known controller has applied it. To prepare it for one, run migrate with --to and --source.',
-};
+import { helm } from '../helm/helm.js';
+import { releaseNamedBy } from '../helm/recorded.js';
+import { deployerNamed, DEPLOYERS } from '../list.js';
+import { clientSideApplier, isOnlyClientSide, serverSideApplier, typedKubectl } from '../others.js';
+import type { Stated } from './facts.js';
+import { ambiguous, inferDeployer, type Clues, type Detected } from './infer.js';
 
 export function writersOf({ metadata }: KubeObject): Writer[] {
   return (metadata.managedFields ?? []).map((raw) => Object.assign(identityOf(raw), { time: raw.time }));
@@ -31,12 +27,15 @@ export function managersAtWork(object: KubeObject): string[] {
   return managers;
 }
 
-/** Entries decide, since labels get copied. Marks only settle which of several past deployers is the present one. */
+/**
+ * A known deployer's entry decides, since labels get copied. Marks only settle which of several past deployers is the
+ * present one. With no such entry, the deployer is inferred.
+ */
 export function detectDeployer(
   object: KubeObject,
   entries: readonly Writer[],
   atWork: string[],
-  apps?: Apps,
+  clues: Clues,
 ): Detected {
   const contenders = DEPLOYERS.map((deployer) => {
     const applied = entries.filter((entry) => isApplyOf(entry, deployer.manager));
@@ -46,21 +45,25 @@ export function detectDeployer(
     return { deployer, applied, updates };
   }).filter(({ applied, updates }) => applied.length + updates.length > 0);
   const appliers = contenders.filter(({ deployer, applied }) => applied.length > 0 && !deployer.lastResort);
-  if (appliers.length > 1) return ambiguous(appliers, 'apply it');
+  if (appliers.length > 1) return ambiguous(managersOf(appliers), 'apply it');
   // One that has gone back to applying client-side has to prove itself like the others.
   const [sure] =
     contenders.length === 1
       ? contenders
       : appliers.filter((each) => !isLater(lastWrite(each.updates), lastWrite(each.applied)));
-  if (sure) return { deployer: sure.deployer };
-  if (contenders.length === 0) return { skip: UNMANAGED };
+  if (sure) {
+    const isHelmsPast = sure.deployer === helm && sure.applied.length === 0 && !releaseNamedBy(object);
+    const successor = isHelmsPast ? laterApplier(object, entries, sure.updates, atWork, clues) : undefined;
+    return successor ?? { deployer: sure.deployer, by: 'entry' };
+  }
+  if (contenders.length === 0) return inferDeployer(object, atWork, clues);
 
   const timeOf = ({ applied, updates }: (typeof contenders)[number]) => lastWrite([...applied, ...updates]);
   const latest = contenders.filter(
     (each) => !contenders.some((other) => isLater(timeOf(other), timeOf(each))),
   );
   const isMarked = ({ deployer }: { deployer: Deployer }) =>
-    deployer.tracks?.(object, apps?.appOf(object, deployer.manager)) === true;
+    deployer.tracks?.(object, clues.apps?.appOf(object, deployer.manager)) === true;
   const marked = contenders.some(isMarked)
     ? latest.filter(isMarked)
     : latest.filter(({ applied }) => applied.length > 0);
@@ -69,15 +72,52 @@ export function detectDeployer(
     ? marked.slice(0, 1)
     : marked;
   return only && others.length === 0
-    ? { deployer: only.deployer }
-    : ambiguous(contenders, 'have written it, and its marks do not show which deploys it now');
+    ? { deployer: only.deployer, by: 'entry' }
+    : ambiguous(managersOf(contenders), 'have written it, and its marks do not show which deploys it now');
+}
+
+/** Helm marks all that it deploys. Without those marks, its old entry yields to whoever has applied the object since. */
+function laterApplier(
+  object: KubeObject,
+  entries: readonly Writer[],
+  helmsWrites: Writer[],
+  atWork: string[],
+  clues: Clues,
+): Detected | undefined {
+  const later = entries.filter(
+    (entry) => isMainApply(entry) && !isLater(lastWrite(helmsWrites), lastWrite([entry])),
+  );
+  if (later.length === 0) return undefined;
+  const inferred = inferDeployer(object, atWork, clues);
+  return later.some(({ manager }) => manager === inferred.deployer?.manager) ? inferred : undefined;
 }
 
 export function isClientSideWrite(entry: Identity, { clientSide }: Deployer): boolean {
   return clientSide?.managers.some((manager) => isUpdateOf(entry, manager)) ?? false;
 }
 
-function ambiguous(contenders: { deployer: Deployer }[], what: string): Detected {
-  const names = contenders.map(({ deployer }) => deployer.manager).sort();
-  return { skip: { reason: 'ambiguous', hint: `${names.join(' and ')} ${what}. Choose one with --to.` } };
+function managersOf(contenders: { deployer: Deployer }[]): string[] {
+  return contenders.map(({ deployer }) => deployer.manager);
+}
+
+/** The deployer that the user's word means. */
+export function statedDeployer(
+  manager: string,
+  { byCommand, release, serverSide, confirms }: Stated,
+  detected: Detected,
+  hasManifest: boolean,
+): { deployer: Deployer; isSwitching: boolean } {
+  if (byCommand)
+    return {
+      deployer: serverSide === undefined || release ? helm : typedKubectl(manager, serverSide),
+      isSwitching: false,
+    };
+  const known = deployerNamed(manager);
+  if (known) return { deployer: known, isSwitching: true };
+  if (isOnlyClientSide(manager)) return { deployer: clientSideApplier(manager), isSwitching: false };
+
+  const found = detected.deployer?.manager === manager ? detected.deployer : undefined;
+  const isSwitching = serverSide === true || (hasManifest && !confirms);
+  if (found && !(isSwitching && found.clientSide?.always)) return { deployer: found, isSwitching };
+  return { deployer: serverSideApplier(manager), isSwitching: true };
 }

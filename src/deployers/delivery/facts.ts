@@ -1,12 +1,28 @@
+import type { Subject } from '../../compare/index.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Policy } from '../../policy/index.js';
+import type { ReleaseName } from '../apps/app.js';
 import type { About, Apps } from '../apps/apps.js';
 import type { Deployer, Recorded, Writer } from '../deployer.js';
-import type { Detected } from './detect.js';
+import type { Detected } from './infer.js';
+
+/** The user's word on who deploys, and how: `--to`, or a deploy command. */
+export interface Stated {
+  manager?: string;
+  serverSide?: boolean;
+  force?: boolean;
+  /** If `manager` is found to deploy client-side, the user means just that, and no switch to server-side. */
+  confirms?: boolean;
+  byCommand?: boolean;
+  takeOwnership?: boolean;
+  release?: ReleaseName;
+}
 
 export interface Circumstances {
-  policy: Policy;
+  stated: Stated;
+  /** Every release of the namespace has been read, as it is for a run that may delete. */
+  everyRelease?: boolean;
+  configuredManagers?: Subject['configuredManagers'];
   /** The object's manifest in `--source`. */
   rendered?: KubeObject;
   /** Absent for an object of a file. */
@@ -21,6 +37,8 @@ export interface DeliveryFacts extends Circumstances {
   detected: Detected;
   target?: string;
   deployer?: Deployer;
+  /** `--to` names the deployer in order to prepare for its server-side apply. */
+  isSwitching: boolean;
   about?: About;
   recorded?: Recorded;
   /** The object with the annotations that Git has for it, where those are known. */

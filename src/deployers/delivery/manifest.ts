@@ -1,9 +1,9 @@
+import { ownerOf } from '../../compare/index.js';
+import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import { fieldPath } from '../../model/fieldset/path.js';
 import { EMPTY, has, type FieldSet } from '../../model/fieldset/set.js';
 import { isBookkeeping } from '../../model/object/bookkeeping.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { parseEntries } from '../../model/ownership/entry.js';
-import { ownerOf, type Cast, type Policy } from '../../policy/index.js';
 import type { Marks } from '../apps/app.js';
 
 type MarkMap = keyof Marks;
@@ -44,22 +44,20 @@ export function asApplied(
 }
 
 /**
- * With no record to tell, a label or annotation that the target has is taken to be its own addition, unless a stale
- * manager shares it, or did until an earlier run kept it.
+ * With no record to tell, a label or annotation that the deployer has is taken to be its own addition, unless a manager
+ * other than a controller shares it, or did until an earlier run kept it.
  */
 export function presumedAdded(
-  object: KubeObject,
-  cast: Cast,
-  policy: Policy,
+  subject: Parameters<typeof ownerOf>[1],
   pending: FieldSet = EMPTY,
 ): (map: MarkMap, key: string) => boolean {
-  const entries = parseEntries(object.metadata.managedFields);
+  const { metadata } = subject.live;
   return (map, key) => {
     const path = fieldPath('metadata', map, key);
-    if (has(pending, path) || isBookkeeping(path, object.metadata)) return false;
-    const roles = entries
-      .filter((entry) => has(entry.fields, path))
-      .map((entry) => ownerOf(entry, cast, policy.from).role);
-    return roles.includes('target') && roles.every((role) => role === 'target' || role === 'live');
+    if (has(pending, path) || isBookkeeping(path, metadata)) return false;
+    const writers = (metadata.managedFields ?? [])
+      .filter(({ fieldsV1 }) => has(parseFieldsV1(fieldsV1), path))
+      .map((entry) => ownerOf(entry, subject).by);
+    return writers.includes('deployer') && writers.every((by) => by === 'deployer' || by === 'controller');
   };
 }

@@ -1,40 +1,50 @@
-import type { KubeObject } from '../../model/object/object.js';
-import { isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
+import type { Skip } from '../../compare/index.js';
+import { refOf, type KubeObject } from '../../model/object/object.js';
+import { isApplyOf, isLater, lastWrite } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
-import { isStale, ownerOf, type Cast, type Skip } from '../../policy/index.js';
+import { appTitle } from '../apps/app.js';
 import type { Deployer } from '../deployer.js';
+import { releaseNamedBy } from '../helm/recorded.js';
 import { DEPLOYERS } from '../list.js';
 import { isClientSideWrite } from './detect.js';
 import type { DeliveryFacts } from './facts.js';
+import { Wholeness } from './whole.js';
 
-export const NEEDS_MANIFEST: Skip = {
-  reason: 'needs-source',
-  hint: 'Its deployer keeps no manifest in the cluster. Pass the rendered manifests with --source.',
-};
-
-/** Why there is no target to hand the object's fields to, if there is none. */
-export function whyNoTarget(
-  { entries, policy, detected }: DeliveryFacts,
+/** Why there is no deployer to hand the object's fields to, if there is none. */
+export function whyNoDeployer(
+  { entries, stated, detected, target }: DeliveryFacts,
   hasManifest: boolean,
 ): Skip | undefined {
-  if (entries.length === 0 && !(policy.to && policy.orphans && hasManifest)) {
+  if (entries.length === 0 && !(target && hasManifest)) {
     return {
       reason: 'untracked',
       hint: 'It has no managedFields. To adopt it, run migrate with --to, --source and --orphans.',
     };
   }
-  if (!policy.to) return detected.skip;
-  if (hasManifest || entries.some((entry) => isApplyOf(entry, policy.to))) return undefined;
+  if (target === undefined) return detected.skip;
+  if (!stated.manager && detected.by !== 'listing') return undefined;
+  if (hasManifest || entries.some((entry) => isApplyOf(entry, target))) return undefined;
   return {
     reason: 'unmanaged',
-    hint: `${policy.to} has not applied it yet. Pass a --source that holds its rendered manifest.`,
+    hint: `${target} has not applied it yet. Pass a --source that holds its rendered manifest.`,
   };
 }
 
 /** No controller stands behind `--now` to put a mistake right, so when in doubt it does not delete. */
-export function whyNotNow(facts: DeliveryFacts, last: KubeObject | undefined): Skip | undefined {
-  const { live, entries, target, about, recorded } = facts;
+export function whyUnsafeToDelete(
+  facts: DeliveryFacts,
+  last: KubeObject | undefined,
+  clientSide: Skip | undefined,
+): Skip | undefined {
+  const { live, entries, target, detected, rendered, about, recorded } = facts;
   const handOver = 'Run migrate without --now.';
+  if (clientSide && !last) return clientSide;
+  if (detected.by === 'listing' && about?.app && recorded?.basis === 'last-applied' && !rendered) {
+    return {
+      reason: 'needs-source',
+      hint: `Its last-applied annotation is from before ${target ?? ''} took it on. Pass the rendered manifests with --source.`,
+    };
+  }
   if (!last && !entries.some((entry) => isApplyOf(entry, target))) {
     return {
       reason: 'unmanaged',
@@ -61,18 +71,18 @@ export function whyNotNow(facts: DeliveryFacts, last: KubeObject | undefined): S
   return whyMoved(facts) ?? recorded?.contested;
 }
 
-/** A source or a record settles what is declared, but not by whom: another deployer may have taken over since the target applied. */
+/** A source or a record settles what is declared, but not by whom: another deployer may have taken over since this one applied. */
 function whyMoved({
   live,
   entries,
   target,
   deployer,
-  policy,
+  stated,
   rendered,
   recorded,
   about,
 }: DeliveryFacts): Skip | undefined {
-  if (!(rendered ?? recorded?.last) || policy.to) return undefined;
+  if (!(rendered ?? recorded?.last) || stated.manager) return undefined;
   const writesOf = (each: Deployer) =>
     lastWrite(entries.filter((entry) => isApplyOf(entry, each.manager) || isClientSideWrite(entry, each)));
   const successor = DEPLOYERS.find(
@@ -88,23 +98,24 @@ function whyMoved({
   return { reason: 'ambiguous', hint };
 }
 
-/** Any write that changes a value strips the target's claim, so what was written after its apply may be in Git. */
-export function mayBeOverwritten({ entries, target, policy, about }: DeliveryFacts, cast: Cast): boolean {
-  // A deployer that has switched from client-side may never have changed a value since, and then has only that time.
-  const applied =
-    lastWrite(entries.filter((entry) => isApplyOf(entry, target))) ??
-    lastWrite(entries.filter((entry) => isUpdateOf(entry, target)));
-  const releasesKept = policy.unprotect.length + policy.take.length > 0;
-  const suspects = entries.filter((entry) => {
-    const { role } = ownerOf(entry, cast, policy.from);
-    const isOtherDeployer =
-      role === 'live' &&
-      !cast.atWork.includes(entry.manager) &&
-      DEPLOYERS.some((each) => isClientSideWrite(entry, each));
-    return isStale(role) || role === 'held' || (role === 'kept' && releasesKept) || isOtherDeployer;
+/** Why a deploy command only applies the object, and does not become its deployer. */
+export function whyGuest(facts: DeliveryFacts): Skip | undefined {
+  const { live, stated, rendered, detected, target, deployer, apps } = facts;
+  if (!stated.byCommand || !rendered) return undefined;
+  const guest = (why: string): Skip => ({
+    reason: 'unmanaged',
+    hint: `${why}, so the command does not become its deployer.`,
   });
-  const written = lastWrite(suspects);
-  return isLater(written, applied) && !isLater(about?.app?.inSyncAt, written);
+
+  const [app] = apps?.appsListing(live).filter((each) => !each.notApplied?.(live)) ?? [];
+  if (app) return guest(`${appTitle(app)} lists it`);
+  const release = releaseNamedBy(live);
+  const isOthers = release?.name !== stated.release?.name || release?.namespace !== stated.release?.namespace;
+  if (release && isOthers && apps?.releases.lists(release, refOf(live)))
+    return guest(`The Helm release ${release.namespace}/${release.name} lists it`);
+
+  if (deployer?.usesRelease || detected.deployer?.manager === target) return undefined;
+  return new Wholeness(live).isWholeManifest(rendered) ? undefined : guest('Its manifest is only a patch');
 }
 
 const OPT_OUTS: NonNullable<Deployer['optOuts']> = [

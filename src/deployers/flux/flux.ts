@@ -30,8 +30,9 @@ export const FLUX = {
 
 export const KUBECTL_TAKEOVER = {
   by: 'Flux',
+  always: true,
   takes: ({ manager }: Entry) => manager.startsWith('kubectl') || manager === 'before-first-apply',
-};
+} as const;
 
 export async function loadFluxApps(
   controller: AppKind,

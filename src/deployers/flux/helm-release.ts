@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Skip } from '../../policy/index.js';
+import type { Skip } from '../../compare/index.js';
 import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
 import { releaseKey } from '../apps/membership.js';
 import type { Deployer } from '../deployer.js';
 import { recordedInRelease } from '../helm/recorded.js';
 import {
+  commonMetadataOf,
   FLUX,
   fluxIgnoreRules,
   fluxReport,
@@ -31,6 +32,9 @@ const helmReleases: AppKind = {
 
 export const helmController: Deployer = {
   manager: 'helm-controller',
+  forces: true,
+  prunes: 'at-next-deploy',
+  nextApply: "the HelmRelease's next upgrade",
   marks: /^(helm\.toolkit\.fluxcd\.io\/name(space)?$|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
   atWork: (type) =>
     /^(helm\.toolkit\.fluxcd\.io\/|source\.toolkit\.fluxcd\.io\/HelmChart$)/.test(type) && [
@@ -76,6 +80,9 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
     // Being Ready says that the last upgrade went through, not that nothing has drifted since.
     inSyncAt: undefined,
     release: { namespace: storageNamespace, name: releaseName(release) },
+    destination: textAt(release, 'spec', 'targetNamespace') ?? name.namespace,
+    adds: () => commonMetadataOf(release),
+    reconciles: (object) => correctsDrift(object) && !isSuspended(release),
     isServerSide: () => method === 'enabled',
     members: inventory.length > 0 ? inventory : [releaseKey(name.namespace, name.name, releaseName(release))],
     threat:

@@ -3,7 +3,7 @@ import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { appName, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
-import type { Deployer } from '../deployer.js';
+import { RECONCILES, type Deployer } from '../deployer.js';
 import {
   commonMetadataOf,
   FLUX,
@@ -11,10 +11,14 @@ import {
   fluxReport,
   fluxState,
   inventoryOf,
+  isSuspended,
   KUBECTL_TAKEOVER,
   loadFluxApps,
   nextReconcile,
 } from './flux.js';
+import { asFluxSends, passesThroughGoType } from './zero-values.js';
+
+const FORCE = 'kustomize.toolkit.fluxcd.io/force';
 
 const kustomizations: AppKind = {
   ...FLUX,
@@ -25,6 +29,7 @@ const kustomizations: AppKind = {
 };
 
 export const kustomizeController: Deployer = {
+  ...RECONCILES,
   manager: 'kustomize-controller',
   marks: /^kustomize\.toolkit\.fluxcd\.io\/name(space)?$/,
   atWork: (type) => /^kustomize\.toolkit\.fluxcd\.io\//.test(type) && ['kustomize-controller'],
@@ -32,6 +37,11 @@ export const kustomizeController: Deployer = {
     ['kustomize.toolkit.fluxcd.io/ssa', ['merge', 'ignore', 'ifnotpresent']],
     ['kustomize.toolkit.fluxcd.io/reconcile', ['disabled']],
   ],
+  sends: asFluxSends,
+  dropsUnknownFields: passesThroughGoType,
+  overwrites: ({ metadata: { labels, annotations } }) => ({
+    recreates: [labels?.[FORCE], annotations?.[FORCE]].some((value) => value?.toLowerCase() === 'enabled'),
+  }),
   takeover: KUBECTL_TAKEOVER,
   apps: kustomizations,
 };
@@ -64,7 +74,10 @@ export function kustomizationApp(kustomization: KubeObject, context: string): Ap
     threat: deletes
       ? 'it will take the object back, or delete it once either of them leaves the source. Set spec.prune: false and spec.deletionPolicy: Orphan, then remove it from the source.'
       : 'it will take the object back. Remove it from the source.',
+    destination: textAt(kustomization, 'spec', 'targetNamespace'),
     adds: () => adds,
+    reconciles: () => !isSuspended(kustomization),
+    recreates: () => getIn(kustomization, 'spec', 'force') === true,
     report: () => report,
     exemptions: (object) => exemptionsFrom(rules, object),
   };

@@ -5,7 +5,8 @@ export const helm: Deployer = {
   manager: 'helm',
   marks: /^(meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
   lastResort: true,
-  unforced: true,
+  prunes: 'at-next-deploy',
+  nextApply: 'your next `helm upgrade`',
   usesRelease: true,
   tracks: (object) => releaseNamedBy(object) !== undefined,
   recorded: recordedInRelease,
@@ -14,5 +15,5 @@ export const helm: Deployer = {
     cure: 'upgrade the release with Helm 4 and --server-side=true (by default a Helm 3 release stays client-side)',
   },
   whenLeft:
-    '`helm uninstall` would still delete objects taken from helm, since Helm goes by its release record.',
+    'Do not run `helm uninstall` on the old release: it would delete the objects that Helm no longer deploys.',
 };

@@ -1,22 +1,30 @@
 import { refOf, type KubeObject } from '../../model/object/object.js';
-import { isApplyOf } from '../../model/ownership/entry.js';
-import type { Skip } from '../../policy/index.js';
+import type { Skip } from '../../compare/index.js';
+import { isMainApply } from '../../model/ownership/entry.js';
 import { failureOf, type ReleaseName } from '../apps/app.js';
 import type { Deployer } from '../deployer.js';
 import { manifestIn } from './record.js';
+import { revisionsOf } from './releases.js';
 
-const [RELEASE_NAME, RELEASE_NAMESPACE] = ['meta.helm.sh/release-name', 'meta.helm.sh/release-namespace'];
-const ADD_OR_DELETE = 'It is not in Git: add it or delete it.';
+export const RELEASE_NAME = 'meta.helm.sh/release-name';
+const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
+
+/** Why a release no longer deploys an object, and what to do about it. */
+const LEFT_BEHIND = {
+  dropped: 'no longer has the object. Add it to the chart, or delete it.',
+  uninstalled: 'has been uninstalled. Deploy the object another way, or delete it.',
+  moved: 'has otherwise moved to another deployer. The object is not in its manifests: add it or delete it.',
+};
 
 export function releaseNamedBy({ metadata: { annotations } }: KubeObject): ReleaseName | undefined {
   const [name, namespace] = [annotations?.[RELEASE_NAME], annotations?.[RELEASE_NAMESPACE]];
   return name && namespace ? { namespace, name } : undefined;
 }
 
-export function leftBehindBy({ namespace, name }: ReleaseName, what: string): Skip {
+export function leftBehindBy({ namespace, name }: ReleaseName, why: keyof typeof LEFT_BEHIND): Skip {
   return {
     reason: 'unmanaged',
-    hint: `Its Helm release, ${namespace}/${name}, ${what}. ${ADD_OR_DELETE}`,
+    hint: `Its Helm release, ${namespace}/${name}, ${LEFT_BEHIND[why]}`,
     leftBehind: true,
   };
 }
@@ -32,15 +40,21 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
     };
   }
   const named = releaseNamedBy(object);
-  const isHelmItself = !entries.some(({ manager }) => manager === 'helm-controller');
+  const isHelmItself = !entries.some(
+    ({ manager }) => manager === 'helm-controller' || manager === 'fleetagent',
+  );
   if (!named && isHelmItself && object.kind === 'CustomResourceDefinition') {
     const hint =
       "Helm installed it from the chart's crds/ folder, which no upgrade applies again, so nothing would be pruned from it.";
     return { notApplied: { reason: 'unmanaged', hint } };
   }
+  if (!named && isHelmItself && object.kind === 'Namespace' && !entries.some(isMainApply)) {
+    const hint = 'Helm made it for --create-namespace, and no upgrade applies it again.';
+    return { notApplied: { reason: 'unmanaged', hint } };
+  }
   const release = named && releases?.get(app?.release ?? named);
   if (!release) return undefined;
-  const { namespace, name, status, deployed, failed } = release;
+  const { namespace, name, status, deployed, failed, superseded } = release;
   if (/^pending-|^uninstalling$/.test(status)) {
     return {
       locked: {
@@ -49,31 +63,23 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
       },
     };
   }
-  const newest = failed ?? deployed;
-  if (status === 'uninstalled') return { notApplied: leftBehindBy(release, 'has been uninstalled') };
-  if (!newest) {
-    // With an Apply entry there is still something to go by, and the record may be in a database.
-    const isGone = isHelmItself && !entries.some((entry) => isApplyOf(entry, 'helm'));
-    return isGone
-      ? {
-          notApplied: leftBehindBy(
-            release,
-            'has no record in the cluster, so no upgrade can reach the object',
-          ),
-        }
-      : undefined;
-  }
+  if (status === 'uninstalled') return { notApplied: leftBehindBy(release, 'uninstalled') };
+  // A release may keep its records in a database, so having none in the cluster says nothing of its objects.
+  const [newest] = revisionsOf(release);
+  if (!newest) return undefined;
 
   const ref = refOf(object);
-  const [last, next] = [manifestIn(deployed, ref), manifestIn(failed, ref)];
-  if (!last && !next) return { notApplied: leftBehindBy(release, 'no longer has the object') };
+  const running = deployed ?? superseded;
+  const [last, next] = [manifestIn(running, ref), manifestIn(failed, ref)];
+  // Only a deployed revision shows that the chart has dropped the object. Otherwise a record may be missing.
+  if (!last && !next) return deployed && { notApplied: leftBehindBy(release, 'dropped') };
   return {
     basis: 'release',
     last,
     next,
     adds: { labels: { 'app.kubernetes.io/managed-by': 'Helm' } },
     clientSide: app?.isServerSide?.(object) ? undefined : !newest.serverSide,
-    absorbs: !(deployed ?? newest).serverSide,
+    absorbs: !(running ?? newest).serverSide,
     release: { namespace, name, revision: newest.number },
     failure:
       failed &&
@@ -81,6 +87,10 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
         scope: ['-n', namespace],
       }),
     get contested(): Skip | undefined {
+      if (superseded) {
+        const hint = `Its Helm release, ${namespace}/${name}, has no deployed revision, so its records may not show what is running. Upgrade it or roll it back first.`;
+        return { reason: 'unchecked', hint };
+      }
       const names = releases?.listing(ref).map((each) => `${each.namespace}/${each.name}`) ?? [];
       const hint = `The Helm releases ${names.join(' and ')} each list this object. Remove it from all but one.`;
       return names.length > 1 ? { reason: 'ambiguous', hint } : undefined;

@@ -27,16 +27,27 @@ export interface Release extends ReleaseName {
   deployed?: Revision;
   /** The newest revision, if that failed. */
   failed?: Revision;
+  /**
+   * Where no revision is deployed, the last that once was. A failed rollback or a record deleted by hand leaves a
+   * release so, and Helm still upgrades it.
+   */
+  superseded?: Revision;
 }
 
 const DRIVERS = ['Secret', 'ConfigMap'];
-const CURRENT = 'owner=helm,status!=superseded';
+const RECORDS = 'owner=helm';
 const LABEL_VALUE = /^[\w.-]{1,63}$/;
 /** Each holds a whole unpacked record for a moment. */
 const PARALLEL_READS = 4;
 
 const newestOf = (records: KubeObject[]) => Math.max(0, ...records.map(revisionOf));
+const isIn = (status: string) => (record: KubeObject) => record.metadata.labels?.status === status;
 const idOf = ({ namespace, name }: ReleaseName) => `${namespace}/${name}`;
+
+/** The revisions that bear on the release's next upgrade, newest first. */
+export function revisionsOf({ failed, deployed, superseded }: Release): Revision[] {
+  return [failed, deployed, superseded].filter((revision) => revision !== undefined);
+}
 
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
 export class Releases {
@@ -77,7 +88,7 @@ export class Releases {
 
   /** Rejects if Helm's Secrets cannot be listed. */
   async namesIn(namespace?: string): Promise<ReleaseName[]> {
-    const list = (kind: string) => this.list(kind, { namespace, selector: CURRENT, accept: METADATA_LIST });
+    const list = (kind: string) => this.list(kind, { namespace, selector: RECORDS, accept: METADATA_LIST });
     const [secrets, maps = []] = await Promise.all([list('Secret'), orUndefined(list('ConfigMap'))]);
     const names = [...secrets, ...maps].map(({ metadata }) => ({
       namespace: metadata.namespace ?? '',
@@ -86,18 +97,23 @@ export class Releases {
     return [...new Map(names.map((name) => [idOf(name), name])).values()];
   }
 
+  /** Whether the release has been read, is still installed, and has the object in its manifest. */
+  lists(name: ReleaseName, ref: ObjectRef): boolean {
+    const release = this.get(name);
+    if (!release || release.status === 'uninstalled') return false;
+    return revisionsOf(release).some((revision) => keyIn(revision, ref) !== undefined);
+  }
+
   /** Of the releases read so far, those whose manifest has the object. */
   listing(ref: ObjectRef): Release[] {
     return [...this.known.values()].flatMap((release) =>
-      [release?.deployed, release?.failed].some((revision) => revision && keyIn(revision, ref)) && release
-        ? release
-        : [],
+      release && revisionsOf(release).some((revision) => keyIn(revision, ref)) ? release : [],
     );
   }
 
   /** Whether Helm has begun another revision since the release was read. Only the records' labels are fetched. */
   async hasChanged(name: ReleaseName): Promise<boolean> {
-    return newestOf(await this.recordsOf(name, METADATA_LIST)) !== this.get(name)?.newest;
+    return newestOf(await this.recordsOf(name, '', METADATA_LIST)) !== this.get(name)?.newest;
   }
 
   private once(id: string, read: () => Promise<unknown>): Promise<unknown> {
@@ -109,19 +125,21 @@ export class Releases {
   private async fetch(name: ReleaseName): Promise<Release | undefined> {
     const fallBack = 'are judged by ownership alone';
     try {
-      const records = (await this.recordsOf(name)).sort((a, b) => revisionOf(b) - revisionOf(a));
-      const statusOf = (record: KubeObject | undefined) => record?.metadata.labels?.status ?? 'absent';
-      const [status, deployed] = [
-        statusOf(records[0]),
-        records.find((record) => statusOf(record) === 'deployed'),
-      ];
-      const failed = status === 'failed' ? records[0] : undefined;
+      // A release keeps up to ten old revisions, each as large as the chart, and they are rarely needed.
+      const current = await this.recordsOf(name, ',status!=superseded');
+      const all = current.some(isIn('deployed')) ? current : await this.recordsOf(name, '');
+      const records = all.sort((a, b) => revisionOf(b) - revisionOf(a));
+      const [newest] = records;
+      const deployed = records.find(isIn('deployed'));
+      const failed = newest && isIn('failed')(newest) ? newest : undefined;
+      const superseded = deployed ? undefined : records.find(isIn('superseded'));
       return {
         ...name,
-        status,
+        status: newest?.metadata.labels?.status ?? 'absent',
         newest: newestOf(records),
         deployed: deployed && (await unpackRevision(deployed)),
         failed: failed && (await unpackRevision(failed)),
+        superseded: superseded && (await unpackRevision(superseded)),
       };
     } catch (error) {
       const problem = isRequestError(error) ? `could not be read (${error.message})` : messageOf(error);
@@ -136,18 +154,21 @@ export class Releases {
 
   private async recordsOf(
     { namespace, name }: ReleaseName,
+    narrowing: string,
     accept?: ListOptions['accept'],
   ): Promise<KubeObject[]> {
     if (!LABEL_VALUE.test(name) || !LABEL_VALUE.test(namespace)) return [];
     let failure: Error | undefined;
     for (const kind of DRIVERS) {
-      const records = await this.list(kind, { namespace, selector: `${CURRENT},name=${name}`, accept }).catch(
-        (error: unknown) => {
-          if (!isRequestError(error)) throw error;
-          failure ??= error;
-          return [];
-        },
-      );
+      const records = await this.list(kind, {
+        namespace,
+        selector: `${RECORDS}${narrowing},name=${name}`,
+        accept,
+      }).catch((error: unknown) => {
+        if (!isRequestError(error)) throw error;
+        failure ??= error;
+        return [];
+      });
       if (records.length > 0) return records;
     }
     if (failure) throw failure;

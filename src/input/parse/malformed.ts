@@ -4,6 +4,8 @@ export const LIMITS = {
   /** What is parsed in one go: an item of a list, or a document that cannot be split into items. */
   excerptLength: 128 * 2 ** 20,
   depth: 200,
+  /** In one list or map, apart from a list of objects that is read item by item. */
+  items: 1_000_000,
   /** What aliases may add to an excerpt: this many characters, plus `aliasFactor` times its length. */
   aliasAllowance: 100_000,
   aliasFactor: 20,
@@ -27,4 +29,9 @@ export const DUMP_AGAIN =
 
 export function tooDeep(line: number): Malformed {
   return new Malformed(line, `values are nested more than ${LIMITS.depth} deep`, DUMP_AGAIN);
+}
+
+export function tooManyItems(line: number): Malformed {
+  const problem = `a list or map has over ${LIMITS.items.toLocaleString('en')} items`;
+  return new Malformed(line, problem, 'No object is that large. Save a long list of objects with -o json.');
 }

@@ -1,9 +1,9 @@
-import { load, YAMLException, type LoadOptions } from 'js-yaml';
+import { YAMLException } from 'js-yaml';
 import { tryParseJson } from '../../model/json/text.js';
 import { isObject, type Json } from '../../model/json/value.js';
 import type { Excerpt } from './excerpt.js';
-import { DUMP_AGAIN, LIMITS, Malformed, tooDeep } from './malformed.js';
-import { KUBERNETES_SCHEMA } from './yaml-schema.js';
+import { DUMP_AGAIN, LIMITS, Malformed, tooDeep, tooManyItems } from './malformed.js';
+import { loadYaml, TOO_MANY_ITEMS } from './yaml-load.js';
 
 export interface ParsedYaml {
   value: Json;
@@ -14,31 +14,17 @@ export interface ParsedYaml {
 export function parseYamlExcerpt(excerpt: Excerpt): ParsedYaml {
   const text = excerpt.text;
   const budget = LIMITS.aliasAllowance + LIMITS.aliasFactor * text.length;
-  const anchors = { seen: false };
-  // The published types lag behind the library's limits.
-  const options: LoadOptions & { maxDepth: number; maxTotalMergeKeys: number } = {
-    schema: KUBERNETES_SCHEMA,
-    json: true, // Of duplicate keys the last wins, as in kubectl.
-    maxDepth: LIMITS.depth,
-    maxTotalMergeKeys: budget,
-  };
-  if (text.includes('&')) {
-    options.listener = (_, state) => {
-      anchors.seen ||= 'anchor' in state && state.anchor !== null && state.anchor !== undefined;
-    };
-  }
-  let value: Json;
   try {
-    value = (load(text, options) ?? null) as Json;
+    const { documents, hasAnchors } = loadYaml(text, budget);
+    const [value = null, second] = documents;
+    if (second !== undefined)
+      throw new Malformed(excerpt.line, 'not valid YAML: a stray --- or ...', DUMP_AGAIN);
+    return { value: hasAnchors ? expandAliases(value, budget, excerpt.line) : value, hasAnchors };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     // JSON allows a few characters that YAML does not.
     return { value: tryParseJson(text) ?? throwFault(error, excerpt), hasAnchors: false };
   }
-  return {
-    value: anchors.seen ? expandAliases(value, budget, excerpt.line) : value,
-    hasAnchors: anchors.seen,
-  };
 }
 
 const LIKELY_CAUSES: [RegExp, string][] = [
@@ -53,6 +39,7 @@ function throwFault({ reason, mark }: YAMLException, excerpt: Excerpt): never {
   const lastLine = excerpt.text.trimEnd().split('\n').length - 1;
   const line = excerpt.lineInFile(Math.min((mark as typeof mark | undefined)?.line ?? 0, lastLine));
   if (reason.includes('maxDepth')) throw tooDeep(line);
+  if (reason === TOO_MANY_ITEMS) throw tooManyItems(line);
   if (reason.includes('maxTotalMergeKeys')) throw tooManyAliases(line);
   const suggestion = LIKELY_CAUSES.find(([sign]) => sign.test(excerpt.text))?.[1] ?? DUMP_AGAIN;
   throw new Malformed(line, `not valid YAML: ${withoutQuotation(reason)}`, suggestion);

@@ -6,6 +6,22 @@ const MARKER = /^(?:---|\.\.\.)(?=\s)/;
 const ITEMS_KEY = /^(["']?)items\1[ \t]*:\s+(?:#.*\n)?$/;
 const IDENTITY_KEY = /^(kind|metadata):\s/;
 
+/** What Helm prints among the manifests while it fetches a chart or its dependencies. */
+const HELM_PROGRESS = new RegExp(
+  `^(?:${[
+    String.raw`Pulled: \S+`,
+    String.raw`Digest: \w+:\w+`,
+    String.raw`Saving \d+ charts`,
+    String.raw`Downloading \S+ from repo \S+`,
+    String.raw`Dependency \S+ did not declare a repository\..*`,
+    'Deleting outdated charts',
+    'Getting updates for unmanaged Helm repositories.*',
+    'Hang tight while we grab the latest.*',
+    String.raw`\.\.\.Successfully got an update from .*`,
+    String.raw`Update Complete\..*`,
+  ].join('|')})\\s*$`,
+);
+
 /** Cuts a YAML stream into documents, and a block list of objects into its items, by indentation. */
 export class YamlSplitter {
   private pieces: Piece[] = [];
@@ -39,6 +55,7 @@ export class YamlSplitter {
   private readLine(text: string): void {
     // Files joined with cat keep each one's byte order mark.
     if (text.startsWith('\uFEFF')) text = text.slice(1);
+    if (HELM_PROGRESS.test(text)) text = '#\n';
     if (MARKER.test(text)) {
       this.endDocument();
       text = text.slice(3).trimStart();

@@ -22,6 +22,10 @@ export interface Read {
   /** Absent for all namespaces, and for a cluster-scoped type. */
   namespace?: string;
   name?: string;
+  /** For a name: it is no gap if there is no such object. */
+  mayBeAbsent?: true;
+  /** For a list: the names to keep of it. */
+  only?: ReadonlySet<string>;
   /** For a list across all namespaces that stands in for one list in each of these. */
   among?: ReadonlySet<string>;
 }

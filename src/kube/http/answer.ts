@@ -1,10 +1,11 @@
 import { STATUS_CODES } from 'node:http';
+import { UNMERGEABLE } from '../../forecast/index.js';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
 import { OMITTED } from '../../model/object/redact.js';
 import type { Request } from '../cluster.js';
-import { ApiError, ConnectionError, UNMERGEABLE, type Admission } from '../errors.js';
+import { ApiError, ConnectionError, type Admission } from '../errors.js';
 
 export interface HttpAnswer {
   code: number;
@@ -22,6 +23,7 @@ const ADMISSION: [Admission, RegExp][] = [
   ['no-dry-run', /^(?:the )?dry.?run (?:feature )?is (?:not supported|disabled)/i],
 ];
 
+const QUOTA_REFUSAL = /(?<=^secrets "[a-z\d.-]+" is forbidden: )exceeded quota: [a-z\d.-]+/;
 const SECRETS = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:\/|$)/;
 const RBAC_REFUSAL =
   /^secrets(?: "[^"]*")? is forbidden: User "[^"]*" cannot \w+ resource "secrets" in API group "" (?:in the namespace "[^"]*"|at the cluster scope)/;
@@ -58,6 +60,7 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
     if (!STANDARD_REASON.test(reason)) reason = codeReason;
     message =
       RBAC_REFUSAL.exec(message)?.[0] ??
+      QUOTA_REFUSAL.exec(message)?.[0] ??
       `${cause?.summary ?? UNMERGEABLE.exec(message)?.[0] ?? headline} (its message is withheld, as it could quote the Secret)`;
   }
   return new ApiError({

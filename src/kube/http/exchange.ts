@@ -12,9 +12,6 @@ import type { Route } from './route.js';
 
 const TLS_FAILURE = /CERT|^ERR_(TLS|SSL|OSSL)|^UNABLE_TO_|^EPROTO$|^INVALID_(CA|PURPOSE)$/;
 
-/** An OIDC issuer is sent a form; all else is JSON. */
-type Outgoing = Omit<Request, 'method'> & { method: Request['method'] | 'POST' };
-
 /** What one request presents to the server, and whom it trusts. */
 export interface Login {
   secureContext?: SecureContext;
@@ -26,7 +23,7 @@ export interface Login {
 export function exchange(
   route: Route,
   credential: Login,
-  request: Outgoing,
+  request: Request,
   timeoutMs: number,
 ): Promise<HttpAnswer> {
   const secure = route.options.protocol === 'https:';
@@ -92,11 +89,12 @@ export function exchange(
 }
 
 /** For the log. Of the query it has only what tells a dry run from a write. */
-export function requestLine({ method, path, query }: Outgoing): string {
+export function requestLine({ method, path, query }: Request): string {
   return `${method} ${path.replace(/\?.*/, '')}${query?.dryRun ? `?dryRun=${query.dryRun}` : ''}`;
 }
 
-function encodeBody({ body }: Outgoing): Buffer | undefined {
+/** An OIDC issuer is sent a form; all else is JSON. */
+function encodeBody({ body }: Request): Buffer | undefined {
   if (body === undefined) return undefined;
   return Buffer.from(body instanceof URLSearchParams ? body.toString() : stringifyJson(body));
 }
@@ -104,7 +102,7 @@ function encodeBody({ body }: Outgoing): Buffer | undefined {
 function requestOptions(
   route: Route,
   { secureContext, cert, authorization }: Login,
-  { method, path, query = {}, accept, contentType, signal }: Outgoing,
+  { method, path, query = {}, accept, contentType, signal }: Request,
   body: Buffer | undefined,
 ): https.RequestOptions & Pick<ConnectionOptions, 'secureContext'> {
   const search = new URLSearchParams();

@@ -1,4 +1,5 @@
-import { ApiError, UNMERGEABLE, type ConnectionError } from '../errors.js';
+import { UNMERGEABLE } from '../../forecast/index.js';
+import { ApiError, type ConnectionError } from '../errors.js';
 
 const FIRST_DELAY_MS = 200;
 const LONGEST_DELAY_MS = 4000;

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import pMap from 'p-map';
+import { isJournalSecret } from '../../model/object/journal-secret.js';
 import type { KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiVersionOf, typeName, type Gap, type ResourceType } from '../discovery/discovery.js';
@@ -34,8 +35,9 @@ export async function listScope(
     for await (const page of readOrReport(cluster, read, scope.selector, stopped, gaps, refused)) {
       for (const object of page) {
         if (stopped.aborted) return gaps;
+        if (read.only?.has(object.metadata.name) === false) continue;
         if (read.among?.has(object.metadata.namespace ?? '') === false) continue;
-        if (isExcluded(object, scope.excludeNamespaces)) continue;
+        if (isExcluded(object, scope.excludeNamespaces) || isJournalSecret(object)) continue;
         const visiting = visit(object, read.type);
         if (visiting) await visiting;
       }
@@ -91,6 +93,7 @@ async function* readOrReport(
       return;
     }
     const missing = name !== undefined && hasCode(error, 404);
+    if (missing && read.mayBeAbsent) return;
     const gap = {
       resource: typeName(type) + (name === undefined ? '' : `/${name}`),
       message: missing ? 'not found' : error.message,

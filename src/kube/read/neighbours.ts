@@ -31,10 +31,10 @@ export class Neighbours {
     if (!type && gap) throw new Error(`${gap.resource} does not answer`);
     if (!type) return [];
     const objects = await listObjects(this.cluster, type, namespace);
-    return objects.map(({ apiVersion, metadata: { name }, spec = null }) => ({
+    return objects.map(({ apiVersion, metadata: { name, ownerReferences }, spec = null }) => ({
       apiVersion,
       kind,
-      metadata: { name },
+      metadata: { name, ...(ownerReferences && { ownerReferences }) },
       spec,
     }));
   }

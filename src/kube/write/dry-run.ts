@@ -1,4 +1,4 @@
-import type { DryRuns, Trial } from '../../forecast/index.js';
+import { UNMERGEABLE, type DryRuns, type MergePatch, type Trial } from '../../forecast/index.js';
 import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
@@ -12,13 +12,12 @@ import {
 import { KEEPER } from '../../model/ownership/entry.js';
 import type { Cluster, Request } from '../cluster.js';
 import type { ResourceType } from '../discovery/discovery.js';
-import { ApiError, UNMERGEABLE } from '../errors.js';
-import type { AdmissionHooks } from '../read/admission.js';
-import { objectPath } from '../read/objects.js';
+import { ApiError, orUndefined } from '../errors.js';
+import { collectionPath, objectPath } from '../read/objects.js';
 
 /** Refusals of who asks rather than of what is asked. The controller may well be allowed. */
 const ABOUT_THE_USER =
-  /cannot patch resource|attempting to grant RBAC permissions|must have cluster-admin privileges/;
+  /cannot (patch|create) resource|attempting to grant RBAC permissions|must have cluster-admin privileges/;
 const APPLY = 'application/apply-patch+yaml';
 /** A manager that owns nothing, and only ever applies as a dry run. */
 const PROBE = 'fieldmend-probe';
@@ -56,6 +55,8 @@ export async function dryRun(cluster: Cluster, request: Request): Promise<Trial>
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     if (error.admission === 'no-dry-run') return { outcome: 'unsupported' };
+    if (isTooLarge(error))
+      return { outcome: 'refused', message: `it is too large: ${error.message}`, isTooLarge: true };
     const isVerdict = error.admission ? error.admission === 'denied' : [400, 403, 422].includes(error.code);
     const { message, causes } = error;
     if (request.contentType === APPLY && !error.admission) {
@@ -66,6 +67,11 @@ export async function dryRun(cluster: Cluster, request: Request): Promise<Trial>
     if (!isVerdict || ABOUT_THE_USER.test(error.message)) throw error;
     return { outcome: 'refused', message, causes };
   }
+}
+
+/** The API server has one limit on a request's size, and etcd has a lower one. */
+function isTooLarge({ code, message }: ApiError): boolean {
+  return code === 413 || (code === 500 && /request is too large|message larger than max/.test(message));
 }
 
 /** A bare apply, as a deployer sends it. */
@@ -92,33 +98,52 @@ export class ServerDryRuns implements DryRuns {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly hooks: AdmissionHooks,
     private readonly type: ResourceType,
     readonly live: KubeObject,
     readonly neighbours: DryRuns['neighbours'],
+    readonly neighboursAfterDeploy?: DryRuns['neighboursAfterDeploy'],
   ) {}
 
   apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial> {
     return dryRunApply(this.cluster, this.type, manifest, manager, force);
   }
 
-  content(desired: KubeObject, { withEntries = false } = {}): Promise<Trial> {
+  merge({ isStrategic, body }: MergePatch): Promise<Trial> {
+    return dryRun(this.cluster, {
+      method: 'PATCH',
+      path: objectPath(this.type, refOf(this.live)),
+      query: { fieldManager: PROBE },
+      contentType: isStrategic ? 'application/strategic-merge-patch+json' : 'application/merge-patch+json',
+      body,
+    });
+  }
+
+  content(desired: KubeObject): Promise<Trial> {
     const operations = jsonPatch(this.live, desired);
-    const key = stringifyJson([withEntries, operations]);
-    const answer = this.answers.get(key) ?? this.patch(operations, withEntries);
+    const key = stringifyJson(operations);
+    const answer = this.answers.get(key) ?? this.patch(operations);
     this.answers.set(key, answer);
     return answer;
+  }
+
+  async create(object: KubeObject): Promise<Trial> {
+    const { cluster, type, live } = this;
+    const request: Request = {
+      method: 'POST',
+      path: collectionPath(type, live.metadata.namespace, object.apiVersion),
+      query: { fieldManager: PROBE },
+      contentType: 'application/json',
+      body: object,
+    };
+    return (await orUndefined(dryRun(cluster, request))) ?? { outcome: 'unsupported' };
   }
 
   shape(): Promise<FieldSet | undefined> {
     return (this.fields ??= this.probeShape());
   }
 
-  /** Tracking owners is half of the server's work on a patch, and it tracks none in an object without entries. */
-  private async patch(content: PatchOperation[], withEntries: boolean): Promise<Trial> {
+  private async patch(operations: PatchOperation[]): Promise<Trial> {
     const { cluster, type, live } = this;
-    const needsEntries = withEntries || (await this.hooks.mayJudge(type));
-    const operations = needsEntries ? content : [...content, setEntries([])];
     return dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
   }
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { progressOf, type Change } from '../../forecast/index.js';
-import { fieldPath } from '../../model/fieldset/path.js';
+import { fieldPath, type Path } from '../../model/fieldset/path.js';
 import {
   difference,
   EMPTY,
@@ -37,7 +37,14 @@ export interface Write {
   /** Of the content that the object must have afterwards. Never stored: it may be a Secret's. */
   fingerprint: string;
   /** Content to change in the same write. The server gives whatever that sets to `manager`. */
-  values?: { patch: PatchOperation[]; changes: Change[]; manager: string };
+  values?: {
+    patch: PatchOperation[];
+    manager: string;
+    /** What the patch sets or removes. The server may put some of it back, as it does a Service's node port. */
+    patched: Path[];
+    /** What comes out different. */
+    changes: Change[];
+  };
 }
 
 export function fingerprintOf(object: KubeObject): string {
@@ -99,7 +106,7 @@ export function traceIn(current: Entry[], before: Entry[], after: Entry[]): Trac
   return holdouts.some(({ entry }) => now.get(entryId(entry))?.time === entry.time) ? 'absent' : 'unclear';
 }
 
-/** Leaves out what the server decides: entries at a removed built-in version, and who owns restored values. */
+/** Leaves out what the server decides: entries at a removed built-in version, and who owns what the write patches. */
 function checkable(entries: Entry[], { type, ref, values }: Write): Entry[] {
   const served = type.versions.map((version) => apiVersionOf(type, version));
   const lasting = isBuiltIn(ref.apiVersion)
@@ -108,8 +115,8 @@ function checkable(entries: Entry[], { type, ref, values }: Write): Entry[] {
   if (!values) return lasting;
   // A DaemonSet's counter is pruned like any default, but comes back too late to keep its owner.
   const counter = fieldPath('metadata', 'annotations', TEMPLATE_GENERATION);
-  const restored = setOf([counter, ...values.changes.map(({ path }) => path)]);
+  const patched = setOf([counter, ...values.patched, ...values.changes.map(({ path }) => path)]);
   return lasting
     .filter((entry) => entry.manager !== values.manager)
-    .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => !overlaps(restored, path)) }));
+    .map((entry) => ({ ...entry, fields: filter(entry.fields, (path) => !overlaps(patched, path)) }));
 }

@@ -48,7 +48,7 @@ const SENDS = 4;
 const FIRST_PAUSE_MS = 200;
 
 /**
- * The only function that changes a cluster: dry run, journal, patch, check.
+ * The only function that changes a user's object: dry run, journal, patch, check.
  * A 200 proves nothing, since the server ignores or wipes entries silently, so both answers are checked.
  */
 export async function writeOwnership(cluster: Cluster, write: Write, record: Recorder): Promise<KubeObject> {

@@ -95,7 +95,7 @@ export const itemMatcher = memoized((element: Element): ((item: Json, index: num
         let hasKey = false;
         for (const [name, value] of keys) {
           const key = keyOf(item, name);
-          if (key !== undefined && !jsonEqual(key, value)) return false;
+          if (key !== undefined && !jsonEqual(key, value) && getField(item, name) !== value) return false;
           hasKey ||= key !== undefined;
         }
         return hasKey;
@@ -129,7 +129,8 @@ export function itemNamer(known: Iterable<Element>): ((item: Json, index: number
   };
 }
 
-/** A port's protocol is the one list key that built-in types default. */
+/** A port's protocol is the one list key that built-in types default. The server reads an empty one as left out. */
 function keyOf(item: Json, name: string): Json | undefined {
-  return getField(item, name) ?? (name === 'protocol' && isObject(item) ? 'TCP' : undefined);
+  const value = getField(item, name) ?? undefined;
+  return name === 'protocol' && isObject(item) && (value ?? '') === '' ? 'TCP' : value;
 }

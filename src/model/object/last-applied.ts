@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json/text.js';
+import { stringifyJson, tryParseJson } from '../json/text.js';
 import { isObject, type JsonObject } from '../json/value.js';
 import { LAST_APPLIED, type KubeObject } from './object.js';
 
@@ -8,4 +8,14 @@ export function lastAppliedManifest(object: KubeObject): JsonObject | undefined 
   if (!text) return undefined;
   const manifest = tryParseJson(text);
   return isObject(manifest) ? manifest : undefined;
+}
+
+/** The manifest as `kubectl apply` sends it: with a copy of itself in the last-applied annotation. */
+export function withLastApplied(manifest: KubeObject): KubeObject {
+  const { [LAST_APPLIED]: earlier, ...annotations } = manifest.metadata.annotations ?? {};
+  const copy = stringifyJson({ ...manifest, metadata: { ...manifest.metadata, annotations } });
+  return {
+    ...manifest,
+    metadata: { ...manifest.metadata, annotations: { ...annotations, [LAST_APPLIED]: `${copy}\n` } },
+  };
 }

@@ -1,10 +1,10 @@
-import { RISKS, type Risk } from '../../guards/index.js';
 import { groupBy } from '../../model/group.js';
+import { printable } from '../../model/text/printable.js';
 import type { ObjectReport, Report, Status } from '../model.js';
 import {
+  byTiming,
   changesOf,
   collect,
-  deletesNow,
   deletionsOf,
   forecastTotals,
   isKept,
@@ -13,15 +13,20 @@ import {
   isWritten,
   leftoversOf,
   manifestChangesOf,
+  NOW,
   takeoversOf,
+  timingOf,
 } from '../totals.js';
+import { diffTotals } from './differences.js';
 import {
   count,
   describeValues,
   keptLabel,
   number,
-  PRUNE_NOTICE,
+  riskSuffix,
   someOf,
+  tally,
+  UNATTENDED_PRUNE,
   WHY_DEFERRED,
   type Names,
 } from './words.js';
@@ -33,10 +38,16 @@ const STATUS_ORDER: readonly Status[] = [
   ...(['review', 'failed', 'skipped', 'clean'] as const),
 ];
 
-export function statusCounts({ summary }: Report): { status: Status; objects: number }[] {
+export function statusCounts(report: Report): { status: Status; objects: number }[] {
+  const summary = { ...report.summary, skipped: report.summary.skipped - generatedIn(report) };
   return STATUS_ORDER.map((status) => ({ status, objects: summary[status] ?? 0 })).filter(
     ({ objects }) => objects > 0,
   );
+}
+
+/** How many objects were skipped because a controller made them, or they came with the cluster. */
+export function generatedIn({ generated = {} }: Report): number {
+  return Object.values(generated).reduce((sum, objects) => sum + objects, 0);
 }
 
 /** `Read 12 objects: 3 fixable, 1 to review, 8 clean.` */
@@ -53,28 +64,38 @@ export function summarySentence(report: Report): string {
           failed: summary.failed,
           passing: verdicts.passes,
           new: verdicts.new,
-          skipped: summary.skipped,
+          skipped: summary.skipped - generatedIn(report),
         }),
       ])
     : tally(
         statusCounts(report).map(({ status, objects }) => [
-          status === 'review' ? 'to review' : status,
+          status === 'review' ? 'to review' : status === 'migrated' && report.invokedAs ? 'fixed' : status,
           objects,
         ]),
       );
-  return `Read ${count(summary.scanned, 'object')}${parts && `: ${parts}`}.`;
+  const all = [parts, tally([['made by the cluster', generatedIn(report)]])].filter(Boolean).join(', ');
+  return `Read ${count(summary.scanned, 'object')}${all && `: ${all}`}.`;
 }
 
 /** What the run comes to, a line for each thing. */
-export function totalLines(report: Report, names: Names): string[] {
+export function totalLines(report: Report, names: Names, isWide = false): string[] {
   const ofCommand = {
     scan: scanTotals,
     migrate: migrationTotals,
     undo: undoTotals,
     verify: () => [],
     check: () => [],
+    diff: diffTotals,
   };
-  return [...ofCommand[report.command](report, names), ...laterLines(report, names), ...coverage(report)];
+  return [
+    ...ofCommand[report.command](report, names, isWide),
+    ...laterLines(report, names),
+    ...coverage(report),
+    // `verify` lists no values unless asked to.
+    ...(report.hidesValues && report.command !== 'verify'
+      ? ['Some values are hidden; --no-hide-values shows them']
+      : []),
+  ];
 }
 
 function* scanTotals({ objects }: Report): Iterable<string> {
@@ -106,20 +127,28 @@ function* migrationTotals(report: Report, names: Names): Iterable<string> {
   const totals = forecastTotals(objects);
   const { written, changing, rolling, unchecked } = totals;
   if (written.length > 0) {
-    const isDone = deletesNow(report) && !preview;
-    const when = deletesNow(report) ? (preview ? ' now, by fieldmend itself' : '') : ' at the next reconcile';
-    const migrated = `${count(written.length, 'object')} ${preview ? 'to migrate' : 'migrated'}`;
+    const allGoNow = written.every(({ forecast }) => forecast?.now);
+    const isDone = allGoNow && !preview;
+    const [verb, done] = report.invokedAs ? ['fix', 'fixed'] : ['migrate', 'migrated'];
+    const migrated = `${count(written.length, 'object')} ${preview ? `to ${verb}` : done}`;
     const affected = new Set([...changing, ...written.filter((each) => manifestChangesOf(each).length > 0)])
       .size;
-    const unaffected = `${number(written.length - affected)} only in ownership${deletesNow(report) ? ' or bookkeeping' : ''}`;
-    yield `${migrated}: ${number(affected)} ${isDone ? 'changed' : 'will change'}, ${unaffected}`;
-    yield `${describeValues(totals)}${when}${riskSuffix(changing.flatMap(leftoversOf))}`;
-    yield `${count(rolling.length, 'workload')} ${isDone ? 'rolled' : 'will roll'}${rolling.length > 0 ? `: ${names.some(rolling, 3)}` : ''}`;
+    yield `${migrated}: ${tally([
+      [isDone ? 'changed' : 'will change', affected],
+      [`only in ownership${allGoNow ? ' or bookkeeping' : ''}`, written.length - affected],
+    ])}`;
+    for (const [timing, some] of byTiming(changing.length > 0 ? changing : written.slice(0, 1))) {
+      const when = timing !== NOW ? ` ${timing}` : preview ? ' now, by fieldmend itself' : '';
+      yield `${describeValues(forecastTotals(some))}${when}${riskSuffix(some.flatMap(leftoversOf))}`;
+    }
+    const hasRolled =
+      !preview && (rolling.length > 0 ? rolling : written).every(({ forecast }) => forecast?.now);
+    yield `${count(rolling.length, 'workload')} ${hasRolled ? 'rolled' : 'will roll'}${rolling.length > 0 ? `: ${names.some(rolling, 3)}` : ''}`;
   }
   const takeovers = objects.filter(isOpen).flatMap(takeoversOf).length;
-  if (takeovers > 0) yield `${count(takeovers, 'more value')} deleted by the controller's own takeover`;
+  if (takeovers > 0) yield `${count(takeovers, 'more value')} deleted by the deployer's own takeover`;
   const brought = written.flatMap(manifestChangesOf).length;
-  if (brought > 0) yield `${count(brought, 'more change')} brought by the new manifest itself`;
+  if (brought > 0) yield `${count(brought, 'more change')} brought by the deploy itself`;
   const kept = groupBy(
     written.flatMap(({ fields }) => fields.filter(isKept)),
     keptLabel,
@@ -128,10 +157,17 @@ function* migrationTotals(report: Report, names: Names): Iterable<string> {
     const causes = [...kept].map(([label, fields]): [string, number] => [label, fields.length]);
     yield `${count([...kept.values()].flat().length, 'field')} kept: ${tally(causes)}`;
   }
+  const unwatched = written.filter(({ notWatched }) => notWatched);
+  if (unwatched.length > 0) {
+    yield `${count(unwatched.length, 'object')} not watched, for lack of a Ready condition: ${names.some(unwatched)}`;
+  }
   if (unchecked.length > 0) {
     yield `${count(unchecked.length, 'forecast')} local, not checked by the server: ${names.some(unchecked)}`;
   }
-  if (preview || !deletesNow(report)) yield* assumption(written, 'forecast');
+  yield* assumption(
+    written.filter(({ forecast }) => preview || !forecast?.now),
+    'forecast',
+  );
 }
 
 function* undoTotals({ objects, preview }: Report): Iterable<string> {
@@ -147,52 +183,64 @@ function assumption(written: ObjectReport[], noun: string): string[] {
   const guesses = written.filter(({ basis }) => basis === 'ownership').length;
   const verb = guesses === 1 ? 'assumes' : 'assume';
   return guesses > 0
-    ? [`${count(guesses, noun)} ${verb} that Git has not moved on since the last apply; --source checks that`]
+    ? [
+        `${count(guesses, noun)} ${verb} that the manifests have not changed since the last apply; --source checks that`,
+      ]
     : [];
 }
 
 /** What a cap has left is only counted. What needs someone's attention is named. */
 export function laterLines({ objects }: Report, names: Names): string[] {
   return collect(objects, ({ deferred }) => (deferred ? [deferred] : [])).map(({ item, objects }) => {
-    const which = item === 'needs-source' || item === 'unhealthy' ? `: ${names.some(objects)}` : '';
+    const which = ['needs-source', 'needs-deploy', 'unhealthy'].includes(item)
+      ? `: ${names.some(objects)}`
+      : '';
     return `${count(objects.length, 'object')} left for later (${WHY_DEFERRED[item]})${which}`;
   });
 }
 
 /** `9 of 18 objects not checked: client-side` */
-function coverage({ command, summary, skipped }: Report): string[] {
-  const reasons = Object.entries(skipped).sort(([, a], [, b]) => b - a);
-  if (summary.skipped === 0 || command === 'undo') return [];
-  const why = reasons.length === 1 ? Object.keys(skipped).join() : tally(reasons);
-  return [`${number(summary.skipped)} of ${count(summary.scanned, 'object')} not checked: ${why}`];
+function coverage(report: Report): string[] {
+  const { command, summary, skipped, generated } = report;
+  const reasons = Object.entries(skipped)
+    .map(([reason, objects]): [string, number] => [reason, objects - (generated?.[reason] ?? 0)])
+    .filter(([, objects]) => objects > 0)
+    .sort(([, a], [, b]) => b - a);
+  if (reasons.length === 0 || command === 'undo') return [];
+  const why = reasons.length === 1 ? reasons.map(([reason]) => reason).join() : tally(reasons);
+  const made = generatedIn(report);
+  return [
+    `${number(summary.skipped - made)} of ${count(summary.scanned - made, 'object')} not checked: ${why}`,
+  ];
 }
 
-/** That the deletions come later, and unannounced. */
-export function noticeOf(report: Report): string | undefined {
-  const { command, objects } = report;
-  if (command !== 'migrate' || forecastTotals(objects).changing.length === 0) return undefined;
-  if (!deletesNow(report)) return PRUNE_NOTICE;
-  return report.preview
-    ? 'With --now the values go as soon as you confirm, not at the next reconcile.'
-    : undefined;
+/** When the deletions come, where that could be a surprise. */
+export function noticeOf({ command, objects, preview }: Report): string | undefined {
+  if (command !== 'migrate') return undefined;
+  const { changing } = forecastTotals(objects);
+  const goNow = changing.filter(({ forecast }) => forecast?.now);
+  const unattended = changing.filter(({ forecast }) => !forecast?.now && !forecast?.awaitsDeploy);
+  const isMixed = goNow.length > 0 && goNow.length < changing.length;
+  const sentences = [
+    preview &&
+      goNow.length > 0 &&
+      `This run deletes ${isMixed ? 'some of ' : ''}the values itself, without waiting for a deploy.`,
+    unattended.length > 0 &&
+      (isMixed ? UNATTENDED_PRUNE : `This changes only ownership. ${UNATTENDED_PRUNE}`),
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
 }
 
-/** `2 security, 5 config` */
-export function riskTally(items: readonly { risk?: Risk }[]): string {
-  return tally(RISKS.map((risk) => [risk, items.filter((item) => item.risk === risk).length]));
-}
-
-const riskSuffix = (items: readonly { risk?: Risk }[]) => riskTally(items).replace(/.+/, ' ($&)');
-
-export function tally(counts: [string, number][]): string {
-  return counts.flatMap(([label, value]) => (value > 0 ? [`${number(value)} ${label}`] : [])).join(', ');
-}
-
-/** What saying yes brings about, in one line. */
-export function stakesOf(report: Report): string | undefined {
-  const totals = forecastTotals(report.objects);
-  if (report.command !== 'migrate' || totals.changing.length === 0) return undefined;
-  const when = deletesNow(report) ? 'Now' : 'At the next reconcile';
-  const risks = riskSuffix(totals.changing.flatMap(leftoversOf));
-  return `${when}: ${describeValues(totals)}${risks}; ${count(totals.rolling.length, 'workload')} will roll.`;
+/** What saying yes brings about, in a line for each timing. */
+export function stakesOf({ command, objects }: Report): string | undefined {
+  if (command !== 'migrate') return undefined;
+  const lines = byTiming(forecastTotals(objects).changing).map(([timing]) => {
+    const totals = forecastTotals(objects.filter((object) => timingOf(object) === timing));
+    const when = timing.replace(/^./, (letter) => letter.toUpperCase());
+    const risks = riskSuffix(totals.changing.flatMap(leftoversOf));
+    return printable(
+      `${when}: ${describeValues(totals)}${risks}; ${count(totals.rolling.length, 'workload')} will roll.`,
+    );
+  });
+  return lines.join('\n') || undefined;
 }

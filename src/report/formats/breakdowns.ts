@@ -5,7 +5,8 @@ import type { Names } from './words.js';
 export type Subtotal = FieldCounts & { name: string; objects: number };
 
 /** Totals of the listed objects by namespace, kind and stale manager, and by context if there are several. */
-export function breakdowns(objects: readonly ObjectReport[], names: Names) {
+export function breakdowns(listed: readonly ObjectReport[], names: Names) {
+  const objects = listed.filter(({ status, differences }) => !differences || status === 'different');
   const by = (title: string, namesOf: (object: ObjectReport) => string[], isManager = false) => {
     const rows = collect(objects, namesOf).map(({ item: name, objects }): Subtotal => {
       const fields = objects.flatMap(({ fields }) =>

@@ -3,12 +3,9 @@ import { stringifyJson } from '../../model/json/text.js';
 import { isEmptyCollection, isObject, type Json } from '../../model/json/value.js';
 import { printable } from '../../model/text/printable.js';
 import type { ChangeReport } from '../model.js';
+import { differingParts, hasLines, inline, type DiffLine, type Hunk } from './long-values.js';
 
-export interface DiffLine {
-  sign: '-' | '+' | ' ';
-  /** Printable, and indented. */
-  text: string;
-}
+export type { DiffLine };
 
 // json-diff compares every pair of list items, at every level. Past these, both sides are shown whole.
 const MAX_COMPARED_NODES = 600;
@@ -17,8 +14,16 @@ const MAX_COMPARED_DEPTH = 8;
 /** A value that comes or goes whole takes one line if it is this short. */
 const LONGEST_INLINE = 80;
 
-/** A change as lines, the first of which starts with its path. */
-export function diffLines({ path, from, to }: ChangeReport): DiffLine[] {
+/** A change as printable lines, the first of which starts with its path. */
+export function diffLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to'>): DiffLine[] {
+  const hunks = differingParts(from, to) ?? wholeText(from, to);
+  if (hunks) {
+    return hunks.flatMap(({ at, lines, isFile }) => [
+      { sign: to === undefined ? '-' : from === undefined ? '+' : ' ', text: printable(`${path}${at}:`) },
+      // The bar keeps a line of a file from passing for one of the report.
+      ...lines.map(({ sign, text }) => ({ sign, text: `  ${isFile ? '| ' : ''}${printable(text)}` })),
+    ]);
+  }
   const whole = from === undefined || to === undefined ? inline(from ?? to ?? null) : undefined;
   if (whole !== undefined && whole.length <= LONGEST_INLINE) {
     return [{ sign: to === undefined ? '-' : '+', text: printable(`${path}: ${whole}`) }];
@@ -33,12 +38,12 @@ export function diffLines({ path, from, to }: ChangeReport): DiffLine[] {
   return lines.map(({ sign, text }) => ({ sign, text: mask.reveal(text) }));
 }
 
-function inline(value: Json): string {
-  if (Array.isArray(value)) return `[${value.map(inline).join(', ')}]`;
-  if (!isObject(value)) return stringifyJson(value);
-  return `{${Object.entries(value)
-    .map(([name, part]) => `${name}: ${inline(part)}`)
-    .join(', ')}}`;
+/** The lines of a file that comes or goes whole. */
+function wholeText(from: Json | undefined, to: Json | undefined): Hunk[] | undefined {
+  const [sign, text] = to === undefined ? (['-', from] as const) : (['+', to] as const);
+  if (!hasLines(text) || (from !== undefined && to !== undefined)) return undefined;
+  const lines = text.trimEnd().split('\n');
+  return [{ at: '', isFile: true, lines: lines.map((line) => ({ sign, text: line })) }];
 }
 
 function compare(before: unknown, after: unknown): DiffLine[] {

@@ -1,151 +1,106 @@
 import { formatPath } from '../../model/fieldset/path.js';
+import { stringifyJson } from '../../model/json/text.js';
 import { isObject, type Json } from '../../model/json/value.js';
-import { LAST_APPLIED } from '../../model/object/object.js';
-import { OMITTED, REDACTED, withoutLastApplied } from '../../model/object/redact.js';
+import { OMITTED } from '../../model/object/redact.js';
 import type { Explanation } from '../explanation.js';
-import type { ChangeReport, ObjectReport, Report } from '../model.js';
+import type { ObjectReport, Report } from '../model.js';
 import type { Outline } from '../outline.js';
+import { HIDDEN, hideInText, hideValue, type Hiding } from './hidden-value.js';
 
-/** `credentials`: the values whose name or form suggests one. */
-export type Hiding = 'none' | 'credentials' | 'all';
+/** Beside a `path`, anywhere in an object's report, these keys hold a value of the object. */
+const VALUE_KEYS = new Set(['value', 'from', 'to', 'live', 'wanted']);
 
-const HIDDEN = '(hidden)';
-
-const WORDS = String.raw`pass(?:word|wd|phrase)?(?![a-z])|pwd|secret|token|credential|(?:api|access|private|signing|encryption|license|account|master|auth)[-_. ]?key|[-_]key(?![a-z])|authorization|bearer|dsn|salt|connection[-_]?string|webhook[-_]?url`;
-const SECRET_NAME = new RegExp(WORDS, 'i');
-/** These only say where a credential is. */
-const REFERENCE = /(?:Ref|[sS]ecretName|[pP]ullSecrets)$/;
-
-const SECRET_FORMS = [
-  /:\/\/[^\s/@]{1,300}@/,
-  /\w:[^\s@/]{1,100}@(?:tcp|unix)\(/,
-  /-----BEGIN [A-Z ]*PRIVATE KEY/,
-  /\beyJ[\w-]{8,}\.[\w-]{8,}\./,
-  /\b(?:AKIA|ASIA|AIza|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|[sr]k_live_|sk-)[\w-]{12}/,
-  /hooks\.slack\.com\/|\bBearer \S|\$(?:2[aby]|apr1|[56])\$/,
-  // A setting in a file, a flag or a query.
-  new RegExp(String.raw`(?:${WORDS})[\w-]{0,40}["']?\s{0,8}[=:>]\s{0,8}\S|--[\w-]{0,40}(?:${WORDS}) \S`, 'i'),
-  // A bare key: long, in one piece, and both letters and digits.
-  /^(?=.*\d)(?=.*[a-zA-Z])[a-zA-Z\d+/_]{24,}={0,2}$/,
-];
-
-/** The server quotes the value that it refuses. */
-const QUOTED_VALUE = /(?<=(?:Invalid|Unsupported|Duplicate) value: |Not found: ).*/s;
-
-/** The report as a reader may see it. The last-applied annotation is never shown. */
+/** The report as a reader may see it. */
 export function withHiddenValues(report: Report, hiding: Hiding): Report {
+  let isAnyHidden = false;
+  const note = (shown: Json) => (isAnyHidden ||= stringifyJson(shown).includes(HIDDEN));
+  const objects = report.objects.map((object) => withoutValues(object, hiding, note));
+  const isDefault = hiding === 'credentials' || hiding === 'free-form';
   return {
     ...report,
-    objects: report.objects.map((object) => withoutValues(object, hiding)),
-    failing: report.failing.map((app) => ({
-      ...app,
-      message: hiding === 'all' ? HIDDEN : hideInText(app.message, hiding),
-    })),
+    objects,
+    hidesValues: isDefault && isAnyHidden,
+    failing: report.failing.map((app) => ({ ...app, message: hideMessage(app.message, hiding) })),
   };
 }
 
-export function withoutValues(object: ObjectReport, hiding: Hiding): ObjectReport {
-  const { forecast, apply, fields, scaledByHand, reason, hint } = object;
-  const hasValues = fields.some(({ value }) => value !== undefined);
-  if (!forecast && !apply && !hasValues && !scaledByHand && hiding === 'none') return object;
+/** `note` is called with each value as it will be shown. */
+export function withoutValues(
+  report: ObjectReport,
+  hiding: Hiding,
+  note?: (shown: Json) => void,
+): ObjectReport {
+  const object = mapValues(report, (path, value) => {
+    const shown = hideValue(report.apiVersion, path, value, hiding);
+    note?.(shown);
+    return shown;
+  });
+  if (hiding === 'none') return object;
 
-  const hide = <Item extends { path: string }>(item: Item, ...keys: (keyof Item)[]): Item => {
-    const present = keys.filter((key) => item[key] !== undefined);
-    const values = present.map((key) => [key, hideAt(item.path, item[key] as Json, hiding)] as const);
-    return present.length > 0 ? { ...item, ...Object.fromEntries(values) } : item;
-  };
-  const changes = (list: ChangeReport[]) => list.map((change) => hide(change, 'from', 'to'));
-  const message = apply?.message && (hiding === 'all' ? HIDDEN : hideInText(apply.message, hiding));
+  const { apply, scaledByHand, reason, hint, warnings } = object;
+  const message = apply?.message && hideMessage(apply.message, hiding);
   const sentence = (text: string) =>
     hideInText(apply?.message && message ? text.split(apply.message).join(message) : text, hiding);
   return {
     ...object,
     ...(reason !== undefined && { reason: sentence(reason) }),
     ...(hint !== undefined && { hint: sentence(hint) }),
-    ...(object.warnings && { warnings: object.warnings.map(sentence) }),
-    ...(hasValues && { fields: fields.map((field) => hide(field, 'value')) }),
+    ...(warnings && { warnings: warnings.map(sentence) }),
+    ...(apply && { apply: { ...apply, message } }),
     ...(scaledByHand?.replicas !== undefined &&
       hiding === 'all' && { scaledByHand: { ...scaledByHand, replicas: HIDDEN } }),
-    ...(forecast && {
-      forecast: {
-        ...forecast,
-        changes: changes(forecast.changes),
-        byController: forecast.byController && changes(forecast.byController),
-        later: forecast.later && changes(forecast.later),
-      },
-    }),
-    ...(apply && {
-      apply: {
-        ...apply,
-        message,
-        blockers: apply.blockers.map((each) => hide(each, 'live', 'wanted')),
-        held: apply.held?.map((each) => hide(each, 'live', 'wanted')),
-      },
-    }),
   };
 }
 
-function hideAt(path: string, value: Json, hiding: Hiding): Json {
-  if (path.endsWith(`.${LAST_APPLIED}`)) return OMITTED;
-  if (value === REDACTED) return value;
-  if (hiding === 'all') return HIDDEN;
-  const shown = withoutLastApplied(value);
-  // The name of a container says nothing of its image, but that of a variable does of its value.
-  const names = path.replace(/\[name="[^"]*"\](?!\.value$)/g, '');
-  return hiding === 'none' ? shown : hideCredentials(shown, isSecretName(names));
-}
+const hideMessage = (message: string, hiding: Hiding) =>
+  hiding === 'all' ? HIDDEN : hideInText(message, hiding);
 
-const isSecretName = (name: string) =>
-  SECRET_NAME.test(name.replace(/([a-z])([A-Z])/g, '$1_$2').toLowerCase()) && !REFERENCE.test(name);
-
-function hideCredentials(value: Json, isNamed: boolean): Json {
-  if (typeof value === 'string')
-    return value !== OMITTED && (isNamed || hasSecretForm(value)) ? HIDDEN : value;
-  if (Array.isArray(value)) {
-    const followsFlag = (previous?: Json) =>
-      typeof previous === 'string' && /^-[\w-]+$/.test(previous) && isSecretName(previous);
-    return value.map((item, index) => hideCredentials(item, isNamed || followsFlag(value[index - 1])));
+/**
+ * Replaces each value in a part of a report. It finds them by their keys, so that a new part is covered as soon as it
+ * exists. What has no value to replace is shared, not copied.
+ */
+export function mapValues<Part>(part: Part, replace: (path: string, value: Json) => Json): Part {
+  if (Array.isArray(part)) {
+    const items = part.map((item: unknown) => mapValues(item, replace));
+    return items.every((item, index) => item === part[index]) ? part : (items as Part);
   }
-  if (!isObject(value)) return isNamed && typeof value !== 'boolean' && value !== null ? HIDDEN : value;
-  const label = typeof value.name === 'string' && isSecretName(value.name);
-  return Object.fromEntries(
-    Object.entries(value).map(([name, part]) => [
-      name,
-      hideCredentials(part, isNamed || isSecretName(name) || (label && name === 'value')),
-    ]),
-  );
+  if (!isObject(part)) return part;
+  const { path } = part;
+  let mapped = part;
+  for (const key in part) {
+    const old = part[key];
+    if (old === undefined) continue;
+    const next =
+      typeof path === 'string' && VALUE_KEYS.has(key) ? replace(path, old) : mapValues(old, replace);
+    if (next !== old) mapped = { ...mapped, [key]: next };
+  }
+  return mapped;
 }
 
-const hasSecretForm = (text: string) => SECRET_FORMS.some((form) => form.test(text));
+/** The explanation as a reader may see it. What names the object stays. */
+export function hideExplained(explanation: Explanation, hiding: Hiding): Explanation {
+  if (hiding === 'none') return explanation;
+  const { answer, report } = explanation;
 
-/** A sentence from the server or a controller, which may quote a value. */
-function hideInText(text: string, hiding: Hiding): string {
-  if (hiding === 'none') return text;
-  if (hiding === 'all' || isSecretName(text))
-    return text.replace(QUOTED_VALUE, HIDDEN).replace(/\S+/g, hideWord);
-  return text.replace(/\S+/g, hideWord);
-}
-
-/** Paths and object names are long and odd too, so only the unmistakable forms count here. */
-const hideWord = (word: string) =>
-  SECRET_FORMS.slice(0, -1).some((form) => form.test(word)) ? HIDDEN : word;
-
-/** For `--hide-values`. What names the object stays. */
-export function hideExplained(explanation: Explanation): Explanation {
   const hide = (node: Outline): Outline => {
-    const isName = /^\.(apiVersion|kind|metadata\.name(space)?)$/.test(formatPath(node.path));
-    const isShown =
-      isName || node.value === undefined || typeof node.value === 'object' || node.value === OMITTED;
-    return { ...node, value: isShown ? node.value : HIDDEN, children: node.children.map(hide) };
+    const children = node.children.map(hide);
+    const path = formatPath(node.path);
+    const isName = /^\.(apiVersion|kind|metadata\.name(space)?)$/.test(path);
+    if (isName || node.value === undefined || typeof node.value === 'object' || node.value === OMITTED)
+      return { ...node, children };
+    const labelled = node.label === undefined ? path : `${path}.${node.label}`;
+    return { ...node, children, value: hideValue(report.apiVersion, labelled, node.value, hiding) };
   };
-  const { answer } = explanation;
   const refusal = answer?.deletion?.outcome === 'refused' && {
-    answer: { ...answer, deletion: { ...answer.deletion, message: HIDDEN } },
+    answer: {
+      ...answer,
+      deletion: { ...answer.deletion, message: hideMessage(answer.deletion.message, hiding) },
+    },
   };
   return {
     ...explanation,
     ...refusal,
-    report: withoutValues(explanation.report, 'all'),
+    report: withoutValues(report, hiding),
     outline: hide(explanation.outline),
   };
 }

@@ -10,17 +10,19 @@ export function renderHistory(
   const document = { schemaVersion: 1, context, runs, warnings };
   if (format === 'json') return `${printableLines(stringifyJson(document, 2))}\n`;
   if (format === 'yaml') return yamlText(document);
-  if (runs.length === 0) return `This machine has no journal for context ${printable(context)}.\n`;
+  if (runs.length === 0) return `No run is recorded for context ${printable(context)}.\n`;
 
   const rows = [
-    ['CREATED', 'COMMAND', 'OBJECTS', 'STATE', 'JOURNAL'],
+    ['ID', 'CREATED', 'USER', 'COMMAND', 'SCOPE', 'OBJECTS', 'STATE'],
     ...runs.map((run) =>
       [
+        run.id,
         run.created.replace(/\.\d+/, ''),
-        run.command + (run.now ? ' --now' : ''),
+        run.user ?? '-',
+        run.invokedAs ?? run.command + (run.now ? ' --now' : ''),
+        run.scope ?? '-',
         String(run.objects),
         stateOf(run),
-        run.journal,
       ].map(printable),
     ),
   ];
@@ -36,13 +38,15 @@ export function renderHistory(
     .join('');
 }
 
-function stateOf({ undone, undoneObjects, rolledBack, openChecks }: RunReport): string {
+function stateOf({ running, storedIn, undone, undoneObjects, rolledBack, openChecks }: RunReport): string {
   if (undone) return 'undone';
   return (
     [
+      running && 'running',
       undoneObjects > 0 && `${undoneObjects} undone`,
       rolledBack > 0 && `${rolledBack} failed and put back`,
       openChecks > 0 && `${openChecks} not yet checked for health`,
+      storedIn === undefined && 'only on this machine',
     ]
       .filter(Boolean)
       .join(', ') || '-'

@@ -1,9 +1,10 @@
 import type { ObjectReport, Report } from '../model.js';
 import { forecastTotals } from '../totals.js';
 import { ownChangeTopics } from './topics/changes.js';
+import { differenceTopic } from './topics/differences.js';
 import { hasFindings, type Finding, type Topic } from './topics/topic.js';
 import { topicsOf } from './topics/topics.js';
-import { UNCHECKED, type Names } from './words.js';
+import { describeRunName, UNCHECKED, type Names } from './words.js';
 
 // The topics as the tables that Markdown and HTML have above their objects. Not escaped.
 
@@ -22,18 +23,20 @@ export function titleOf({ command, preview }: Report): string {
   if (command === 'scan') return 'Ownership audit';
   if (command === 'verify') return 'Verification';
   if (command === 'check') return 'Apply check';
+  if (command === 'diff') return 'Drift report';
   return `${command === 'undo' ? 'Undo' : 'Migration'}${preview ? ' preview' : ''}`;
 }
 
 /** The sections that have something to say, the gravest first. */
 export function overview(report: Report, names: Names): Section[] {
   const { first, then, last } = topicsOf(report, names);
-  const { command, objects, journals, next } = report;
+  const { command, objects, journals, runs = [], next } = report;
   const writes = command === 'migrate' || command === 'undo';
   const { rolling, unchecked } = forecastTotals(objects);
   const each = (listed: ObjectReport[]) => listed.map((object) => ({ text: names.object(object) }));
   const topics: Topic[] = [
     ...first,
+    differenceTopic(objects, names),
     ...(writes ? ownChangeTopics(report, names) : []),
     { title: 'Pods that restart', findings: each(rolling), labels: { text: 'Object' } },
     {
@@ -44,6 +47,12 @@ export function overview(report: Report, names: Names): Section[] {
     },
     ...then,
     ...last,
+    {
+      title: 'Runs',
+      findings: runs.map((run) => ({ text: describeRunName(run) })),
+      labels: { text: 'Run' },
+      weight: 'minor',
+    },
     { title: 'Journals', findings: journals.map((value) => ({ value })), weight: 'minor' },
     {
       title: 'Next',

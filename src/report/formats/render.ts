@@ -1,11 +1,14 @@
+import type { TypedValue } from '../../deployers/index.js';
 import type { Terminal } from '../../model/text/printable.js';
 import type { ObjectReport, Report } from '../model.js';
 import type { Format } from './formats.js';
-import { withHiddenValues, withoutValues, type Hiding } from './hidden.js';
+import { hidingOf } from './hidden-value.js';
+import { withHiddenValues, withoutValues } from './hidden.js';
 import { objectDetail } from './table/forecast.js';
 import { outcome } from './table/outcome.js';
 import { Page } from './table/page.js';
 import { renderTable } from './table/table.js';
+import { typedValueHider } from './typed-values.js';
 
 type Renderer = (report: Report) => Iterable<string>;
 
@@ -22,21 +25,39 @@ const RENDERERS: Record<Exclude<Format, 'table' | 'wide'>, () => Promise<Rendere
 
 /** How a report is to be shown, besides its format. */
 export interface View {
-  /** Unset, only the formats that get shared hide anything: what looks like a credential. */
+  /** Unset, each format hides what suits its readers. */
   hideValues?: boolean;
+  /** Those of a deploy command. */
+  typedValues?: TypedValue[];
   /** Give every object a row in the table. */
   all?: boolean;
   /** It is the plan that comes before a question and an outcome. */
   isAsking?: boolean;
 }
 
-function hidingOf({ hideValues }: View, format?: Format): Hiding {
-  if (hideValues) return 'all';
-  return hideValues === undefined && (format === 'markdown' || format === 'html') ? 'credentials' : 'none';
+/** The report as a reader of this format may see it. */
+function asShown(report: Report, format: Format, view: View): Report {
+  const objects = withoutTypedValues(report.objects, format, view);
+  return withHiddenValues({ ...report, objects }, hidingOf(view.hideValues, format));
+}
+
+/** The object as a table may show it. */
+export function objectAsShown(object: ObjectReport, view: View): ObjectReport {
+  const [shown = object] = withoutTypedValues([object], 'table', view);
+  return withoutValues(shown, hidingOf(view.hideValues, 'table'));
+}
+
+function withoutTypedValues(
+  objects: ObjectReport[],
+  format: Format,
+  { hideValues, typedValues = [] }: View,
+): ObjectReport[] {
+  if (hideValues === false || typedValues.length === 0) return objects;
+  return objects.map(typedValueHider(typedValues, hidingOf(hideValues, format)));
 }
 
 export async function renderReport(whole: Report, format: Format, terminal: Terminal, view: View = {}) {
-  const report = withHiddenValues(whole, hidingOf(view, format));
+  const report = asShown(whole, format, view);
   if (format !== 'table' && format !== 'wide') return (await RENDERERS[format]())(report);
   const wide = format === 'wide';
   return renderTable(new Page(report, terminal, wide, wide || view.all), report, view.isAsking);
@@ -49,12 +70,12 @@ export function renderOutcome(
   preview?: Report,
   view: View = {},
 ): Iterable<string> {
-  const hide = (each: Report) => withHiddenValues(each, hidingOf(view));
+  const hide = (each: Report) => asShown(each, 'table', view);
   return outcome(new Page(report, terminal), hide(report), preview && hide(preview));
 }
 
 /** One object's forecast and kept fields, to decide on. */
 export function renderObject(object: ObjectReport, terminal: Terminal, view: View = {}): string {
   const page = new Page({ objects: [object], contexts: [] }, terminal);
-  return [...objectDetail(page, withoutValues(object, hidingOf(view)))].join('');
+  return [...objectDetail(page, objectAsShown(object, view))].join('');
 }

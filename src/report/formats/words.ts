@@ -1,11 +1,11 @@
-import { guardNamed } from '../../guards/index.js';
+import { SCALER } from '../../compare/index.js';
+import { guardNamed, RISKS, type Risk } from '../../guards/index.js';
 import { stringifyJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
 import { groupOf, qualifiedKind } from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
-import { SCALER } from '../../policy/index.js';
-import type { ErrorReport, FieldReport, ObjectReport, Report } from '../model.js';
+import type { ErrorReport, FieldReport, ObjectReport, Report, RunName } from '../model.js';
 import { isPruned, type ForecastTotals } from '../totals.js';
 
 // The wording that the formats share. Nothing here is escaped: each format does that for itself.
@@ -27,6 +27,17 @@ export function someOf<Item>(
 ): string {
   const more = items.length > limit ? ` and ${number(items.length - limit)} more` : '';
   return items.slice(0, limit).map(nameOf).join(', ') + more;
+}
+
+/** `2 security, 5 config` */
+export function riskTally(items: readonly { risk?: Risk }[]): string {
+  return tally(RISKS.map((risk) => [risk, items.filter((item) => item.risk === risk).length]));
+}
+
+export const riskSuffix = (items: readonly { risk?: Risk }[]) => riskTally(items).replace(/.+/, ' ($&)');
+
+export function tally(counts: [string, number][]): string {
+  return counts.flatMap(([label, value]) => (value > 0 ? [`${number(value)} ${label}`] : [])).join(', ');
 }
 
 export type Names = ReturnType<typeof namesIn>;
@@ -58,10 +69,12 @@ export function describeError({ context, resource, message }: ErrorReport, names
 }
 
 export const NO_FORECAST =
-  'A scan reads no values. "fieldmend migrate --dry-run" asks the server, and shows them.';
+  'A scan reads no values. "fieldmend fix --dry-run" asks the server, and shows them.';
 
-export const PRUNE_NOTICE =
-  'A migration changes only ownership. The controller prunes at its next reconcile, with no commit to review.';
+export const UNATTENDED_PRUNE =
+  'The deployer prunes by itself, often within minutes and with no commit to review.';
+
+export const PIPE_AGAIN = 'Pipe the same manifests into it, and add --dry-run or --yes.';
 
 export const UNCHECKED =
   'local forecast: the server could not check it, so defaults may come back and the apply may be refused';
@@ -83,7 +96,7 @@ export const dayOf = (time: string): string => time.replace(/T.*/, '');
 
 export function managerName(manager: string, subresource?: string): string {
   if (manager === SCALER && subresource === 'scale') return 'kubectl scale';
-  return `${manager || 'an unnamed manager'}${subresource ? ` (through the ${subresource} subresource)` : ''}`;
+  return `${manager || 'an unnamed manager'}${subresource ? ` through the ${subresource} subresource` : ''}`;
 }
 
 type Keeping = Pick<FieldReport, 'rule' | 'held' | 'reason' | 'manager'>;
@@ -112,9 +125,11 @@ export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string>
   'max-rollouts': 'beyond --max-rollouts',
   interrupted: 'the run was interrupted',
   declined: 'you declined',
-  'needs-source': 'ownership cannot tell what Git declares; give --source',
+  'needs-deploy': 'deleting now would undo half of a change; deploy first',
+  'needs-source': 'ownership cannot tell what is declared; give --source',
   unhealthy: 'unhealthy before any change',
   halted: 'the run halted after a failure',
+  'other-run': 'another run is at work there',
 };
 
 /** What becomes of a field. With a forecast, its diff has the last word on a pruned one. */
@@ -127,11 +142,12 @@ export function fateOf(field: FieldReport): string {
 }
 
 /** Why a field is left alone, and the flag that would take it. */
-export function whyLeft({ class: kind, manager, suspected, takeWith }: FieldReport): string {
+export function whyLeft({ class: kind, by, manager, suspected, takeWith }: FieldReport): string {
   const flag = takeWith ?? { edit: '--take-edits', orphan: '--orphans' }[kind as string];
   const owner = manager ?? 'an unnamed manager';
   let why = `${takeWith === '--unblock' ? 'owned only' : 'also owned'} by ${owner}`;
-  if (kind === 'edit') why = `edited by hand with ${owner}`;
+  if (kind === 'foreign') why = `written by ${owner}`;
+  if (kind === 'edit') why = `${by === 'restore' ? 'brought back by' : 'edited by hand with'} ${owner}`;
   if (kind === 'orphan') why = suspected ? 'owned by nobody, if still there' : 'owned by nobody';
   return flag ? `${why}; take with ${flag}` : why;
 }
@@ -143,9 +159,17 @@ export function describeRelabel(relabel: NonNullable<ObjectReport['relabels']>[n
 }
 
 /** `kubectl-client-side-apply, helm -> kustomize-controller`. With `--now` there may be no handover. */
-export function describeHandover({ staleManagers, target, forecast }: ObjectReport): string {
-  const from = staleManagers.join(', ');
+export function describeHandover({ staleManagers, target, forecast, differences }: ObjectReport): string {
+  if (differences) return target === undefined ? '' : `deployer: ${target}`;
+  // Before a switch to server-side apply, the deployer's own client-side entry counts as stale.
+  const from = staleManagers.filter((manager) => manager !== target).join(', ');
   if (forecast?.now) return `deployer: ${target ?? ''}${from && `; stale: ${from}`}`;
   if (target === undefined) return from;
-  return from ? `${from} -> ${target}` : `to ${target}`;
+  return from ? `${from} -> ${target}` : `deployer: ${target}`;
+}
+
+/** `Run 3f9a1c2e: migrate -n shop, by alice at 2026-03-02T09:14:00Z` */
+export function describeRunName({ id, command, invokedAs, scope, user, created }: RunName): string {
+  const what = [invokedAs ?? command, scope].filter(Boolean).join(' ');
+  return `Run ${id}: ${what},${user === undefined ? '' : ` by ${user}`} at ${created.replace(/\.\d+/, '')}`;
 }

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { JournalError, type Journal } from '../../records/index.js';
-import type { ObjectReport, ReportBuilder } from '../../report/index.js';
+import type { ObjectReport, ReportBuilder, RunName } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 
@@ -9,19 +9,25 @@ import type { Ui } from '../ui.js';
 export interface Writing {
   session: Session;
   journal: Journal;
+  /** The journals of earlier runs whose health checks this one finishes. */
+  reopened: Journal[];
   builder: ReportBuilder;
   ui: Ui;
 }
 
-/** Lets `work` write, with interrupts held off, and closes and reports the journal whatever happens. */
-export async function whileWriting(writing: Writing, work: () => Promise<void>): Promise<void> {
+/** Lets `work` write, with interrupts held off, and closes and reports the journals whatever happens. */
+export async function whileWriting(
+  run: Omit<Writing, 'reopened'>,
+  work: (writing: Writing) => Promise<void>,
+): Promise<void> {
+  const writing: Writing = { ...run, reopened: [] };
   writing.ui.beginWrites();
   try {
-    await work();
+    await work(writing);
   } finally {
-    await writing.journal.close();
+    await Promise.all([writing.journal, ...writing.reopened].map((journal) => journal.close()));
   }
-  reportJournal(writing);
+  reportJournals(writing);
 }
 
 export function mustStop({ ui, journal }: Writing): boolean {
@@ -61,14 +67,23 @@ export async function unlessStopped(
   }
 }
 
-function reportJournal({ session, journal, builder }: Writing): void {
-  if (journal.failure && !journal.used) {
-    throw new UsageError(`${journal.failure.message}.`, journal.advice);
+function reportJournals({ session, journal, reopened, builder }: Writing): void {
+  const { context } = session.cluster;
+  const journals = [journal, ...reopened];
+  if (journal.failure && !journals.some(({ used }) => used))
+    throw new UsageError(`${journal.failure.message}.`, `Nothing was written. ${journal.failure.advice}`);
+
+  if (journal.used) builder.addRun(nameOf(journal, context));
+  for (const warning of journal.file?.warnings ?? []) builder.warnings.add(warning);
+  for (const { failure } of journals.filter((each) => each === journal || each.used)) {
+    if (!failure) continue;
+    const message = `${failure.message}. The run stopped there, and sent no write that it had not recorded.`;
+    builder.errors.push({ context, resource: 'journal', message });
   }
-  if (journal.used) builder.journals.push(journal.path);
-  for (const warning of journal.warnings) builder.warnings.add(warning);
-  if (journal.failure) {
-    const message = `${journal.failure.message}. The run stopped there, and sent no write that it had not recorded.`;
-    builder.errors.push({ context: session.cluster.context, resource: 'journal', message });
-  }
+}
+
+function nameOf({ id, header, file, copy, store }: Journal, context: string): RunName {
+  const { command, created, user, scope, invokedAs } = header;
+  const storedIn = copy?.isStarted ? store.namespace : undefined;
+  return { id, command, invokedAs, created, context, user, scope, journal: file?.path, storedIn };
 }

@@ -1,3 +1,4 @@
+import { isApplier } from '../../compare/index.js';
 import { messageOf } from '../../errors.js';
 import { changesBetween, namePaths } from '../../forecast/index.js';
 import { dryRunApply } from '../../kube/index.js';
@@ -5,25 +6,24 @@ import { formatPath } from '../../model/fieldset/path.js';
 import { overlaps, pathsOf, setOf } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isMainApply, ownedFields, parseEntries } from '../../model/ownership/entry.js';
-import { isApplier } from '../../plan/index.js';
-import type { Migration } from '../assess/prepare.js';
+import type { Migration } from '../migrate/prepare.js';
 import type { Session } from '../session.js';
 
-/** With a manifest, the forecast can be put to the test: a dry run of the very apply that the target will send. */
+/** With a manifest, the forecast can be put to the test: a dry run of the very apply that the deployer will send. */
 export async function problemWithApply(
   session: Session,
-  { write, next: manifest, delivery, unblocks, forecast }: Migration,
+  { write, next: manifest, deployer, unblocks, forecast }: Migration,
   written: KubeObject,
 ): Promise<string | undefined> {
-  if (!manifest || delivery.clientSide) return undefined;
+  if (!manifest || deployer.clientSide) return undefined;
   let trial;
   try {
     trial = await dryRunApply(
       session.cluster,
       write.type,
       manifest,
-      delivery.target ?? '',
-      !(unblocks && delivery.unforced),
+      deployer.manager ?? '',
+      !(unblocks && deployer.unforced),
     );
   } catch (error) {
     return `the apply of its manifest could not be confirmed: ${messageOf(error)}`;
@@ -32,8 +32,8 @@ export async function problemWithApply(
   const entries = parseEntries(written.metadata.managedFields);
   if (trial.outcome === 'refused') {
     // The deployer will first take over its own Update entry, which no dry run can do, so only others' conflicts tell.
-    const absorbs = entries.some((entry) => isApplier(entry, delivery) && !isMainApply(entry));
-    const foreign = pathsOf(ownedFields(entries.filter((entry) => !isApplier(entry, delivery)))).map(
+    const absorbs = entries.some((entry) => isApplier(entry, deployer) && !isMainApply(entry));
+    const foreign = pathsOf(ownedFields(entries.filter((entry) => !isApplier(entry, deployer)))).map(
       formatPath,
     );
     const isTelling =

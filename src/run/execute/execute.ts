@@ -1,12 +1,14 @@
+import { hasDeleterEntry } from '../../decide/index.js';
 import { messageOf } from '../../errors.js';
 import { changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
 import { DivergedError, rehearse, UnconfirmedError, writeOwnership } from '../../kube/index.js';
+import { resolve } from '../../model/fieldset/resolve.js';
+import { leavesOf, setOf } from '../../model/fieldset/set.js';
+import { isObject } from '../../model/json/value.js';
 import type { ManagedFieldsEntry } from '../../model/object/object.js';
-import { DELETER, parseEntries } from '../../model/ownership/entry.js';
-import { hasDeleterEntry } from '../../plan/index.js';
-import { JournalError, storeForecast, type Journal } from '../../records/index.js';
-import type { ObjectReport } from '../../report/index.js';
-import { prepareOnce, type Migration, type Prepared } from '../assess/prepare.js';
+import { DELETER, normalize, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { JournalError, storeForecast, type Announcement, type Journal } from '../../records/index.js';
+import { prepareOnce, type Migration, type Prepared } from '../migrate/prepare.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
 import type { Session } from '../session.js';
 import { problemWithApply } from './confirm-apply.js';
@@ -14,24 +16,36 @@ import { findRecorded, rollBack, type RecordedWrite } from './reversal.js';
 import { writeFor, writeJournalled } from './write.js';
 
 const TRY_AGAIN = 'Put that right, and run the command again.';
-const CHECK_CONTENT = "The webhook's change is still in the object: compare it with Git.";
+const RELEASE_CHANGED = 'its Helm release has changed during the run';
+const SEE_NEW_PLAN = 'Run the command again to see the new plan.';
+const CHECK_CONTENT = "The webhook's change is still in the object: compare it with your manifests.";
 
 /** Throws if a plan that was made again after a conflict may not stand in for the one that was shown. */
 export type Approval = (fresh: Migration, shown: Migration) => void;
 
 export const nothingUnseen: Approval = (fresh, shown) => {
-  const again = 'Run the command again to see the new plan.';
   if (fresh.write.uid !== shown.write.uid)
-    throw new Obstacle('it was deleted and made anew during the run', again);
+    throw new Obstacle('it was deleted and made anew during the run', SEE_NEW_PLAN);
   const unseen = changesBeyond(realChanges(fresh.forecast), shown.forecast.changes);
   if (unseen.length > 0) {
     const paths = namePaths(unseen.map(({ path }) => path));
-    throw new Obstacle(`it changed during the run, and the new plan would also change ${paths}`, again);
+    throw new Obstacle(
+      `it changed during the run, and the new plan would also change ${paths}`,
+      SEE_NEW_PLAN,
+    );
   }
+  if (fresh.forecast.now && !shown.forecast.now)
+    throw new Obstacle(
+      'it changed during the run, and its values would now be deleted at once',
+      SEE_NEW_PLAN,
+    );
   if (fresh.forecast.rollout && !shown.forecast.rollout)
-    throw new Obstacle('it changed during the run, and its pods would now restart', again);
+    throw new Obstacle('it changed during the run, and its pods would now restart', SEE_NEW_PLAN);
   if (fresh.forecast.checked !== shown.forecast.checked && fresh.forecast.checked === 'local') {
-    throw new Obstacle('it changed during the run, and the server could not check the new plan', again);
+    throw new Obstacle(
+      'it changed during the run, and the server could not check the new plan',
+      SEE_NEW_PLAN,
+    );
   }
 };
 
@@ -56,9 +70,16 @@ export async function execute(
       const deferred = isRetry ? prepared.defer?.(migration) : undefined;
       if (deferred) return { ...current, migration: undefined, report: { ...report, ...deferred } };
       if (!journal) return rehearse(session.cluster, migration.write).then(() => current);
-      if (migration.forecast.now) await requireSameRelease(session, report);
-      const written = await migrateObject(session, migration, report, journal, prepared.watches);
-      return { ...current, written, report: { ...report, status: 'migrated', remedy: undefined } };
+      const warnings = [...(report.warnings ?? [])];
+      const written = await migrateObject(
+        session,
+        migration,
+        journal,
+        prepared.watches ?? false,
+        warnings,
+      ).finally(() => journal.cancel(migration.write));
+      const migrated = { ...report, status: 'migrated' as const, remedy: undefined };
+      return { ...current, written, report: warnings.length > 0 ? { ...migrated, warnings } : migrated };
     });
   } catch (error) {
     if (error instanceof JournalError) throw error;
@@ -67,35 +88,45 @@ export async function execute(
   }
 }
 
-/** An upgrade that declares a leftover at its live value does not change the object, so no conflict would tell. */
-async function requireSameRelease(session: Session, { release }: ObjectReport): Promise<void> {
-  if (release && (await (await session.apps()).releases.hasChanged(release)))
-    throw new Obstacle(
-      'its Helm release has changed during the run',
-      'Run the command again to see the new plan.',
-    );
+/** Tells the journal that the write is coming, so that it can be stored in the cluster with others. */
+export function expectWrite(journal: Journal, migration: Migration): void {
+  journal.expect(migration.write, () => announcementOf(migration));
 }
 
-async function migrateObject(
-  session: Session,
-  migration: Migration,
-  report: ObjectReport,
-  journal: Journal,
-  watches = false,
-): Promise<RecordedWrite> {
-  const { write, forecast, valueless, values, health } = migration;
-  const { target, apiVersion } = report;
-  const intent = {
+function announcementOf(migration: Migration): Announcement {
+  const { write, apiVersion, deployer, release, valueless, values, forecast } = migration;
+  return {
     ...write.ref,
     apiVersion,
     uid: write.uid,
-    target,
+    target: deployer.manager,
+    release: release && { namespace: release.namespace, name: release.name },
     before: write.before,
     valueless,
     values,
     forecast: storeForecast(forecast),
   };
-  const { id, record } = journal.announce({ ...intent, ...(watches && health && { watched: true }) });
+}
+
+/** A Helm upgrade that declares a leftover at its live value does not change the object, so no conflict would tell. */
+async function hasReleaseChanged(session: Session, { release, forecast }: Migration): Promise<boolean> {
+  return (
+    forecast.now === true && release !== undefined && (await session.apps()).releases.hasChanged(release)
+  );
+}
+
+/** Sends the write and confirms it, or rolls it back and throws. Adds to `warnings` what is left to tidy up. */
+async function migrateObject(
+  session: Session,
+  migration: Migration,
+  journal: Journal,
+  watches: boolean,
+  warnings: string[],
+): Promise<RecordedWrite> {
+  const { write, health, deployer } = migration;
+  if (await hasReleaseChanged(session, migration)) throw new Obstacle(RELEASE_CHANGED, SEE_NEW_PLAN);
+  const intent = announcementOf(migration);
+  const { id, record } = journal.announce({ ...intent, ...(watches && health && { watched: true }) }, write);
 
   async function fail(problem: string, after: ManagedFieldsEntry[], hint: string): Promise<never> {
     await rollBack(session, journal, { ...intent, id, after }).catch((error: unknown) => {
@@ -106,10 +137,9 @@ async function migrateObject(
         'Run `fieldmend undo` with this journal.',
       );
     });
-    throw new Obstacle(
-      `${problem}; its earlier ${write.values ? 'values and ' : ''}entries were put back`,
-      hint,
-    );
+    const reason = `${problem}; its earlier ${write.values ? 'values and ' : ''}entries were put back`;
+    if (write.values) await journal.checked(id, reason);
+    throw new Obstacle(reason, hint);
   }
 
   // An object that was read back may hold others' later entries, which a rollback must not take for ours.
@@ -121,10 +151,13 @@ async function migrateObject(
     },
   );
   const recorded = { ...intent, id, after: announced };
+  // Helm records a new revision before it reads any object. If it read this one before the deletion, it will not write
+  // the value again. A release that cannot be read now is treated the same.
+  if (deployer.clientSide && write.values && (await hasReleaseChanged(session, migration).catch(() => true)))
+    return fail(RELEASE_CHANGED, announced, SEE_NEW_PLAN);
   if (hasDeleterEntry(written)) {
-    await sweep(session, journal, recorded).catch((error: unknown) => {
-      if (error instanceof JournalError) throw error;
-      (report.warnings ??= []).push(
+    await sweep(session, journal, recorded, migration).catch((error: unknown) => {
+      warnings.push(
         `Its ${DELETER} entry could not be dropped (${messageOf(error)}). Run the same command again.`,
       );
     });
@@ -133,14 +166,27 @@ async function migrateObject(
   return problem ? fail(problem, announced, TRY_AGAIN) : recorded;
 }
 
-/** The deleting write comes to own any default that returns, which an unforced apply would later conflict with. */
-function sweep(session: Session, journal: Journal, deletion: RecordedWrite): Promise<void> {
+/**
+ * Drops the `fieldmend-now` entry that a deletion leaves. It owns any default that came back in the deleted value's
+ * place, and an unforced apply would later conflict with that. It also owns an atomic map that has lost a key, and
+ * that goes back to the deployer.
+ */
+function sweep(
+  session: Session,
+  journal: Journal,
+  deletion: RecordedWrite,
+  { next, heir }: Migration,
+): Promise<void> {
   return untilSettled(async () => {
     const found = await findRecorded(session, deletion);
     if (found.gone || !hasDeleterEntry(found.live)) return;
-    const entries = parseEntries(found.live.metadata.managedFields).filter(
-      ({ manager }) => manager !== DELETER,
-    );
+    const current = parseEntries(found.live.metadata.managedFields);
+    const own = ownedFields(current.filter(({ manager }) => manager === DELETER));
+    const declared = setOf(leavesOf(own).filter((path) => isObject(resolve(next, path))));
+    const entries = normalize([
+      ...current.filter(({ manager }) => manager !== DELETER),
+      ...(heir?.operation === 'Update' ? [{ ...heir, fields: declared }] : []),
+    ]);
     const write = await writeFor(session, found.type, found.live, entries, found.versions);
     await writeJournalled(session, journal, write, deletion, { sweeps: deletion.id });
   });

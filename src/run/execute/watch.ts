@@ -1,91 +1,89 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../../errors.js';
-import { healthOf, namePaths, type Health } from '../../forecast/index.js';
+import { healthOf, observedGeneration, progressOf, type Health } from '../../forecast/index.js';
 import { findType, isRequestError, listObjects, orUndefined } from '../../kube/index.js';
 import { textAt } from '../../model/json/lenient.js';
-import { conditionOf, qualifiedKind, type KubeObject, type ObjectRef } from '../../model/object/object.js';
-import { KEEPER } from '../../model/ownership/entry.js';
+import { conditionOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
+import { isBuiltIn } from '../../model/ownership/versions.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { ObjectReport } from '../../report/index.js';
-import { failed, Obstacle } from '../attempts.js';
 import type { Session } from '../session.js';
-import type { Writing } from './batch.js';
-import { findRecorded, rollBack, type RecordedWrite } from './reversal.js';
+import type { Ui } from '../ui.js';
+import { nameOfObject } from './put-back.js';
+import { findRecorded, promisedBy, type RecordedWrite } from './reversal.js';
 
 const FIRST_POLL_MS = 250;
 const SLOWEST_POLL_MS = 2000;
+/** A status with no `observedGeneration` may be older than the change, so it counts only once it has lasted this long. */
+const SETTLE_MS = 10_000;
 
-/**
- * Waits for an object whose leftovers were deleted to be healthy again, and if it is not, puts them back.
- * Resolves to its report as failed, or to nothing. An interrupt leaves the check open in the journal.
- */
+/** How a health check ended. */
+export type Watched =
+  | { result: 'healthy' | 'interrupted' }
+  | { result: 'unhealthy'; reason: string; live?: KubeObject }
+  /** The object is no longer as the write left it, so its health says nothing about the write. */
+  | { result: 'overtaken'; reason: string };
+
+interface Sighting {
+  health: Health;
+  live?: KubeObject;
+}
+
+/** Waits up to `waitMs` for an object that values were deleted from to be healthy again. Writes nothing. */
 export async function watch(
-  { session, journal, ui }: Writing,
+  session: Session,
+  ui: Ui,
   write: RecordedWrite,
-  report: ObjectReport,
   waitMs: number,
-): Promise<ObjectReport | undefined> {
+): Promise<Watched> {
   const name = nameOfObject(write);
   const started = performance.now();
-  const seconds = () => `${Math.round((performance.now() - started) / 1000)}s`;
-  let seen: Awaited<ReturnType<typeof look>>;
+  const elapsed = () => performance.now() - started;
+  const seconds = () => `${Math.round(elapsed() / 1000)}s`;
   for (let pause = FIRST_POLL_MS; ; pause = Math.min(pause * 2, SLOWEST_POLL_MS)) {
-    seen = await look(session, write);
-    const timeLeft = started + waitMs - performance.now();
-    if (seen.health.state !== 'progressing' || timeLeft <= 0) break;
-    ui.progress(`Waiting for ${name}, ${seconds()}: ${seen.health.reason ?? ''}`);
+    const seen = await look(session, write);
+    if ('result' in seen) {
+      ui.tell(`  ${name} was not checked: ${seen.reason}`);
+      return seen;
+    }
+    const { health, live } = seen;
+    const mayBeOutdated = live && !isBuiltIn(live.apiVersion) && observedGeneration(live) === undefined;
+    const isHealthy = health.state === 'healthy';
+    const timeLeft = (isHealthy ? Math.min(mayBeOutdated ? SETTLE_MS : 0, waitMs) : waitMs) - elapsed();
+
+    if (isHealthy && timeLeft <= 0) {
+      ui.tell(
+        `  ${name} ${mayBeOutdated ? 'still reports that it is healthy' : 'is healthy'} after ${seconds()}`,
+      );
+      return { result: 'healthy' };
+    }
+    const reason = health.reason ?? 'its status does not say whether it is up to date';
+    if (health.state === 'failed' || timeLeft <= 0) {
+      ui.tell(`  ${name} is not healthy after ${seconds()}: ${reason}. Putting its values back.`);
+      return { result: 'unhealthy', reason, live };
+    }
+    ui.progress(`Waiting for ${name}, ${seconds()}: ${reason}`);
     await sleep(Math.min(pause, timeLeft), undefined, { signal: ui.interrupted }).catch(() => undefined);
     if (ui.interrupted.aborted) {
       ui.tell(`  ${name}: its health is not known yet. The same command finishes the check.`);
-      return undefined;
+      return { result: 'interrupted' };
     }
   }
-  if (seen.health.state === 'healthy') {
-    ui.tell(`  ${name} is healthy after ${seconds()}`);
-    await journal.checked(write.id).catch(() => undefined);
-    return undefined;
-  }
-
-  const problem = `it was not healthy after the deletion: ${seen.health.reason ?? ''}`;
-  ui.tell(
-    `  ${name} is not healthy after ${seconds()}: ${seen.health.reason ?? ''}. Putting its values back.`,
-  );
-  try {
-    const lost = await rollBack(session, journal, write);
-    // With nothing to put back there is no rollback to close the check.
-    await journal.checked(write.id);
-    const outcome =
-      lost.length > 0
-        ? `${namePaths(lost.map(({ path }) => path))} could not be put back`
-        : `its values were put back, under ${KEEPER}`;
-    const hint = [
-      'Add what it needs to Git, and run the command again for the rest.',
-      await brokenPodsAdvice(session, seen.live),
-    ]
-      .filter(Boolean)
-      .join(' ');
-    return failed(report, new Obstacle(seen.isGone ? problem : `${problem}; ${outcome}`, hint));
-  } catch (error) {
-    const hint = `Run: ${shellCommand(['fieldmend', 'undo', journal.path, '--restore-values', '--only', `${qualifiedKind(write).toLowerCase()}/${write.name}`, ...(write.namespace ? ['-n', write.namespace] : []), '--context', session.cluster.context])}`;
-    return failed(
-      report,
-      new Obstacle(`${problem}; putting its values back failed too: ${messageOf(error)}`, hint),
-    );
-  }
-}
-
-export function nameOfObject({ kind, namespace, name }: ObjectRef): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }
 
 async function look(
   session: Session,
   write: RecordedWrite,
-): Promise<{ health: Health; live?: KubeObject; isGone?: true }> {
+): Promise<Sighting | Extract<Watched, { result: 'overtaken' }>> {
   try {
     const found = await findRecorded(session, write);
-    if (found.gone) return { health: { state: 'failed', reason: `it has been ${found.gone}` }, isGone: true };
-    return { health: healthOf(found.live) ?? { state: 'healthy' }, live: found.live };
+    if (found.gone) return { result: 'overtaken', reason: `it was ${found.gone} during its health check` };
+    const { live } = found;
+    const changes = promisedBy([write]).changes.filter(({ bookkeeping }) => !bookkeeping);
+    if (changes.every((change) => progressOf(change, live) === 'pending'))
+      return { result: 'overtaken', reason: 'someone else put its values back during its health check' };
+    return {
+      live,
+      health: healthOf(live) ?? { state: 'progressing', reason: 'it no longer reports its health' },
+    };
   } catch (error) {
     if (!isRequestError(error)) throw error;
     return { health: { state: 'progressing', reason: `it could not be read (${error.message})` } };
@@ -93,7 +91,7 @@ async function look(
 }
 
 /** A StatefulSet waits for a broken pod to become ready before it replaces it, and so waits for ever. */
-async function brokenPodsAdvice(
+export async function brokenPodsAdvice(
   { cluster, discovery }: Session,
   broken: KubeObject | undefined,
 ): Promise<string | undefined> {

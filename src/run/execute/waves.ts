@@ -1,13 +1,14 @@
-import { gravest, RISKS, type Risk } from '../../guards/index.js';
-import { groupBy } from '../../model/group.js';
-import { Journal } from '../../records/index.js';
+import { realChanges } from '../../forecast/index.js';
+import { reopenJournal } from '../../records/index.js';
 import type { ObjectReport } from '../../report/index.js';
-import type { Deferral, Migration, Prepared } from '../assess/prepare.js';
-import { findOpenChecks, type OpenCheck } from '../past/runs.js';
-import type { Session } from '../session.js';
+import type { Deferral, Migration, Prepared } from '../migrate/prepare.js';
+import { findWatcher, type UnfinishedRun } from '../past/open-checks.js';
+import { describeRun } from '../past/runs.js';
 import { mustStop, writeAll, type Writing } from './batch.js';
-import { execute, type Approval } from './execute.js';
-import { nameOfObject, watch } from './watch.js';
+import { Checks } from './checks.js';
+import { execute, expectWrite, type Approval } from './execute.js';
+import { nameOfObject } from './put-back.js';
+import { inWaveOrder, rankOfMigration, sizeOfNextWave, type Proven } from './wave-order.js';
 
 export interface WaveOptions {
   /** Workloads at a time, after the first. */
@@ -16,104 +17,173 @@ export interface WaveOptions {
   waitMs: number;
 }
 
-/** Carries out deletions from the lowest risk to the highest, a few workloads at a time, over all the clusters of one run. */
+/**
+ * Carries out one run's writes, over all its clusters. Each write says itself whether it deletes now. Those that do go
+ * in waves, from the lowest risk up and a few workloads at a time. Those that only hand over follow, all together.
+ */
 export class Waves {
-  /** Once a workload has broken, nothing further starts. */
-  halted = false;
+  /** Why nothing further starts, once a workload has broken or another run has got in the way. */
+  stop?: Deferral;
   private count = 0;
-  private hasRolled = false;
+  private readonly proven: Proven = { healthCheck: false, rollout: false };
+  private readonly checks = new WeakMap<Writing, Checks>();
 
   constructor(private readonly options: WaveOptions) {}
 
+  get watches(): boolean {
+    return this.options.waitMs > 0;
+  }
+
   /** Why the object must be left for now, if it must. */
   readonly defer = ({ health }: Migration): Deferral | undefined => {
-    if (this.options.waitMs === 0 || !health || health.state === 'healthy') return undefined;
+    if (!this.watches || !health || health.state === 'healthy') return undefined;
     return {
       deferred: 'unhealthy',
       hint: `It is not healthy now: ${health.reason ?? ''}. Put that right first, or pass --wait 0 to go without health checks.`,
     };
   };
 
-  /** The health checks that an interrupted run has left open. */
-  async openChecks(session: Session): Promise<OpenCheck[]> {
-    return this.options.waitMs === 0 ? [] : findOpenChecks(session);
-  }
-
-  async finish(writing: Writing, open: OpenCheck[]): Promise<void> {
-    for (const [path, checks] of groupBy(open, (check) => check.path)) {
-      const { session, builder, ui } = writing;
-      const journal =
-        path === writing.journal.path ? writing.journal : await Journal.reopen(await session.stamp(), path);
-      ui.tell(`Finishing the health checks that ${path} left open`);
-      const failures = await Promise.all(
-        checks.map(({ write, report }) => watch({ ...writing, journal }, write, report, this.options.waitMs)),
-      );
-      if (journal !== writing.journal) await journal.close();
-      for (const failure of failures.filter((each) => each !== undefined)) {
-        this.halted = true;
-        builder.replace(failure);
+  /** Finishes the health checks that dead runs have left open, and records that in their own journals. */
+  async finish(writing: Writing, dead: readonly UnfinishedRun[]): Promise<void> {
+    const { builder, ui } = writing;
+    const checks = this.checksOf(writing);
+    for (const { journal: past, checks: open, configDeletions } of dead) {
+      const isOwn = past.run.id === writing.journal.id;
+      const earlier = { header: past.header, started: past.entry.started, path: past.run.journal };
+      const journal = isOwn ? writing.journal : await reopenJournal(earlier, writing.journal.store);
+      if (!isOwn) writing.reopened.push(journal);
+      const obstacle = await journal.takeOverChecks();
+      if (obstacle !== undefined) {
+        const message = `The health checks that run ${describeRun(past.run)} left open could not be finished: ${obstacle}.`;
+        builder.errors.push({ context: past.run.context, resource: 'journal', message });
+        this.stop ??= { deferred: 'halted' };
+        continue;
       }
+
+      ui.tell(`Finishing the health checks that run ${describeRun(past.run)} left open`);
+      for (const deletion of configDeletions) checks.note({ ...deletion, journal });
+      await Promise.all(
+        open.map(async ({ write, report, isInScope }) => {
+          const failure = await checks.checkHealth({ journal, write, report });
+          if (!failure) return;
+          this.stop ??= { deferred: 'halted' };
+          builder.replace(failure, isInScope);
+        }),
+      );
     }
   }
 
+  /** Writes the chosen objects, and adds each to the report. */
   async run(writing: Writing, chosen: Prepared[], approve?: Approval): Promise<void> {
-    const waiting = chosen
-      .map((item) => ({ item, risk: riskRank(item.report) }))
-      .sort(
-        (a, b) => a.risk - b.risk || Number(!!a.item.migration?.health) - Number(!!b.item.migration?.health),
-      );
-    for (let start = 0; start < waiting.length && !this.halted && !mustStop(writing);) {
-      const wave: Prepared[] = [];
-      const first = waiting[start];
-      const isWatched = (item: Prepared) => this.options.waitMs > 0 && item.migration?.health !== undefined;
-      const room = first && isWatched(first.item) ? (this.hasRolled ? this.options.size : 1) : Infinity;
-      for (const { item, risk } of waiting.slice(start, start + room)) {
-        // Workloads of several risks may share a wave. Anything else waits until all of a lower risk has gone well.
-        if (!first || isWatched(item) !== isWatched(first.item) || (room === Infinity && risk !== first.risk))
-          break;
-        wave.push(item);
-      }
-      start += wave.length;
+    const deletions = chosen.flatMap((item) => {
+      const { migration } = item;
+      if (!migration?.forecast.now) return [];
+      return {
+        item,
+        rank: rankOfMigration(migration),
+        isWatched: this.isWatched(migration),
+        rolls: migration.forecast.rollout,
+      };
+    });
+    const waiting = inWaveOrder(deletions);
+    while (waiting.length > 0 && !this.stop && !mustStop(writing)) {
+      const wave = waiting
+        .splice(0, sizeOfNextWave(waiting, this.options.size, this.proven))
+        .map(({ item }) => item);
       const names =
         wave.length > this.options.size
           ? `${wave.length} objects`
           : wave.map(({ report }) => nameOfObject(report)).join(', ');
-      const rest = start < waiting.length ? ` (${waiting.length - start} to follow)` : '';
-      writing.ui.tell(`Wave ${++this.count}: ${names}${rest}`);
-      await writeAll(writing, wave, (item) => this.runOne(writing, item, approve));
-      chosen = waiting.slice(start).map(({ item }) => item);
+      if (this.count === 0) writing.ui.tell('');
+      writing.ui.tell(
+        `Wave ${++this.count}: ${names}${waiting.length > 0 ? ` (${waiting.length} to follow)` : ''}`,
+      );
+      await this.writeTogether(writing, wave, approve);
     }
-    for (const { report } of chosen)
-      writing.builder.add({ ...report, deferred: this.halted ? 'halted' : 'interrupted' });
+    // After a stop, this only reports the deletions that are left.
+    const handovers = chosen.filter(({ migration }) => !migration?.forecast.now);
+    await this.writeTogether(writing, [...waiting.map(({ item }) => item), ...handovers], approve);
   }
 
+  /** Writes one object and checks it, for a run that goes object by object. The caller adds it to the report. */
   async runOne(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectReport> {
-    if (this.halted) return { ...item.report, deferred: 'halted' };
-    const { waitMs } = this.options;
+    const report = await this.writeAndWatch(writing, item, approve);
+    const [raced] = await this.checksOf(writing).checkRaces();
+    return raced ?? report;
+  }
+
+  private async writeTogether(writing: Writing, items: Prepared[], approve?: Approval): Promise<void> {
+    for (const { migration } of items)
+      if (migration && !this.isWatched(migration)) expectWrite(writing.journal, migration);
+    await writeAll(writing, items, (item) => this.writeAndWatch(writing, item, approve));
+    for (const raced of await this.checksOf(writing).checkRaces()) writing.builder.replace(raced, false);
+  }
+
+  private async writeAndWatch(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectReport> {
+    if (this.stop) return { ...item.report, ...this.stop };
+    const { session, journal } = writing;
     const defer = (migration: Migration) => item.defer?.(migration) ?? this.defer(migration);
-    const { report, written, unconfirmed, migration } = await execute(
-      writing.session,
-      { ...item, defer, watches: waitMs > 0 },
-      writing.journal,
-      approve,
-    );
-    // It may be rolling unwatched. The next run finds its check open.
-    if (unconfirmed && waitMs > 0 && item.migration?.health) this.halted = true;
-    if (!written || waitMs === 0 || !migration?.health) return report;
-    const failure = await watch(writing, written, report, waitMs);
-    this.halted ||= failure !== undefined;
-    this.hasRolled ||= migration.forecast.rollout;
-    return failure ?? report;
+    const done = await execute(session, { ...item, defer, watches: this.watches }, journal, approve);
+    const { report, written, migration } = done;
+    if (!written || !migration) {
+      const wasToBeWatched = item.migration !== undefined && this.isWatched(item.migration);
+      return item.migration && wasToBeWatched
+        ? this.explainUnwritten(writing, item, item.migration, done)
+        : report;
+    }
+    if (!migration.forecast.now || realChanges(migration.forecast).length === 0) return report;
+
+    const checks = this.checksOf(writing);
+    const deletion = { journal, write: written, report };
+    checks.note(deletion);
+    if (this.isWatched(migration)) {
+      const failure = await checks.checkHealth(deletion);
+      if (failure) {
+        this.stop ??= { deferred: 'halted' };
+        return failure;
+      }
+      this.proven.healthCheck = true;
+      this.proven.rollout ||= migration.forecast.rollout;
+    }
+    if (migration.deployer.clientSide && !migration.release) checks.noteClientSide(deletion);
+    return report;
+  }
+
+  /** A workload that this run did not write may be rolling all the same. No further wave may start then. */
+  private async explainUnwritten(
+    { session, journal }: Writing,
+    item: Prepared,
+    { write }: Migration,
+    { report, unconfirmed }: Prepared,
+  ): Promise<ObjectReport> {
+    if (unconfirmed) {
+      // Its check stays open, and the next run finishes it.
+      this.stop ??= { deferred: 'halted' };
+      return report;
+    }
+    const object = { uid: write.uid, namespace: write.ref.namespace };
+    const watcher = await findWatcher(session, journal.store.namespace, object, journal.id);
+    if (!watcher) return report;
+    const deferral = yieldTo(describeRun(watcher.run), nameOfObject(write.ref));
+    this.stop ??= deferral;
+    return { ...item.report, ...deferral };
+  }
+
+  private isWatched({ health }: Migration): boolean {
+    return this.watches && health !== undefined;
+  }
+
+  private checksOf(writing: Writing): Checks {
+    const checks = this.checks.get(writing) ?? new Checks(writing, this.options.waitMs);
+    this.checks.set(writing, checks);
+    return checks;
   }
 }
 
-/** 0 where only the owner changes, then from `metadata` up to `security`. */
-export function riskRank({ forecast }: ObjectReport): number {
-  return rankOfRisks(
-    forecast?.changes.filter(({ bookkeeping }) => !bookkeeping).map(({ risk }) => risk) ?? [],
-  );
-}
-
-export function rankOfRisks(risks: Risk[]): number {
-  return risks.length === 0 ? 0 : RISKS.length - RISKS.indexOf(gravest(risks));
+/** Two runs that delete side by side would each take the other's rollouts for their own. */
+export function yieldTo(run: string, object: string): Deferral {
+  return {
+    deferred: 'other-run',
+    hint: `Run ${run} is checking the health of ${object}. Run the command again once it has ended.`,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Change } from '../../forecast/index.js';
+import { changesBetween, type Change } from '../../forecast/index.js';
 import {
   ConflictError,
   fingerprintOf,
@@ -8,10 +8,10 @@ import {
 } from '../../kube/index.js';
 import { jsonPatch } from '../../model/json/patch.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
-import { printEntries, type Entry } from '../../model/ownership/entry.js';
+import { ownedFields, parseEntries, printEntries, type Entry } from '../../model/ownership/entry.js';
 import type { Versions } from '../../model/ownership/versions.js';
 import type { Announcement, Journal } from '../../records/index.js';
-import type { Assessment } from '../assess/assessor.js';
+import type { CheckedPlan } from '../../repair/index.js';
 import { readAt } from '../load/load.js';
 import type { Session } from '../session.js';
 
@@ -19,15 +19,17 @@ import type { Session } from '../session.js';
 export function withValues(
   write: Write,
   live: KubeObject,
-  { sent, result }: Assessment['content'],
+  { sent, result }: CheckedPlan['content'],
   changes: Change[],
   manager: string,
 ): Write {
+  const owned = ownedFields(parseEntries(live.metadata.managedFields));
+  const patched = changesBetween(live, sent, owned).map(({ path }) => path);
   return {
     ...write,
     ref: refOf(live),
     fingerprint: fingerprintOf(result),
-    values: { patch: jsonPatch(live, sent), changes, manager },
+    values: { patch: jsonPatch(live, sent), manager, patched, changes },
   };
 }
 

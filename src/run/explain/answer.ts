@@ -1,14 +1,23 @@
+import {
+  frees,
+  removes,
+  valuePaths,
+  withOverrides,
+  type Decision,
+  type Plan,
+  type Role,
+} from '../../decide/index.js';
 import { realChanges, type Forecast } from '../../forecast/index.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
-import { formatPath, isItem, startsWith, type Path } from '../../model/fieldset/path.js';
+import { isItem, startsWith, type Path } from '../../model/fieldset/path.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { holdersAt, resolvesEither } from '../../model/ownership/aliases.js';
 import { entryId, isApplyOf, parseEntries, type Identity } from '../../model/ownership/entry.js';
 import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
-import { prunes, rewriteEntries, type Decision, type Plan } from '../../plan/index.js';
-import type { Owner, Policy } from '../../policy/index.js';
-import type { Answer, Deletion, Outline } from '../../report/index.js';
+import type { Policy } from '../../policy/index.js';
+import { rewriteEntries } from '../../repair/index.js';
+import type { Answer, Deletion, Outline, Party } from '../../report/index.js';
 
 /** A plan, with its forecast where a server has checked it. */
 export interface Simulation {
@@ -19,7 +28,7 @@ export interface Simulation {
 /** The object in question, and what can be asked about it. */
 export interface Questioned {
   object: KubeObject;
-  tree: OwnerTree<Owner>;
+  tree: OwnerTree<Party>;
   next?: KubeObject;
   tryDeleting(path: Path): Promise<Deletion | undefined>;
   /** What `migrate` would do. `orphan` is a path that is known to have no owner. */
@@ -35,7 +44,7 @@ const MAX_ROUNDS = 4;
 export async function answerFor(subject: Questioned, asked: Outline, policy: Policy): Promise<Answer> {
   const path = asked.within ?? asked.path;
   const holders = holdersAt(subject.object, subject.tree, path);
-  const blockers = holders.filter(({ role }) => role !== 'target');
+  const blockers = holders.filter(({ role }) => role !== 'deployer');
   const declared =
     blockers.length < holders.length ||
     (holders.length > 0 && subject.next !== undefined && resolvesEither(subject.next, path));
@@ -56,7 +65,7 @@ export async function answerFor(subject: Questioned, asked: Outline, policy: Pol
   if (facts.declared && blockers.length === 0) return { ...facts, class: 'owned' };
   if (orphan && (await subject.isDefault(path))) return { ...facts, class: 'default' };
 
-  const held = bearing.find(({ action, rule }) => action === 'keep' || rule === 'opted-out');
+  const held = bearing.find(({ action, rule }) => action === 'protect' || rule === 'opted-out');
   const name = orphan ? 'orphan' : classOf(facts.declared, blockers, held);
   return {
     ...facts,
@@ -66,12 +75,12 @@ export async function answerFor(subject: Questioned, asked: Outline, policy: Pol
   };
 }
 
-function classOf(declared: boolean, blockers: Owner[], held: Decision | undefined): Answer['class'] {
-  const has = (role: Owner['role']) => blockers.some((owner) => owner.role === role);
-  if (declared) return has('live') ? 'blocked' : 'shared';
-  if (blockers.every(({ role }) => role === 'live')) return 'foreign';
-  if (held?.action === 'keep') return 'kept';
-  return has('edit') ? 'edit' : 'leftover';
+function classOf(declared: boolean, blockers: Party[], held: Decision | undefined): Answer['class'] {
+  const has = (role: Role) => blockers.some((owner) => owner.role === role);
+  if (declared) return has('active') ? 'blocked' : 'shared';
+  if (blockers.every(({ role }) => role === 'active')) return 'foreign';
+  if (held?.action === 'protect') return 'kept';
+  return has('hand-edit') ? 'edit' : 'leftover';
 }
 
 /** Nothing here knows the rules: a policy is offered only once the planner shows that it frees the field. */
@@ -91,15 +100,16 @@ async function findFix(
     const bearing = decisionsOn(plan, path);
     const after = rewriteEntries(parseEntries(object.metadata.managedFields), plan, '');
     const holders = holdersAt(object, buildTree(after.map((entry) => [entry, entry.fields] as const)), path);
-    const others = holders.filter((entry) => !isApplyOf(entry, plan.target));
-    // A live manager's own values in a map are no fault, and nothing to take.
-    const isContested = (entry: Identity) => bearing.some(({ owner }) => owner.manager === entry.manager);
-    const isLive = (entry: Identity) =>
-      tree.involved.some((o) => o.role === 'live' && entryId(o) === entryId(entry));
-    const inTheWay = others.filter((entry) => !isCollection || !isLive(entry) || isContested(entry));
+    const others = holders.filter((entry) => !isApplyOf(entry, plan.deployer));
+    // An active manager's own values in a map are no fault, and nothing to take.
+    const isContested = (entry: Identity) =>
+      bearing.some(({ owner, isDeployers }) => isDeployers && owner.manager === entry.manager);
+    const isActive = (entry: Identity) =>
+      tree.involved.some((owner) => owner.role === 'active' && entryId(owner) === entryId(entry));
+    const inTheWay = others.filter((entry) => !isCollection || !isActive(entry) || isContested(entry));
 
     if (inTheWay.length === 0 && holders.length > 0) {
-      if (!bearing.some(({ action }) => action === 'take')) return {};
+      if (!bearing.some(frees)) return {};
       const remaining = others.map(({ manager }) => manager);
       const checked = forecast?.checked ?? 'local';
       return {
@@ -107,7 +117,9 @@ async function findFix(
       };
     }
     const obstacle = obstacleIn(bearing);
-    const next = widen(policy, path, bearing, takeableOf(tree, inTheWay), orphan !== undefined);
+    const isInTheWay = ({ owner, role }: Decision) =>
+      role !== 'active' || inTheWay.some((entry) => entryId(entry) === entryId(owner));
+    const next = withOverrides(policy, bearing.filter(isInTheWay), () => path);
     if (obstacle !== undefined || !next) return { obstacle };
     policy = next;
     simulation = await subject.simulate(policy, orphan);
@@ -116,38 +128,13 @@ async function findFix(
 }
 
 function obstacleIn(decisions: Decision[]): Answer['obstacle'] {
-  if (decisions.some(({ action, explicit }) => action === 'keep' && explicit)) return 'keep';
+  if (decisions.some(({ reason }) => reason === 'keep-flag')) return 'keep';
   return decisions.map(({ rule }) => rule).find((rule) => rule && !UNPROTECTABLE_RULES.includes(rule));
-}
-
-function takeableOf(tree: OwnerTree<Owner>, entries: Identity[]): string[] {
-  const ids = new Set(entries.map(entryId));
-  return tree.involved
-    .filter((owner) => owner.takeable && ids.has(entryId(owner)))
-    .map(({ manager }) => manager);
-}
-
-/** The policy with the next flags to try, if any are left. `--take` is preferred, as it reaches no other field. */
-function widen(
-  policy: Policy,
-  path: Path,
-  bearing: Decision[],
-  live: string[],
-  isOrphan: boolean,
-): Policy | undefined {
-  const from = [...new Set(live)].filter((manager) => !policy.from.includes(manager));
-  if (from.length > 0) return { ...policy, from: [...policy.from, ...from] };
-  if (isOrphan && !policy.orphans) return { ...policy, orphans: true };
-  const flag = formatPath(path);
-  const isWithheld = ({ action, owner }: Decision) => action !== 'take' && owner.role !== 'live';
-  if (policy.take.includes(flag) || !bearing.some(isWithheld)) return undefined;
-  return { ...policy, take: [...policy.take, flag] };
 }
 
 function changesOf({ plan, forecast }: Simulation): Path[] {
   if (forecast) return realChanges(forecast).map(({ path }) => path);
-  const deleted = plan.decisions.filter((each) => each.kind === 'value' && prunes(each) && !each.bookkeeping);
-  return [...new Set(deleted.map(({ path }) => path))];
+  return valuePaths(plan, (each) => removes(each) && !each.bookkeeping);
 }
 
 function decisionsOn({ decisions }: Plan, path: Path): Decision[] {

@@ -1,3 +1,4 @@
+import type { Subject } from '../../compare/index.js';
 import { findDefaults, type DryRuns } from '../../forecast/index.js';
 import { withoutPaths } from '../../model/fieldset/edit.js';
 import type { Path } from '../../model/fieldset/path.js';
@@ -6,9 +7,8 @@ import { covers, EMPTY, filter, setOf, union } from '../../model/fieldset/set.js
 import { jsonEqual } from '../../model/json/value.js';
 import { aliasOf } from '../../model/ownership/aliases.js';
 import { isApplyOf, ownedFields, parseEntries } from '../../model/ownership/entry.js';
-import type { Subject } from '../../plan/index.js';
+import { Forecaster } from '../../repair/index.js';
 import type { Deletion } from '../../report/index.js';
-import { Drafter } from '../assess/draft.js';
 
 /** Plays the apply that would follow if the path were deleted from Git, as a dry run. Undefined if the server will not say. */
 export async function deletionFromGit(
@@ -16,25 +16,25 @@ export async function deletionFromGit(
   runs: DryRuns,
   path: Path,
 ): Promise<Deletion | undefined> {
-  const { live, next, pending = EMPTY, delivery } = subject;
+  const { live, next, pending = EMPTY, deployer } = subject;
   const deleted = setOf([path, aliasOf(live, path) ?? path]);
   const entries = parseEntries(live.metadata.managedFields);
-  // To the projection, what the target owns and no longer declares is pending.
-  const dropped = filter(ownedFields(entries.filter((entry) => isApplyOf(entry, delivery.target))), (each) =>
+  // To the projection, what the deployer owns and no longer declares is pending.
+  const dropped = filter(ownedFields(entries.filter((entry) => isApplyOf(entry, deployer.manager))), (each) =>
     covers(deleted, each),
   );
-  const drafter = new Drafter(runs, {
+  const forecaster = new Forecaster(runs, {
     ...subject,
     next: next && withoutPaths(next, deleted),
     pending: union(pending, dropped),
   });
-  const trial = await drafter.tryOut({
-    projection: drafter.project(entries, await runs.shape()),
+  const answer = await forecaster.dryRun({
+    projection: forecaster.projectApply(entries, await runs.shape()),
     after: entries,
   });
-  if (trial.outcome === 'unsupported') return undefined;
-  if (trial.outcome === 'refused') return { outcome: 'refused', message: trial.message };
-  const after = resolve(trial.object, path);
+  if (answer.outcome === 'unsupported') return undefined;
+  if (answer.outcome === 'refused') return { outcome: 'refused', message: answer.message };
+  const after = resolve(answer.object, path);
   if (after === undefined) return { outcome: 'removed' };
   const isDefault =
     !jsonEqual(after, resolve(live, path)) ||

@@ -1,17 +1,18 @@
+import { ownerOf } from '../../compare/index.js';
+import { planObject, roleOf } from '../../decide/index.js';
 import { messageOf, UsageError } from '../../errors.js';
 import { findDefaults, type DryRuns } from '../../forecast/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { Path } from '../../model/fieldset/path.js';
+import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import { setOf } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { parseEntries } from '../../model/ownership/entry.js';
 import { buildTree } from '../../model/ownership/tree.js';
-import { planObject } from '../../plan/index.js';
-import { ownerOf, type Policy } from '../../policy/index.js';
+import type { Policy } from '../../policy/index.js';
+import { checkPlan } from '../../repair/index.js';
 import { describePlan, findField, outlineOf, type Explanation } from '../../report/index.js';
-import { assess } from '../assess/assess.js';
-import { checkApply, withVerdict } from '../check/verdict.js';
 import type { Instructions, LoadedSubject } from '../load/subject.js';
+import { checkApply, withVerdict } from '../verdicts/verdict.js';
 import { answerFor, type Simulation } from './answer.js';
 import { deletionFromGit } from './deletion.js';
 
@@ -41,17 +42,21 @@ export async function explain(
     planned,
     await ask((server) => checkApply(subject, server, question.invocation)),
   );
-  const entries = parseEntries(object.metadata.managedFields);
   const tree = buildTree(
-    entries.map((entry) => [ownerOf(entry, subject.delivery, subject.policy.from), entry.fields]),
+    (object.metadata.managedFields ?? []).map((entry) => {
+      const owner = ownerOf(entry, subject);
+      const role = roleOf(owner, subject.policy, subject.deployer.clientSide !== undefined);
+      return [{ ...owner, role }, parseFieldsV1(entry.fieldsV1)];
+    }),
   );
 
   async function simulate(policy: Policy, orphan?: Path): Promise<Simulation> {
-    const assessment = await ask((server) => assess({ ...subject, policy }, server));
-    for (const warning of assessment?.warnings ?? []) warnings.add(warning);
-    // With no server to search, `--orphans` is taken to find the one unowned path that was asked about.
-    const orphans = orphan && policy.orphans ? setOf([orphan]) : undefined;
-    return assessment ?? { plan: planObject({ ...subject, policy }, { orphans }) };
+    // The printed command names an inferred deployer with --to.
+    const confirmed = { ...subject, deployer: { ...subject.deployer, inferred: undefined }, policy };
+    const unowned = orphan && setOf([orphan]);
+    const checked = await ask((server) => checkPlan(confirmed, server, { unowned }));
+    for (const warning of checked?.warnings ?? []) warnings.add(warning);
+    return checked ?? { plan: planObject(confirmed, { unowned }) };
   }
   const isDefault = async (path: Path) => (await ask((server) => findDefaults(server, [path])))?.length === 1;
 
@@ -69,7 +74,7 @@ export async function explain(
       : await answerFor(
           { object, tree, next: subject.next, simulate, isDefault, tryDeleting },
           outline,
-          subject.policy,
+          subject.deployer.inferred ? { ...subject.policy, to: subject.deployer.manager } : subject.policy,
         );
   return { report, owners: [...tree.involved], outline, answer, warnings: [...warnings] };
 }

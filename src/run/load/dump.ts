@@ -10,14 +10,14 @@ export function isTracked({ metadata }: KubeObject): boolean {
   return (metadata.managedFields?.length ?? 0) > 0;
 }
 
-/** An object of a file, which cannot be read again at the version that the target applies. */
+/** An object of a file, which cannot be read again at the version that its deployer applies. */
 export function loadDumped(object: KubeObject, instructions: Instructions): LoadedSubject {
   const subject = subjectOf(object, instructions, { whole: false });
-  const { delivery } = subject;
-  const applied = object.metadata.managedFields?.find((raw) => isApplyOf(identityOf(raw), delivery.target));
+  const { deployer } = subject;
+  const applied = object.metadata.managedFields?.find((raw) => isApplyOf(identityOf(raw), deployer.manager));
   const apiVersion = applied?.apiVersion || object.apiVersion;
   const hasContent = Object.keys(object).some((name) => !['apiVersion', 'kind', 'metadata'].includes(name));
-  if (delivery.skip?.reason === 'untracked') delivery.skip = { ...delivery.skip, hint: SHOW_MANAGED_FIELDS };
+  if (deployer.skip?.reason === 'untracked') deployer.skip = { ...deployer.skip, hint: SHOW_MANAGED_FIELDS };
   return {
     ...subject,
     live: { ...object, apiVersion },

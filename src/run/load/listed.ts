@@ -7,12 +7,12 @@ import {
 } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Candidate } from '../assess/prepare.js';
+import type { Candidate } from '../migrate/prepare.js';
 
 /** From this many objects of one type in one namespace, a list is cheaper than reading each. */
-const WORTH_LISTING = 20;
+export const WORTH_LISTING = 20;
 /** Unless it holds this many times as many others. */
-const MOST_WASTE = 10;
+export const MOST_WASTE = 10;
 
 /** The named objects, whole, from one list. Undefined where each is to be read by itself. */
 export async function listNamed(

@@ -1,15 +1,15 @@
+import type { Subject } from '../../compare/index.js';
+import { goalVersion, workingVersion, type SubjectWithPolicy } from '../../decide/index.js';
 import { readRecords } from '../../deployers/index.js';
-import { pendingDeletions } from '../../forecast/index.js';
+import { claimsTaken, pendingDeletions } from '../../forecast/index.js';
 import { readObject, type ResourceType } from '../../kube/index.js';
-import type { FieldSet } from '../../model/fieldset/set.js';
 import { refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { isApplyOf, parseEntries } from '../../model/ownership/entry.js';
 import { carriesOver, type Versions } from '../../model/ownership/versions.js';
-import { goalVersion, workingVersion, type Subject } from '../../plan/index.js';
 import { loadForecast } from '../../records/index.js';
 import { ObjectGone } from '../attempts.js';
 import type { Session } from '../session.js';
-import { subjectOf, type Instructions, type LoadedSubject } from './subject.js';
+import { mayDeleteNow, statedBy, subjectOf, type Instructions, type LoadedSubject } from './subject.js';
 
 /** Reads one object whole, at the version that its deployer applies, and gathers all that is known about it. */
 export async function load(
@@ -28,42 +28,52 @@ export async function load(
       ref,
       versions.served.includes(ref.apiVersion) ? ref.apiVersion : versions.main,
     ));
-  const [pending] = await Promise.all([
-    pendingOn(session, first),
-    readRecords(first, instructions.policy, apps),
+  const [past] = await Promise.all([
+    factsFromJournals(session, first, instructions),
+    readRecords(first, statedBy(instructions), apps, mayDeleteNow(instructions.policy)),
   ]);
-  const known = { whole: true, versions, pending, context: session.cluster.context, apps };
+  const known = { whole: true, versions, ...past, context: session.cluster.context, apps };
   const subject = subjectOf(first, instructions, known);
   const live = await atWorkingVersion(session, type, subject, versions);
   return { ...(live === first ? subject : subjectOf(live, instructions, known)), versions };
 }
 
-async function pendingOn(session: Session, { metadata }: KubeObject): Promise<FieldSet | undefined> {
-  const writes = await session.earlierWrites(metadata.uid ?? '');
-  if (writes.length === 0) return undefined;
-  const migrations = writes.map(({ target, after, forecast }) => ({
+async function factsFromJournals(
+  session: Session,
+  { metadata }: KubeObject,
+  { policy }: Instructions,
+): Promise<Pick<Subject, 'pending' | 'earlierClaims'>> {
+  // Only an Apply entry can have deletions pending, and only a run that deletes asks who changed a value.
+  const hasApplier = metadata.managedFields?.some(({ operation }) => operation === 'Apply');
+  if (!hasApplier && !mayDeleteNow(policy)) return {};
+  const writes = await session.runs(policy.config).handoversOf(metadata);
+  if (writes.length === 0) return {};
+
+  const migrations = writes.map(({ target, before, after, forecast }) => ({
     target,
+    before: parseEntries(before),
     after: parseEntries(after),
     changes: forecast ? loadForecast(forecast).changes : [],
   }));
-  return pendingDeletions(parseEntries(metadata.managedFields), migrations);
+  const current = parseEntries(metadata.managedFields);
+  return { pending: pendingDeletions(current, migrations), earlierClaims: claimsTaken(current, migrations) };
 }
 
 async function atWorkingVersion(
   session: Session,
   type: ResourceType,
-  { live, delivery: { target }, next, policy }: Subject,
+  { live, deployer: { manager }, next, policy }: SubjectWithPolicy,
   versions: Versions,
 ): Promise<KubeObject> {
   if (versions.served.length === 1) return live;
   const entries = parseEntries(live.metadata.managedFields);
   const at = async (version: string) =>
     version === live.apiVersion ? live : readAt(session, type, refOf(live), version);
-  const working = workingVersion(entries, target, next, versions);
+  const working = workingVersion(entries, manager, next, versions);
   if (goalVersion(working, policy, versions) === working) return at(working);
-  // The target's own entry moves to the storage version too, if it means the same there.
+  // The deployer's own entry moves to the storage version too, if it means the same there.
   const newer = await at(versions.main);
-  const applied = entries.filter((entry) => isApplyOf(entry, target));
+  const applied = entries.filter((entry) => isApplyOf(entry, manager));
   return applied.every((entry) => carriesOver(entry, newer)) ? newer : at(working);
 }
 

@@ -1,15 +1,24 @@
-import { deployedState, type Apps, type Deployed } from '../../deployers/index.js';
+import type { Subject } from '../../compare/index.js';
+import type { Plan, SubjectWithPolicy } from '../../decide/index.js';
+import { deployedState, type Apps, type Deployed, type Stated } from '../../deployers/index.js';
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Plan, Subject } from '../../plan/index.js';
 import { keepRulesFor, policyFor, whyIgnored, type KeepRule, type Policy } from '../../policy/index.js';
+import type { DeclaredObject } from './declared-objects.js';
 
 /** What to look at, and by which rules. */
 export interface Job extends Instructions {
   scope: Scope;
   /** `KIND/NAMESPACE/NAME` of the one app whose objects are in scope. */
   app?: string;
+  /**
+   * - `also`: a namespace covers the cluster-scoped objects that its Helm releases or the source name.
+   * - `only`: the scope is the source's objects, as for a deploy command.
+   */
+  coversDeclared?: 'also' | 'only';
+  /** Hears of each object that is declared in scope, and was not found there. */
+  onUnseen?: (object: DeclaredObject) => void;
   /** List objects that have nothing to say, too. */
   all?: boolean;
 }
@@ -17,37 +26,54 @@ export interface Job extends Instructions {
 export interface Instructions {
   policy: Policy;
   source?: Source;
+  /** What a deploy command says of the deployer. */
+  stated?: Stated;
   invocation?: Invocation;
   /** Hears of each plan that was made with the object's content. */
-  onAssessed?: (subject: Subject, plan: Plan) => void;
+  onAssessed?: (subject: SubjectWithPolicy, plan: Plan) => void;
 }
 
 /** The flags of this run that a printed remedy must repeat. */
 export interface Invocation {
   words: string[];
+  /** The command that would write with this run's flags, less its scope. */
+  rerun: string[];
   namesContext: boolean;
 }
 
 /** A subject, with what only reports say of it. */
-export interface LoadedSubject extends Subject, Deployed {
+export interface LoadedSubject extends SubjectWithPolicy, Deployed {
   context?: string;
   keepRules?: KeepRule[];
+  rerun?: string[];
 }
 
-type Known = Pick<Subject, 'whole' | 'versions' | 'pending'> & { context?: string; apps?: Apps };
+type Known = Pick<Subject, 'whole' | 'versions' | 'pending' | 'earlierClaims'> & {
+  context?: string;
+  apps?: Apps;
+};
 
 /**
  * The one place that puts an object's facts together, whether it comes from a list, a read or a file.
  * On a cluster, `readRecords` must have settled first.
  */
 export function subjectOf(live: KubeObject, instructions: Instructions, known: Known): LoadedSubject {
-  const { whole, versions, pending, context, apps } = known;
+  const { whole, versions, pending, earlierClaims, context, apps } = known;
   const { config } = instructions.policy;
+  const { invocation } = instructions;
   const policy = policyFor(instructions.policy, live);
-  const deployed = deployedState(live, { policy, rendered: instructions.source?.find(live), apps, pending });
+  const configuredManagers = config?.managers;
+  const deployed = deployedState(live, {
+    stated: statedBy(instructions),
+    configuredManagers,
+    rendered: instructions.source?.find(live),
+    apps,
+    pending,
+    everyRelease: mayDeleteNow(policy),
+  });
   const ignored = whyIgnored(config, live);
   if (ignored) {
-    deployed.delivery.handsOff = ignored;
+    deployed.deployer.handsOff = ignored;
     Object.assign(deployed, { failure: undefined, warnings: [] });
   }
   return Object.assign(deployed, {
@@ -56,7 +82,24 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     versions,
     policy,
     pending,
+    earlierClaims,
+    configuredManagers,
     context,
     keepRules: keepRulesFor(config, live),
+    rerun:
+      invocation?.namesContext && context ? [...invocation.rerun, '--context', context] : invocation?.rerun,
   });
+}
+
+/** The user's word on the deployer. With `--unblock`, `--to` asks what its switch to server-side apply would do. */
+export function statedBy({ stated, policy }: Instructions): Stated {
+  const { to, unblock, forceConflicts } = policy;
+  if (stated) return to === undefined ? stated : { ...stated, manager: to };
+  if (to === undefined) return { force: forceConflicts };
+  return { manager: to, force: forceConflicts, serverSide: unblock, confirms: mayDeleteNow(policy) };
+}
+
+/** Whether fieldmend may delete values itself in this run. */
+export function mayDeleteNow({ now, fix }: Policy): boolean {
+  return now === true || fix === true;
 }

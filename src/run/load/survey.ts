@@ -1,15 +1,16 @@
+import { planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
 import { appTitle, MovedReleases, readRecords } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
-import { listScope, resolveScope, type ResourceType } from '../../kube/index.js';
+import { listScope, type ResourceType } from '../../kube/index.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import type { Versions } from '../../model/ownership/versions.js';
-import { planObject, type Plan, type Subject } from '../../plan/index.js';
 import { expiredRules } from '../../policy/index.js';
 import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
 import type { Session } from '../session.js';
 import type { Progress } from '../ui.js';
-import { subjectOf, type Job } from './subject.js';
+import { resolveJobScope } from './job-scope.js';
+import { mayDeleteNow, statedBy, subjectOf, type Job } from './subject.js';
 import { UnmatchedFlags } from './unmatched-flags.js';
 
 const MOST_WAITING = 300;
@@ -17,7 +18,7 @@ const MOST_WAITING = 300;
 /** An object as its metadata alone shows it. */
 export interface Scanned {
   type: ResourceType;
-  subject: Subject;
+  subject: SubjectWithPolicy;
   plan: Plan;
   report: ObjectReport;
 }
@@ -32,16 +33,14 @@ export async function survey(
   builder: ReportBuilder,
   progress: Progress,
   claim: (scanned: Scanned) => boolean = () => false,
+  planOf: (subject: SubjectWithPolicy) => Plan = planObject,
 ): Promise<UnmatchedFlags> {
   const { cluster, versions } = session;
   const { context } = cluster;
-  const [scope, apps] = await Promise.all([
-    resolveScope(cluster, session.discovery, job.scope),
-    session.apps([...job.scope.namespaces, ...(job.app?.split('/').slice(1, 2) ?? [])]),
-  ]);
-  const inScope = job.app === undefined ? () => true : apps.members(job.app);
-  const named = scope.reads.some((read) => read.name !== undefined);
-  const unmatched = new UnmatchedFlags(job.policy);
+  const scope = await resolveJobScope(session, job);
+  const apps = await session.apps();
+  const named = scope.resolved.reads.some((read) => read.name !== undefined && !read.mayBeAbsent);
+  const unmatched = new UnmatchedFlags(job.policy, session.discovery.types);
   const checkSource = oneNamespaceCheck(job.source);
   const failing = new Set<string>();
   const movedReleases = new MovedReleases(apps.releases);
@@ -49,7 +48,7 @@ export async function survey(
 
   function visit(object: KubeObject, type: ResourceType, known: Versions): void {
     const subject = subjectOf(object, job, { whole: false, versions: known, context, apps });
-    const plan = planObject(subject);
+    const plan = planOf(subject);
     const report = describePlan(subject, plan);
     const { failure } = subject;
     if (failure && !failing.has(appTitle(failure))) {
@@ -57,7 +56,7 @@ export async function survey(
       builder.failing.push({ context, ...failure });
     }
     if (subject.unchecked && plan.status === 'fixable') builder.warnings.add(subject.unchecked);
-    movedReleases.see(report);
+    movedReleases.see(report, object);
     unmatched.see(subject, plan);
     if (claim({ type, subject, plan, report })) return;
     builder.add(report, job.all === true || hasFinding(report) || (named && report.status === 'skipped'));
@@ -81,16 +80,16 @@ export async function survey(
 
   // A list goes on while a few hundred of its objects wait for their releases to be read.
   const waiting: Promise<void>[] = [];
-  const gaps = await listScope(cluster, scope, (object, type) => {
+  const gaps = await listScope(cluster, scope.resolved, (object, type) => {
     if (++seen % 250 === 1) progress(`Reading ${context}: ${seen} objects`);
-    if (!inScope(object)) return;
+    if (!scope.includes(object)) return;
     checkSource(object);
     const discovered = versions.discovered(type);
     const hasOddVersion = object.metadata.managedFields?.some(
       ({ apiVersion = '' }) => !discovered.served.includes(apiVersion),
     );
     const needsCrd = hasOddVersion === true || (job.policy.relabelVersions && discovered.served.length > 1);
-    const records = readRecords(object, job.policy, apps);
+    const records = readRecords(object, statedBy(job), apps, mayDeleteNow(job.policy));
     if (!needsCrd && !records) {
       visit(object, type, discovered);
       return;
@@ -102,11 +101,12 @@ export async function survey(
   });
   await Promise.all(waiting);
   movedReleases.markLeftBehind();
+  if (job.onUnseen) scope.unseen().forEach(job.onUnseen);
 
   builder.contexts.push(context);
   builder.expired = expiredRules(job.policy.config);
   builder.errors.push(...gaps.map((gap) => ({ context, ...gap })));
-  for (const warning of [...scope.warnings, ...(job.source?.warnings ?? []), ...apps.releases.warnings])
+  for (const warning of [...scope.warnings(), ...(job.source?.warnings ?? []), ...apps.releases.warnings])
     builder.warnings.add(warning);
   return unmatched;
 }

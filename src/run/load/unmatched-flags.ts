@@ -1,18 +1,23 @@
+import { namesManager, type Subject } from '../../compare/index.js';
+import { removes, type Decision, type Plan } from '../../decide/index.js';
 import { deployerNamed, DEPLOYERS } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
+import type { TypeNames } from '../../kube/index.js';
+import { formatPath, type Path } from '../../model/fieldset/path.js';
 import { EMPTY } from '../../model/fieldset/set.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { resolvesEither } from '../../model/ownership/aliases.js';
 import { shellWord } from '../../model/text/shell.js';
-import { prunes, type Decision, type Plan, type Subject } from '../../plan/index.js';
 import {
   correctedFlag,
+  isAbout,
   keepRulesFor,
-  namesManager,
   reach,
   type KeepRule,
   type Override,
   type Policy,
 } from '../../policy/index.js';
+import { isSlipFor, namesAnyType } from './mistyped-kind.js';
 
 /** Finds the policy flags that name nothing in scope, and so are likely typos. A mistyped `--keep` keeps nothing. */
 export class UnmatchedFlags {
@@ -22,8 +27,18 @@ export class UnmatchedFlags {
   private to: string | undefined;
   /** For a `--keep`, how it may have been meant. */
   private readonly corrections = new Map<string, string>();
+  /** For a `--take` that gives only the end of a path, as `--keep` may, the whole path. */
+  private readonly wholePaths = new Map<string, string>();
+  /** A config rule that would have protected an object, had its kind been spelt as that object's. */
+  private mistyped?: { section: string; typed: string; meant: string };
+  /** Kinds that the cluster lacks, in keep rules that would otherwise protect a field. */
+  private readonly unknownKinds = new Set<string>();
 
-  constructor(private readonly policy: Policy) {
+  /** `served` is the cluster's types. A dump has none. */
+  constructor(
+    private readonly policy: Policy,
+    private readonly served?: TypeNames[],
+  ) {
     this.paths = (['keep', 'take'] as const).flatMap((action) =>
       policy[action].map((flag) => ({ action, flag })),
     );
@@ -34,6 +49,9 @@ export class UnmatchedFlags {
 
   see(subject: Subject, { decisions, suspects }: Plan): void {
     const { live: object } = subject;
+    const going = () =>
+      decisions.filter((each) => each.kind !== 'container' && mayGo(subject, each)).map(({ path }) => path);
+    if (this.policy.config) this.seeKinds(object, [...going(), ...suspects]);
     if (this.paths.length + this.from.length === 0 && this.to === undefined) return;
     const managers = (object.metadata.managedFields ?? []).map(({ manager = '' }) => manager);
     this.from = this.from.filter((glob) => !managers.some((manager) => namesManager(glob, manager)));
@@ -48,16 +66,55 @@ export class UnmatchedFlags {
       ({ action, flag, rule }) =>
         isElsewhere(rule) || !paths.some((path) => reach(action, flag, object, path) > 0),
     );
-    const going = decisions.filter((each) => each.kind !== 'container' && mayGo(subject, each));
+    for (const { flag } of this.paths.filter(({ action }) => action === 'take')) {
+      const whole = paths
+        .map((path) => path.slice(0, reach('keep', flag, object, path)))
+        .find(({ length }) => length > 0);
+      if (whole) this.wholePaths.set(flag, formatPath(whole));
+    }
     for (const { action, flag, rule } of this.paths) {
       if (action !== 'keep' || isElsewhere(rule) || this.corrections.has(flag)) continue;
-      const meant = going.map(({ path }) => correctedFlag(flag, object, path)).find(Boolean);
+      const meant = going()
+        .map((path) => correctedFlag(flag, object, path))
+        .find(Boolean);
       if (meant) this.corrections.set(flag, meant);
     }
   }
 
-  /** A mistyped `--keep` would let through the very deletion that it was meant to stop. */
+  /** Looks for config rules that miss an object only by their kind. `going` is what the object may lose. */
+  private seeKinds(object: KubeObject, going: Path[]): void {
+    const {
+      served,
+      policy: { config },
+    } = this;
+    if (!served || going.length === 0) return;
+    const rules: Partial<KeepRule>[] = [...(config?.keep ?? []), ...(config?.ignore ?? [])];
+    for (const rule of rules) {
+      const { kind, path: kept } = rule;
+      if (kind === undefined || isAbout(rule, object) || !isAbout({ ...rule, kind: undefined }, object))
+        continue;
+      if (kept !== undefined && !going.some((path) => correctedFlag(kept, object, path))) continue;
+      if (isSlipFor(kind, object, served)) {
+        this.mistyped ??= {
+          section: kept === undefined ? 'ignore' : 'keep',
+          typed: kind,
+          meant: object.kind,
+        };
+      } else if (kept !== undefined && !namesAnyType(kind, served)) {
+        this.unknownKinds.add(kind);
+      }
+    }
+  }
+
+  /** A mistyped `--keep` or config rule would let through the very deletion that it was meant to stop. */
   refuseTypos(): void {
+    if (this.mistyped) {
+      const { section, typed, meant } = this.mistyped;
+      throw new UsageError(
+        `The config file's ${section} rule for kind ${typed} matches nothing, but nearly matches a ${meant} that would lose a field. Nothing was written.`,
+        `Did you mean kind: ${meant}? If not, write the kind with its group, as in ${typed.replace(/\..*/, '')}.example.com.`,
+      );
+    }
     const typo = this.paths.find(({ action, flag }) => action === 'keep' && this.corrections.has(flag));
     if (!typo) return;
     const meant = this.corrections.get(typo.flag) ?? '';
@@ -72,26 +129,32 @@ export class UnmatchedFlags {
   warnings(): string[] {
     const known = DEPLOYERS.map(({ manager }) => manager).join(', ');
     return [
-      ...this.paths
-        .filter(({ rule }) => !rule)
-        .map(
-          ({ action, flag }) =>
-            `--${action} ${flag} matches no stale field in scope. \`fieldmend scan -o wide\` lists their paths.`,
-        ),
+      ...this.paths.filter(({ rule }) => !rule).map(({ action, flag }) => this.whyUnmatched(action, flag)),
+      ...[...this.unknownKinds, ...(this.mistyped ? [this.mistyped.typed] : [])].map(
+        (kind) =>
+          `The config file has a rule for kind ${kind}, which matches no type here, so it protects nothing.`,
+      ),
       ...this.from.map((glob) => `--from ${glob} matches no manager in scope.`),
       ...(this.to === undefined
         ? []
         : [
-            `--to ${this.to} has written nothing in scope and is not a known controller (${known}). Nothing is pruned until a manager of exactly that name applies.`,
+            `--to ${this.to} has written nothing in scope and is not a known deployer (${known}). Nothing is pruned until a manager of exactly that name applies.`,
           ]),
     ];
+  }
+
+  private whyUnmatched(action: Override, flag: string): string {
+    const whole = action === 'take' ? this.wholePaths.get(flag) : undefined;
+    return whole === undefined
+      ? `--${action} ${flag} matches no stale field in scope. \`fieldmend scan -o wide\` lists their paths.`
+      : `--take ${flag} takes nothing, because --take needs a field's whole path. Did you mean --take ${shellWord(whole)}?`;
   }
 }
 
 /** Besides leftovers: what a forecast may let go, what the next manifest drops, and what the controller takes by itself. */
-function mayGo({ next, delivery }: Subject, decision: Decision): boolean {
+function mayGo({ next, deployer }: Subject, decision: Decision): boolean {
   const { action, owner, path } = decision;
-  if (decision.class === 'shared') return next !== undefined && !resolvesEither(next, path);
-  if (action === 'leave') return delivery.takesOver?.({ ...owner, fields: EMPTY }) ?? false;
-  return prunes(decision) || owner.role === 'held';
+  if (decision.isDeployers) return next !== undefined && !resolvesEither(next, path);
+  if (action === 'leave') return deployer.takesOver?.({ ...owner, fields: EMPTY }) ?? false;
+  return removes(decision) || decision.role === 'held';
 }

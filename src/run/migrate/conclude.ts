@@ -1,10 +1,17 @@
 import type { Journal } from '../../records/index.js';
 import { ReportBuilder, type Report } from '../../report/index.js';
-import type { Prepared } from '../assess/prepare.js';
-import { whileWriting, writeAll } from '../execute/batch.js';
-import { execute, type Approval } from '../execute/execute.js';
-import { nameOfObject } from '../execute/watch.js';
+import type { Prepared } from './prepare.js';
+import { whileWriting } from '../execute/batch.js';
+import type { Approval } from '../execute/execute.js';
+import {
+  countChecks,
+  deferralFor,
+  NOTHING_UNFINISHED,
+  previewOpenChecks,
+  warnOfLivingRuns,
+} from '../execute/unfinished.js';
 import type { Waves } from '../execute/waves.js';
+import type { Unfinished } from '../past/open-checks.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 
@@ -13,43 +20,44 @@ export interface Batch {
   chosen: Prepared[];
   rest: ReportBuilder;
   approve?: Approval;
-  /** With `--now`. */
-  waves?: Waves;
+  waves: Waves;
+  /** Other runs' open health checks, for a run that deletes and watches. */
+  unfinished?: Unfinished;
 }
 
 /** Shows the batch and, given a journal and a yes, carries it out. */
 export async function conclude(
   session: Session,
-  { chosen, rest, approve, waves }: Batch,
+  { chosen: planned, rest, approve, waves, unfinished = NOTHING_UNFINISHED }: Batch,
   journal: Journal | undefined,
   ui: Ui,
 ): Promise<Report> {
+  const chosen: Prepared[] = [];
+  for (const item of planned) {
+    const deferral = item.migration && deferralFor(unfinished, item.migration);
+    if (deferral) rest.add({ ...item.report, ...deferral });
+    else chosen.push(item);
+  }
+  const writes = chosen.length + countChecks(unfinished);
+  warnOfLivingRuns(unfinished, rest);
+  for (const warning of [...session.warnings, ...((writes > 0 && journal?.notices) || [])])
+    rest.warnings.add(warning);
+
   const shown = new ReportBuilder('migrate').include(rest.build(true));
-  for (const { report } of chosen) shown.add(report);
+  const reports = chosen.map(({ report }) => report);
+  for (const report of reports) shown.add(report);
+  previewOpenChecks(unfinished, shown, reports);
   const preview = shown.build(true);
   if (!journal) return preview;
 
-  const open = (await waves?.openChecks(session)) ?? [];
-  if (open.length > 0) {
-    const names = open.map(({ report }) => nameOfObject(report)).join(', ');
-    preview.warnings.push(
-      `An interrupted run has not checked the health of ${names}. That comes first, and what is not healthy gets its values back.`,
-    );
-  }
-  if (ui.interrupted.aborted || (await ui.confirm(preview, chosen.length + open.length))) {
-    const writing = { session, journal, builder: rest, ui };
-    await whileWriting(writing, async () => {
-      if (!waves)
-        return writeAll(
-          writing,
-          chosen,
-          async (item) => (await execute(session, item, journal, approve)).report,
-        );
-      await waves.finish(writing, open);
+  if (ui.interrupted.aborted || (await ui.confirm(preview, writes))) {
+    await whileWriting({ session, journal, builder: rest, ui }, async (writing) => {
+      await waves.finish(writing, unfinished.dead);
       await waves.run(writing, chosen, approve);
     });
   } else {
-    for (const { report } of chosen) rest.add({ ...report, deferred: 'declined' });
+    for (const report of reports) rest.add({ ...report, deferred: 'declined' });
+    previewOpenChecks(unfinished, rest, []);
   }
   return rest.build(false);
 }

@@ -11,12 +11,14 @@ export interface Choice {
 export interface Choices {
   keep: string[];
   take: string[];
+  /** The inferred deployer, once the user has confirmed it. */
+  to?: string;
 }
 
 export const NO_CHOICES: Choices = { keep: [], take: [] };
 
-/** What Git does not declare, less the fields where the choice would change nothing. */
-export function choosableFields({ fields, forecast }: ObjectReport): Choice[] {
+/** What the deployer does not declare, and what is in the way of its apply, less the fields where a choice would change nothing. */
+export function choosableFields({ fields, forecast, apply }: ObjectReport): Choice[] {
   const changes = (path: string) =>
     forecast?.changes.some((change) => change.path.startsWith(path) || path.startsWith(change.path)) ?? false;
   const choices = new Map<string, Choice>();
@@ -27,7 +29,12 @@ export function choosableFields({ fields, forecast }: ObjectReport): Choice[] {
     const matters = pruned
       ? changes(field.path)
       : field.rule !== 'rejected' && field.rule !== 'other-version';
-    if (undeclared && matters && !choices.has(field.path)) choices.set(field.path, { field, pruned });
+    const isInTheWay =
+      field.class === 'blocked' &&
+      field.takeWith !== undefined &&
+      apply?.blockers.some(({ path }) => path === field.path);
+    if ((undeclared || isInTheWay) && matters && !choices.has(field.path))
+      choices.set(field.path, { field, pruned });
   }
   return [...choices.values()];
 }
@@ -44,11 +51,12 @@ export function reviseChoices(
   const [spared, added] = [paths(true), paths(false)];
   const without = (list: string[], others: string[]) => list.filter((path) => !others.includes(path));
   return {
+    ...choices,
     keep: [...without(choices.keep, added), ...without(spared, choices.take)],
     take: [...without(choices.take, spared), ...without(added, choices.keep)],
   };
 }
 
-export function withChoices(policy: Policy, { keep, take }: Choices): Policy {
-  return { ...policy, keep: [...policy.keep, ...keep], take: [...policy.take, ...take] };
+export function withChoices(policy: Policy, { keep, take, to = policy.to }: Choices): Policy {
+  return { ...policy, to, keep: [...policy.keep, ...keep], take: [...policy.take, ...take] };
 }

@@ -2,19 +2,22 @@ import { extname } from 'node:path';
 import { pMapIterable } from 'p-map';
 import { UsageError } from '../../errors.js';
 import { realChanges } from '../../forecast/index.js';
-import { fileSafe, Journal } from '../../records/index.js';
+import { fileSafe } from '../../records/index.js';
 import { hasFinding, ReportBuilder, type Report } from '../../report/index.js';
-import { prepare, type Candidate, type Prepared } from '../assess/prepare.js';
+import { withPlacedSource } from '../load/placed-source.js';
+import { orOnlyUnblock, prepare, type Candidate, type Prepared } from './prepare.js';
+import { beginRun } from '../execute/begin.js';
 import { execute } from '../execute/execute.js';
+import { extentOfJob } from '../execute/extent.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
 import { listedCandidates } from '../load/listed.js';
-import type { Instructions, Job } from '../load/subject.js';
+import { mayDeleteNow, type Instructions, type Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { findCandidates } from './candidates.js';
 import { conclude, type Batch } from './conclude.js';
-import { canaryOrder, expectedRisk, refuseUnchecked, Selection, type Caps } from './selection.js';
+import { canaryOrder, refuseUnchecked, Selection, type Caps } from './selection.js';
 
 export interface MigrateOptions extends Caps {
   waves: WaveOptions;
@@ -33,10 +36,10 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
     throw new UsageError('A saved plan is for one cluster.', 'Run --out once for each context.');
   }
   const preview = options.dryRun || options.out !== undefined;
-  const waves = job.policy.now ? new Waves(options.waves) : undefined;
+  const waves = new Waves(options.waves);
   const selection = new Selection(options, waves);
   const stopAfter = (report: Report) =>
-    preview ? undefined : waves?.halted ? 'the run halted' : reasonToStop(report, options, ui);
+    preview ? undefined : waves.stop ? 'the run halted' : reasonToStop(report, options, ui);
   const inOrder = !preview || options.limit !== undefined || options.maxRollouts !== undefined;
 
   return visitFleet(
@@ -47,15 +50,20 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
         contexts.length > 1
           ? journalFor(session.cluster.context, contexts, options.journal)
           : options.journal;
-      const journal = preview
-        ? undefined
-        : await Journal.prepare('migrate', await session.stamp(), path, job.policy.now);
-      const batch = await propose(session, job, { ...options, dryRun: preview }, selection, ui);
+      const beginning = { path, dryRun: preview, finishesChecks: mayDeleteNow(job.policy) && waves.watches };
+      const { journal, unfinished } = await beginRun(session, extentOfJob(session, job), beginning, ui);
+      const batch = await propose(
+        session,
+        await withPlacedSource(session, job),
+        { ...options, dryRun: preview },
+        selection,
+        ui,
+      );
       if (options.out !== undefined) {
         const { savePlan } = await import('./saved-plan.js');
         await savePlan(session, options.out, job.policy, batch.chosen);
       }
-      return conclude(session, { ...batch, waves }, journal, ui);
+      return conclude(session, { ...batch, waves, unfinished }, journal, ui);
     },
   );
 }
@@ -66,23 +74,24 @@ async function propose(
   options: MigrateOptions,
   selection: Selection,
   ui: Ui,
-): Promise<Batch> {
+): Promise<Pick<Batch, 'chosen' | 'rest'>> {
   const rest = new ReportBuilder('migrate');
   const { candidates: found, unmatched } = await findCandidates(session, job, rest, ui.progress);
   // A flag may name an orphan, which only a forecast finds.
-  if (!job.policy.orphans) unmatched.refuseTypos();
+  if (!job.policy.orphans && !job.policy.fix) unmatched.refuseTypos();
   const instructions: Instructions = { ...job, onAssessed: (subject, plan) => unmatched.see(subject, plan) };
   const candidates = selection.prefersDeletions ? canaryOrder(found) : found;
   // A canary looks at too few of them for lists to pay.
   const listed = options.limit === undefined ? listedCandidates(session.cluster, candidates) : undefined;
   const chosen: Prepared[] = [];
-  await selection.countPendingRollouts(session);
+  await selection.countPendingRollouts(session, extentOfJob(session, job));
 
   async function examine(candidate: Candidate): Promise<{ candidate: Candidate; prepared: Prepared }> {
     // A canary need not wait for the forecasts of a whole cluster.
     if (selection.isFull || ui.interrupted.aborted)
       return { candidate, prepared: { ...candidate, instructions: job } };
-    const prepared = await prepare(session, candidate, instructions, await listed?.(candidate));
+    const whole = await prepare(session, candidate, instructions, await listed?.(candidate));
+    const prepared = await orOnlyUnblock(session, whole, selection.defer);
     return { candidate, prepared: options.dryRun ? await execute(session, prepared, undefined) : prepared };
   }
 
@@ -108,7 +117,7 @@ async function propose(
     backpressure: 256,
   })) {
     ui.progress(`Forecasting ${session.cluster.context}: ${++examined} of ${candidates.length}`);
-    const mayWait = selection.prefersDeletions && expectedRisk(candidate.report) > 0;
+    const mayWait = selection.prefersDeletions && (candidate.expectedRisk ?? 0) > 0;
     if (!mayWait) passedOver.splice(0).forEach(select);
     if (mayWait && prepared.migration && realChanges(prepared.migration.forecast).length === 0)
       passedOver.push(prepared);

@@ -1,10 +1,11 @@
+import { basename } from 'node:path';
 import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
 import { field, fieldName } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
-import { filter, overlaps } from '../../model/fieldset/set.js';
+import { filter, intersection, overlaps } from '../../model/fieldset/set.js';
 import type { Json } from '../../model/json/value.js';
 import {
   LAST_APPLIED,
@@ -15,6 +16,7 @@ import {
 import { isSensitive, OMITTED, withoutLastApplied } from '../../model/object/redact.js';
 import {
   HOLDER,
+  isApplyOf,
   KEEPER,
   normalize,
   ownedFields,
@@ -23,13 +25,15 @@ import {
   type Entry,
 } from '../../model/ownership/entry.js';
 import { expiredRules, type Policy } from '../../policy/index.js';
-import { describeCluster, isSameCluster, Journal, loadForecast, storeForecast } from '../../records/index.js';
+import { describeCluster, isSameCluster, loadForecast, storeForecast } from '../../records/index.js';
 import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';
 import { withLiveSecretValues, withoutSecretValues } from '../../records/plan/secret-manifest.js';
 import { ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
-import { prepare, type Migration, type Prepared } from '../assess/prepare.js';
+import { prepare, type Migration, type Prepared } from './prepare.js';
 import { failed, Obstacle } from '../attempts.js';
+import { beginRun } from '../execute/begin.js';
 import { execute } from '../execute/execute.js';
+import { extentOfObjects } from '../execute/extent.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
@@ -51,9 +55,9 @@ export async function savePlan(
     return [
       {
         ...write.ref,
-        apiVersion: report.apiVersion,
+        apiVersion: migration.apiVersion,
         uid: write.uid,
-        target: report.target,
+        target: migration.deployer.manager,
         forecast: storeForecast({
           ...forecast,
           changes: forecast.changes.map(omittingLastApplied),
@@ -98,7 +102,7 @@ export async function migrateByPlan(
 ): Promise<Report> {
   const saved = await readPlan(path);
   const policy = { ...saved.policy, now: saved.policy.now || options.now };
-  const waves = policy.now ? new Waves(options.waves) : undefined;
+  const waves = new Waves(options.waves);
   const { defer } = new Selection({}, waves);
   const planned = new Map(saved.objects.map((object) => [objectKey(object), object]));
   const approve = (fresh: Migration) => requireAsPlanned(fresh, planned.get(objectKey(fresh.write.ref)));
@@ -111,9 +115,10 @@ export async function migrateByPlan(
         'Choose that cluster with --context, or make a plan for this one with --out.',
       );
     }
-    const journal = options.dryRun
-      ? undefined
-      : await Journal.prepare('migrate', stamp, options.journal, policy.now);
+    const extent = extentOfObjects(`plan ${basename(path)}`, saved.objects, policy.config);
+    const finishesChecks = policy.now === true && waves.watches;
+    const beginning = { path: options.journal, dryRun: options.dryRun, finishesChecks };
+    const { journal, unfinished } = await beginRun(session, extent, beginning, ui);
     const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
     let checked = 0;
     async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {
@@ -136,7 +141,7 @@ export async function migrateByPlan(
     rest.contexts.push(stamp.context);
     rest.expired = expiredRules(policy.config);
     for (const warning of apps.warnings()) rest.warnings.add(warning);
-    return conclude(session, { chosen, rest, approve, waves }, journal, ui);
+    return conclude(session, { chosen, rest, approve, waves, unfinished }, journal, ui);
   });
 }
 
@@ -224,7 +229,15 @@ function requireAsPlanned({ write, forecast }: Migration, planned: PlannedObject
     const where = differing.length > 0 ? `, at ${namePaths(differing.slice(0, 1))}` : '';
     throw new Obstacle(`its forecast has changed since the plan was made${where}`, REPLAN);
   }
-  if (!sameOwnership(settled(write.after), settled(planned.after))) {
+  // A plan may list what the write removes under the deployer. The forecast has vouched for that part already.
+  const after = settled(write.after);
+  const standing = ownedFields(after.filter((entry) => isApplyOf(entry, planned.target)));
+  const plannedAfter = settled(planned.after).map((entry) =>
+    forecast.now && isApplyOf(entry, planned.target)
+      ? { ...entry, fields: intersection(entry.fields, standing) }
+      : entry,
+  );
+  if (!sameOwnership(after, normalize(plannedAfter))) {
     throw new Obstacle("planning it now gives other entries than the plan's", REPLAN);
   }
 }

@@ -1,12 +1,11 @@
 import { realChanges } from '../../forecast/index.js';
-import { memoized } from '../../model/fieldset/memo.js';
 import { objectKey } from '../../model/object/object.js';
-import { isPruned, type ObjectReport } from '../../report/index.js';
-import type { Candidate, Deferral, Migration, Prepared } from '../assess/prepare.js';
+import type { ObjectReport } from '../../report/index.js';
+import type { Candidate, Deferral, Migration, Prepared } from './prepare.js';
 import { failed, Obstacle } from '../attempts.js';
-import { rankOfRisks, type Waves } from '../execute/waves.js';
-import { PastRuns, type WrittenObject } from '../past/runs.js';
-import { pendingWrites } from '../past/verify.js';
+import type { Extent } from '../execute/extent.js';
+import type { Waves } from '../execute/waves.js';
+import { pendingRollouts } from '../past/pending.js';
 import type { Session } from '../session.js';
 
 export interface Caps {
@@ -35,22 +34,18 @@ export class Selection {
     return this.caps.limit !== undefined && !this.caps.safeOnly;
   }
 
-  async countPendingRollouts(session: Session): Promise<void> {
+  async countPendingRollouts(session: Session, extent: Extent): Promise<void> {
     if (this.caps.maxRollouts === undefined) return;
-    const rolls = ({ history }: WrittenObject) => history.some(({ forecast }) => forecast?.rollout);
-    for (const { report } of await pendingWrites(session, new PastRuns(session), rolls))
-      this.rolling.add(keyOf(report));
+    for (const { report } of await pendingRollouts(session, extent)) this.rolling.add(keyOf(report));
   }
 
   /** Why the object must wait whatever else the run does, if it must. */
   readonly defer = (migration: Migration): Deferral | undefined => {
-    const {
-      delivery: { doubt },
-      forecast,
-    } = migration;
+    const { needsSource, needsDeploy, forecast } = migration;
     const isCautious =
       this.caps.safeOnly === true || this.caps.maxRollouts !== undefined || forecast.now === true;
-    if (doubt && isCautious) return { deferred: 'needs-source', hint: DOUBTS[doubt] };
+    if (needsSource !== undefined && isCautious) return { deferred: 'needs-source', hint: needsSource };
+    if (needsDeploy !== undefined) return { deferred: 'needs-deploy', hint: needsDeploy };
     if (this.caps.safeOnly && realChanges(forecast).length > 0) return { deferred: 'safe-only' };
     return this.waves?.defer(migration);
   };
@@ -73,24 +68,10 @@ export class Selection {
 
 const keyOf = (report: ObjectReport) => `${report.context ?? ''} ${objectKey(report)}`;
 
-const DOUBTS = {
-  failing:
-    "Its app's last apply failed, so Git has probably moved on. Pass the rendered manifests with --source.",
-  overwritten:
-    'A stale manager wrote after its deployer, and may have overwritten what Git declares. Pass the rendered manifests with --source, or let the deployer apply first.',
-};
-
 /** By what a scan can tell: those with a deletion first, from the lowest risk up. */
 export function canaryOrder(candidates: Candidate[]): Candidate[] {
-  const rankOf = memoized(({ report }: Candidate) => expectedRisk(report) || Infinity);
-  return candidates.toSorted((a, b) => Math.sign(rankOf(a) - rankOf(b)) || 0);
-}
-
-/** 0 if no deletion is in sight. */
-export function expectedRisk({ fields }: ObjectReport): number {
-  return rankOfRisks(
-    fields.filter((field) => isPruned(field) && !field.default).flatMap(({ risk }) => risk ?? []),
-  );
+  const rankOf = ({ expectedRisk }: Candidate) => expectedRisk || Number.MAX_SAFE_INTEGER;
+  return candidates.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
 /** Fails an object whose deletions no server has checked. */

@@ -2,26 +2,29 @@ import { UsageError } from '../../errors.js';
 import { matchTypes, parseScopeArgs, type ScopeArg } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { groupOf } from '../../model/object/object.js';
-import { describeCluster, isSameCluster, latestJournal, type ClusterStamp } from '../../records/index.js';
-import type { JournalContents } from '../../records/journal/read.js';
+import type { Config } from '../../policy/index.js';
 import { ReportBuilder, type Report } from '../../report/index.js';
 import { Session, type Connection } from '../session.js';
-import { openJournal, PastRuns, reverses, type PastJournal, type WrittenObject } from './runs.js';
+import { mayHaveWrittenIn } from './catalog.js';
+import { finderFor, noOwnRun, type Finder } from './pick-runs.js';
+import { reverses, type PastJournal, type PastRuns, type WrittenObject } from './runs.js';
 
 /** Which earlier writes `undo` or `verify` is about. */
 export interface Choosing {
-  /** By default the cluster's latest, or with `only` the latest that wrote each object. */
+  /** A run's id or its journal. By default this machine's latest run, or with `only` its latest that wrote each object. */
   journal?: string;
   allRuns?: boolean;
   /** Each is `TYPE/NAME`. */
   only: string[];
   namespace?: string;
+  config?: Config;
 }
 
 export interface PastRun {
   session: Session;
-  stamp: ClusterStamp;
   runs: PastRuns;
+  /** The journals that the objects are from. */
+  journals: PastJournal[];
   objects: WrittenObject[];
   /** Starts a report on the run. */
   newReport: () => ReportBuilder;
@@ -34,7 +37,7 @@ export async function withPastRun(
   choosing: Choosing,
   work: (run: PastRun) => Promise<Report>,
 ): Promise<Report> {
-  const named = choosing.journal === undefined ? undefined : await openJournal(choosing.journal);
+  const find = choosing.journal === undefined ? undefined : await finderFor(choosing.journal);
   const malformed = choosing.only.find((word) => !word.includes('/'));
   if (malformed !== undefined)
     throw new UsageError(
@@ -44,20 +47,13 @@ export async function withPastRun(
   const wanted = parseScopeArgs(choosing.only);
 
   return Session.use(connection, async (session) => {
-    const stamp = await session.stamp();
-    const runs = new PastRuns(session);
-    const journals: PastJournal[] = [];
-    const latest = named ? undefined : await latestJournal(stamp);
-    if (latest && (choosing.allRuns || wanted.length > 0))
-      for await (const journal of runs.list('migrate')) journals.push(journal);
-    else
-      journals.push(
-        await runs.withObjects(requireCluster(named ?? (await openJournal(latest ?? '')), stamp)),
-      );
-    if (command === 'undo' && named?.header.command === 'undo') throw await refusalToRedo(named, runs);
+    const runs = session.runs(choosing.config);
+    const journals = await openChosen(session, runs, find, choosing);
+    const [first] = journals;
+    if (command === 'undo' && first?.header.command === 'undo') throw await refusalToRedo(first, runs);
 
     const inScope = journals
-      .flatMap(({ objects }) => objects)
+      .flatMap((journal) => (command === 'verify' ? withPutBack(journal) : journal.objects))
       .filter(
         ({ report }) =>
           choosing.namespace === undefined ||
@@ -73,29 +69,51 @@ export async function withPastRun(
     }
     const objects = choosing.allRuns ? acrossRuns(found) : [...new Set(found)];
     const used = journals.filter(
-      ({ path }) => journals.length === 1 || found.some((object) => object.path === path),
+      ({ run }) => journals.length === 1 || found.some((object) => object.run === run),
     );
 
     function newReport(): ReportBuilder {
       const builder = new ReportBuilder(command);
-      builder.contexts.push(stamp.context);
-      for (const { path, torn } of used) {
-        builder.journals.push(path);
-        if (torn) builder.warnings.add(`The last line of ${path} is torn and was ignored.`);
+      builder.contexts.push(session.cluster.context);
+      for (const { run, torn } of used) {
+        builder.addRun(run);
+        if (torn) builder.warnings.add(`The last line of ${run.journal ?? run.id} is torn and was ignored.`);
       }
-      if (journals.length > 1) for (const warning of runs.warnings) builder.warnings.add(warning);
+      if (choosing.allRuns && runs.catalog.unlisted !== undefined)
+        builder.warnings.add(runs.catalog.unlisted);
+      for (const warning of session.warnings) builder.warnings.add(warning);
       return builder;
     }
-    return work({ session, stamp, runs, objects, newReport });
+    return work({ session, runs, journals: used, objects, newReport });
   });
 }
 
-function requireCluster(journal: JournalContents, stamp: ClusterStamp): JournalContents {
-  if (isSameCluster(journal.header.cluster, stamp)) return journal;
-  throw new UsageError(
-    `The journal ${journal.path} was written for another cluster: ${describeCluster(journal.header.cluster)}, not ${describeCluster(stamp)}.`,
-    'Choose that cluster with --context. Nothing was written.',
-  );
+/** Latest first. Another machine's run is taken only by name, or by `--all-runs`, which writes nothing. */
+async function openChosen(
+  session: Session,
+  runs: PastRuns,
+  find: Finder | undefined,
+  { allRuns, only, namespace }: Choosing,
+): Promise<PastJournal[]> {
+  const { catalog } = runs;
+  if (find) return [await runs.open(await find(catalog))];
+  const entries = allRuns
+    ? (await catalog.entries()).filter(({ command }) => command === 'migrate')
+    : await catalog.ownMigrations();
+  const [latest] = entries;
+  if (!latest) throw await noOwnRun(catalog, await session.stamp());
+  if (!allRuns && only.length === 0) return [await runs.open(latest)];
+
+  const near = entries.filter((entry) => namespace === undefined || mayHaveWrittenIn(entry, [namespace, '']));
+  const journals: PastJournal[] = [];
+  for await (const journal of runs.each(near)) journals.push(journal);
+  return journals;
+}
+
+/** An object that was put back counts as that, whatever the run wrote to it before. */
+function withPutBack({ objects, putBack }: PastJournal): WrittenObject[] {
+  const uids = new Set(putBack.map(({ history }) => history[0].uid));
+  return [...putBack, ...objects.filter(({ history }) => !uids.has(history[0].uid))];
 }
 
 /** `objects` come latest run first. */
@@ -114,7 +132,7 @@ function writesOf(
   const word = `${type}/${name ?? ''}`;
   if (matches.length === 0) {
     throw new UsageError(
-      `${journal === undefined ? 'No run on this cluster wrote' : `The journal ${journal} does not have`} ${word}.`,
+      `${journal === undefined ? `No run${allRuns ? '' : ' on this machine'} wrote` : `The run ${journal} did not write`} ${word}.`,
       'Check the name, and the namespace given with -n. `fieldmend history` lists the runs.',
     );
   }
@@ -130,21 +148,27 @@ function writesOf(
 /** One history for each object, of the runs that still stand. */
 function acrossRuns(objects: WrittenObject[]): WrittenObject[] {
   return [...groupBy(new Set(objects), ({ history }) => history[0].uid).values()].flatMap((runs) => {
-    const standing = runs.filter(({ undone }) => !undone);
+    if (runs[0]?.wasPutBack) return runs[0];
+    const standing = runs.filter(({ undone, wasPutBack }) => !undone && !wasPutBack);
     const history = standing.toReversed().flatMap((run) => run.history) as WrittenObject['history'];
     return standing[0] ? { ...standing[0], history } : runs.slice(0, 1);
   });
 }
 
-async function refusalToRedo({ path, writes }: JournalContents, runs: PastRuns): Promise<UsageError> {
-  let hint = '`fieldmend history` lists the migrations, with their journals.';
-  for await (const journal of runs.list('migrate')) {
+async function refusalToRedo({ run, writes }: PastJournal, runs: PastRuns): Promise<UsageError> {
+  const namespaces = writes.map(({ namespace = '' }) => namespace);
+  const migrations = (await runs.catalog.entries()).filter(
+    (entry) => entry.command === 'migrate' && mayHaveWrittenIn(entry, namespaces),
+  );
+  let hint = '`fieldmend history` lists the migrations.';
+  for await (const journal of runs.each(migrations)) {
     if (!journal.writes.some((write) => writes.some((undo) => reverses(undo, write)))) continue;
-    hint = `The migration's own journal is ${journal.path}`;
+    const { id, journal: path } = journal.run;
+    hint = `The migration that it undid is run ${id}${path === undefined ? '.' : `, with the journal ${path}`}`;
     break;
   }
   return new UsageError(
-    `${path} is the record of an undo, so undoing it would migrate again. Nothing was written.`,
+    `${run.journal ?? `Run ${run.id}`} is the record of an undo, so undoing it would migrate again. Nothing was written.`,
     hint,
   );
 }

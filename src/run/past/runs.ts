@@ -1,89 +1,216 @@
-import { messageOf } from '../../errors.js';
-import { progressOf, type Change } from '../../forecast/index.js';
+import { readFile } from 'node:fs/promises';
+import { pMapIterable } from 'p-map';
+import { messageOf, UsageError } from '../../errors.js';
 import { traceIn } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { objectKey, type ManagedFieldsEntry } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
-import { journalsOf, type Header } from '../../records/index.js';
-import type { JournalContents, PastWrite } from '../../records/journal/read.js';
-import type { ObjectReport } from '../../report/index.js';
-import { findRecorded, promisedBy } from '../execute/reversal.js';
-import type { Session } from '../session.js';
+import {
+  indexJournal,
+  runIdOf,
+  shortUid,
+  wasNeverSent,
+  writesIn,
+  type Header,
+  type Intent,
+  type PastWrite,
+  type Writes,
+} from '../../records/index.js';
+import type { ObjectReport, RunName } from '../../report/index.js';
+import { mayHaveWrittenIn, RunCatalog, type ClusterAccess, type RunEntry } from './catalog.js';
 
-/** One object's writes in one journal, oldest first. */
+/** One object's writes in one run, oldest first. */
 export interface WrittenObject {
-  path: string;
+  run: RunName;
   history: [PastWrite, ...PastWrite[]];
   /** A report on it that only needs its status. */
   report: ObjectReport;
   undone: boolean;
+  /** The run itself took the write back. */
+  wasPutBack?: true;
 }
 
-export interface PastJournal extends JournalContents {
+export interface PastJournal extends Writes {
+  entry: RunEntry;
+  header: Header;
+  run: RunName;
+  torn: boolean;
+  /** The objects with a write that stands. */
   objects: WrittenObject[];
+  /** The objects whose last write the run took back. */
+  putBack: WrittenObject[];
 }
 
-export interface OpenCheck {
-  path: string;
-  write: PastWrite;
-  report: ObjectReport;
+/** The runs that handed anything over in one namespace. */
+interface Handovers {
+  /** Those whose summary lists their objects, by `shortUid`. */
+  byObject: Map<string, { entry: RunEntry }[]>;
+  /** The latest of the others. */
+  unlisted: RunEntry[];
 }
 
-/** How far back a run looks for what earlier ones have left pending. */
+/** How many earlier runs are searched for what they have left pending. */
 export const RECENT_RUNS = 20;
+const PARALLEL_READS = 4;
 
-/** This cluster's runs, as the journals on this machine tell them. */
+/** What this cluster's runs have written, by the journals on this machine and in the cluster. */
 export class PastRuns {
-  readonly warnings = new Set<string>();
-  private undoing?: Promise<Map<string, PastWrite[]>>;
+  readonly catalog: RunCatalog;
+  private readonly undoWrites = new Map<RunEntry, Promise<PastWrite[]>>();
+  private readonly indexes = new Map<RunEntry, Promise<ReturnType<typeof indexJournal> | undefined>>();
+  private readonly handovers = new Map<string, Handovers>();
 
-  constructor(private readonly session: Session) {}
-
-  /** Latest first. A journal that cannot be read is a warning. */
-  async *list(command: Header['command'], limit = Infinity): AsyncGenerator<PastJournal> {
-    for (const path of await journalsOf(() => this.session.stamp(), limit, command)) {
-      const journal = await openJournal(path).catch(
-        (error: unknown) => void this.warnings.add(messageOf(error)),
-      );
-      if (journal?.header.command === command) yield await this.withObjects(journal);
-    }
+  constructor(
+    private readonly session: ClusterAccess,
+    namespace: string,
+  ) {
+    this.catalog = new RunCatalog(session, { cluster: session.cluster, namespace });
   }
 
-  async withObjects(journal: JournalContents): Promise<PastJournal> {
-    const undos =
-      journal.header.command === 'migrate' ? await (this.undoing ??= this.readUndos()) : undefined;
-    const histories = groupBy(journal.writes, (write) => `${objectKey(write)} ${write.uid}`).values();
-    const objects = [...histories].map((writes) => {
-      const history = writes as WrittenObject['history'];
+  /** Rejects with a `UsageError` if the journal cannot be read. */
+  async open(entry: RunEntry): Promise<PastJournal> {
+    const { header, records, torn, journal, storedIn } = await this.catalog.read(entry);
+    const { command, created, user, scope, invokedAs } = header;
+    const { context } = this.session.cluster;
+    const run: RunName = {
+      id: runIdOf(header),
+      command,
+      invokedAs,
+      created,
+      context,
+      user,
+      scope,
+      journal,
+      storedIn,
+    };
+    const { writes: announced, rolledBack } = writesIn(records);
+    const writes = command === 'migrate' ? await this.withoutUnsent(entry, announced) : announced;
+    const undos = groupBy(command === 'migrate' ? await this.undosNear(writes) : [], ({ uid }) => uid);
+
+    const objectOf = (history: WrittenObject['history']): WrittenObject => {
       const { apiVersion, kind, namespace, name, target, uid } = history[0];
-      const identity = { context: this.session.cluster.context, apiVersion, kind, namespace, name, target };
-      const undone = undos?.get(uid)?.some((undo) => reverses(undo, history.at(-1) ?? history[0])) ?? false;
+      const identity = { context, apiVersion, kind, namespace, name, target };
       return {
-        path: journal.path,
+        run,
         history,
-        undone,
-        report: { ...identity, status: 'clean' as const, staleManagers: [], fields: [] },
+        undone: undos.get(uid)?.some((undo) => reverses(undo, history.at(-1) ?? history[0])) ?? false,
+        report: { ...identity, status: 'clean', staleManagers: [], fields: [] },
       };
+    };
+    const keyOf = (write: PastWrite) => `${objectKey(write)} ${write.uid}`;
+    const histories = groupBy(writes, keyOf) as Map<string, WrittenObject['history']>;
+    const lastRollbacks = [...new Map(rolledBack.map((write) => [keyOf(write), write])).values()];
+    const putBack = lastRollbacks
+      .filter((write) => write.id > (histories.get(keyOf(write))?.at(-1)?.id ?? 0))
+      .map((write): WrittenObject => ({ ...objectOf([write]), wasPutBack: true }));
+    return {
+      entry,
+      header,
+      run,
+      torn,
+      writes,
+      rolledBack,
+      objects: [...histories.values()].map(objectOf),
+      putBack,
+    };
+  }
+
+  /** The journals, in order. One that cannot be read is a warning. */
+  async *each(entries: RunEntry[]): AsyncGenerator<PastJournal> {
+    const open = (entry: RunEntry) => this.orWarning(this.open(entry));
+    for await (const journal of pMapIterable(entries, open, { concurrency: PARALLEL_READS }))
+      if (journal) yield journal;
+  }
+
+  /** The writes to an object by the runs that handed anything over. Reads only the journals that may have one. */
+  async handoversOf({ uid = '', namespace = '' }: { uid?: string; namespace?: string }): Promise<Intent[]> {
+    const all = await this.catalog.entries();
+    const handovers = this.handovers.get(namespace) ?? handoversIn(namespace, all);
+    this.handovers.set(namespace, handovers);
+    const listed = (handovers.byObject.get(shortUid(uid)) ?? []).map(({ entry }) => entry);
+    const entries = [...listed, ...handovers.unlisted].sort((a, b) => b.started.localeCompare(a.started));
+    const found = await Promise.all(entries.map(async (entry) => (await this.indexOf(entry))?.(uid) ?? []));
+    return found.flat();
+  }
+
+  private indexOf(entry: RunEntry): Promise<ReturnType<typeof indexJournal> | undefined> {
+    const read = async () => {
+      const file = entry.path === undefined ? undefined : await readFile(entry.path).catch(() => undefined);
+      const bytes = file ?? (await this.orWarning(this.catalog.readCopy(entry)))?.bytes;
+      return bytes && indexJournal(bytes);
+    };
+    const index = this.indexes.get(entry) ?? read();
+    this.indexes.set(entry, index);
+    return index;
+  }
+
+  /** What has been undone in the namespaces of these writes. */
+  private async undosNear(writes: PastWrite[]): Promise<PastWrite[]> {
+    const read = async (entry: RunEntry) => {
+      const { records = [] } = (await this.orWarning(this.catalog.read(entry))) ?? {};
+      return writesIn(records).writes.filter(({ outcome }) => outcome === 'written');
+    };
+    const undos = (await this.entriesNear(writes, 'undo')).map((entry) => {
+      const written = this.undoWrites.get(entry) ?? read(entry);
+      this.undoWrites.set(entry, written);
+      return written;
     });
-    return { ...journal, objects };
+    return (await Promise.all(undos)).flat();
   }
 
-  private async readUndos(): Promise<Map<string, PastWrite[]>> {
-    const writes: PastWrite[][] = [];
-    for await (const journal of this.list('undo'))
-      writes.push(journal.writes.filter(({ outcome }) => outcome === 'written'));
-    return groupBy(writes.flat(), ({ uid }) => uid);
+  /**
+   * A run that was killed has announced writes that it never sent. If a later run has made them since, undoing the
+   * killed run must not reverse them. What that later run found in each object tells.
+   */
+  private async withoutUnsent(entry: RunEntry, writes: PastWrite[]): Promise<PastWrite[]> {
+    const unsure = writes.filter(({ outcome }) => outcome === 'unknown');
+    if (unsure.length === 0) return writes;
+    const later = (await this.entriesNear(unsure, 'migrate')).filter(
+      ({ id, started }) => id !== entry.id && started > entry.started,
+    );
+    const unsent = new Set<PastWrite>();
+    for (const other of later.slice(-RECENT_RUNS)) {
+      const intentsOf = await this.indexOf(other);
+      for (const write of unsure)
+        if (wasNeverSent(write, (await intentsOf?.(write.uid))?.[0])) unsent.add(write);
+    }
+    return writes.filter((write) => !unsent.has(write));
+  }
+
+  private async entriesNear(writes: PastWrite[], command: Header['command']): Promise<RunEntry[]> {
+    const namespaces = [...new Set(writes.map(({ namespace = '' }) => namespace))];
+    const entries = await this.catalog.entries();
+    return entries.filter((entry) => entry.command === command && mayHaveWrittenIn(entry, namespaces));
+  }
+
+  private orWarning<T>(reading: Promise<T>): Promise<T | undefined> {
+    return reading.catch((error: unknown) => {
+      if (!(error instanceof UsageError)) throw error;
+      this.session.warnings.add(messageOf(error));
+      return undefined;
+    });
   }
 }
 
-export async function openJournal(path: string): Promise<JournalContents> {
-  return (await import('../../records/journal/read.js')).readJournal(path);
+function handoversIn(namespace: string, all: RunEntry[]): Handovers {
+  const entries = all
+    .filter(({ command, stored }) => command === 'migrate' && stored?.handsOver !== false)
+    .filter((entry) => mayHaveWrittenIn(entry, [namespace]));
+  const listed = entries.flatMap((entry) =>
+    (entry.stored?.objects ?? []).map((object) => ({ object, entry })),
+  );
+  return {
+    byObject: groupBy(listed, ({ object }) => object),
+    unlisted: entries.filter(({ stored }) => !stored?.objects).slice(0, RECENT_RUNS),
+  };
 }
 
-/** A version 1 undo may not say which write it reverses, and then its entries do. */
+/** Whether a write of an undo reverses a write of a migration. */
 export function reverses(undo: PastWrite, write: PastWrite): boolean {
-  if (undo.uid !== write.uid || undo.time < write.time) return false;
+  if (undo.uid !== write.uid) return false;
   if (undo.undoes !== undefined) return undo.undoes === write.time;
+  // The first release did not record which write it reverses, so its entries have to tell.
+  if (undo.time < write.time) return false;
   const traceAt = (entries: ManagedFieldsEntry[]) =>
     traceIn(parseEntries(entries), parseEntries(write.before), parseEntries(write.after));
   return (
@@ -91,17 +218,6 @@ export function reverses(undo: PastWrite, write: PastWrite): boolean {
   );
 }
 
-export async function findOpenChecks(session: Session): Promise<OpenCheck[]> {
-  const open: OpenCheck[] = [];
-  for await (const { path, objects } of new PastRuns(session).list('migrate', RECENT_RUNS)) {
-    for (const { history, report, undone } of objects) {
-      const write = history.findLast(({ watched }) => watched);
-      if (!write || undone) continue;
-      // The write may never have been sent, or its values been put back by hand.
-      const found = await findRecorded(session, write).catch(() => undefined);
-      const isDeleted = (change: Change) => found && !found.gone && progressOf(change, found.live) === 'done';
-      if (promisedBy([write]).changes.some(isDeleted)) open.push({ path, write, report });
-    }
-  }
-  return open;
-}
+/** `3f9a1c2e (by alice)` */
+export const describeRun = ({ id, user }: RunName): string =>
+  user === undefined ? id : `${id} (by ${user})`;

@@ -8,16 +8,18 @@ import { isBookkeeping } from '../../model/object/bookkeeping.js';
 import type { ObjectType } from '../../model/object/object.js';
 import { isServerDefault } from '../../model/object/server-defaults.js';
 import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
-import { Journal, JournalError, journalsOf, storeForecast } from '../../records/index.js';
+import { JournalError, storeForecast, type Journal } from '../../records/index.js';
 import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
 import { whileWriting, writeAll } from '../execute/batch.js';
+import { journalFor } from '../execute/begin.js';
 import { planReversal, type Reversal } from '../execute/reversal.js';
 import { writeJournalled } from '../execute/write.js';
 import type { Connection, Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { withPastRun, type Choosing } from './choose.js';
-import type { WrittenObject } from './runs.js';
+import { DEAD_AFTER_MS, lastPulse } from './liveness.js';
+import { describeRun, type WrittenObject } from './runs.js';
 
 export interface UndoOptions extends Choosing {
   /** Where to record the undo itself. */
@@ -38,7 +40,7 @@ const GONE = {
 };
 
 export function undo(connection: Connection, options: UndoOptions, ui: Ui): Promise<Report> {
-  return withPastRun('undo', connection, options, async ({ session, stamp, objects, newReport }) => {
+  return withPastRun('undo', connection, options, async ({ session, runs, journals, objects, newReport }) => {
     let planned = 0;
     async function plan({ history, report }: Undoing): Promise<Undoing> {
       try {
@@ -50,7 +52,7 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
       } catch (error) {
         return { history, report: failed(report, error) };
       } finally {
-        ui.progress(`Reading ${stamp.context}: ${++planned} of ${objects.length}`);
+        ui.progress(`Reading ${session.cluster.context}: ${++planned} of ${objects.length}`);
       }
     }
 
@@ -62,18 +64,35 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
       options.only.length === 0 &&
       !jobs.some(({ reversal }) => reversal?.write)
     ) {
-      const [, earlier] = await journalsOf(() => Promise.resolve(stamp), 2);
-      const notice = `The latest run leaves nothing to undo. To undo the one before it, name its journal: ${earlier ?? ''}`;
+      const [, earlier] = await runs.catalog.ownMigrations();
+      const notice = `The latest run leaves nothing to undo. To undo the one before it, name it: ${earlier?.id ?? earlier?.path ?? ''}`;
       if (earlier) for (const each of [preview, builder]) each.warnings.add(notice);
+    }
+    for (const { entry, run } of journals) {
+      if (Date.now() - ((await lastPulse(entry)) ?? 0) >= DEAD_AFTER_MS) continue;
+      preview.warnings.add(
+        `Run ${describeRun(run)} may still be going. What it writes from now on is not undone.`,
+      );
     }
     if (options.dryRun) return preview.build(true);
 
     const writes = jobs.filter(({ reversal }) => reversal?.write);
     for (const { report, reversal } of jobs) if (!reversal?.write) builder.add(report);
-    const journal = await Journal.prepare('undo', stamp, options.record);
+    const description = [
+      ...journals.map(({ run }) => `run ${run.id}`),
+      ...options.only,
+      ...(options.namespace === undefined ? [] : [`-n ${options.namespace}`]),
+    ].join(' ');
+    const journal = await journalFor(
+      session,
+      'undo',
+      { description, config: options.config },
+      options.record,
+    );
+    for (const notice of writes.length > 0 ? journal.notices : [])
+      for (const each of [preview, builder]) each.warnings.add(notice);
     if (await ui.confirm(preview.build(true), writes.length)) {
-      const writing = { session, journal, builder, ui };
-      await whileWriting(writing, () =>
+      await whileWriting({ session, journal, builder, ui }, (writing) =>
         writeAll(writing, writes, (job) => reverse(session, job, options, journal)),
       );
     } else {
@@ -135,7 +154,7 @@ function describeReversal(
     takeover !== undefined &&
       exposesValues(
         report,
-        regaining.filter((entry) => takeover.takes(entry, {}, [])),
+        regaining.filter((entry) => takeover.takes(entry, [])),
         after,
       ) &&
       `${takeover.by} takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.`,

@@ -1,7 +1,8 @@
+import { planObject } from '../../decide/index.js';
 import { UsageError } from '../../errors.js';
 import { oneNamespaceCheck, readObjects } from '../../input/index.js';
+import { isJournalSecret } from '../../model/object/journal-secret.js';
 import { objectKey, refOf } from '../../model/object/object.js';
-import { planObject } from '../../plan/index.js';
 import { expiredRules } from '../../policy/index.js';
 import {
   describePlan,
@@ -47,7 +48,7 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
     const { object, file } = found;
     if (++read.objects % 250 === 1) progress(`Reading ${file}: ${read.objects} objects`);
     if (isTracked(object)) trackedFiles.add(file);
-    if (!scope.includes(object)) continue;
+    if (!scope.includes(object) || isJournalSecret(object)) continue;
     checkSource(object);
     const subject = loadDumped(object, job);
     const plan = planObject(subject);

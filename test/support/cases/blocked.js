@@ -11,10 +11,10 @@ import { stageCases } from './stage.js';
 const REFUSALS = { conflict: 409, refused: 422 };
 
 export async function checkBlocked(cluster, story, expect) {
-  const { namespace, gitFile, args, objects, home, run, succeed } = await stageCases(cluster, [story]);
+  const { namespace, gitFile, flags, args, objects, home, run, succeed } = await stageCases(cluster, [story]);
   const [{ read, reconcile }] = objects;
   const { verdict, adviceOnly } = story;
-  const check = () => run('check', gitFile, '-n', namespace, '--all', '-o', 'json');
+  const check = () => run('check', gitFile, '-n', namespace, ...flags, '--all', '-o', 'json');
   const before = await read();
 
   // The server itself must bear the case out.

@@ -7,9 +7,18 @@ import { parseAllDocuments, stringify } from 'yaml';
 import { unlessMissing } from '../api.js';
 import { runCommand } from '../in-process.js';
 import { tempDir, waitFor } from '../processes.js';
+import { deploy, lastApply } from './reconcile.js';
 
 const GROUP = 'cases.example.com';
 const MANIFEST_STEPS = ['create', 'clientSideApply', 'clientSideSync', 'apply'];
+
+/** The files of cases, by how they are played. */
+export const FILES = {
+  handover: ['prune', 'guard', 'repair', 'hazard'],
+  blocked: ['blocked', 'appliers'],
+  now: ['now', 'wanted'],
+  fix: ['fix'],
+};
 
 function readDocuments(name) {
   const text = readFileSync(new URL(`../../cases/${name}.yaml`, import.meta.url), 'utf8');
@@ -17,14 +26,13 @@ function readDocuments(name) {
 }
 
 /** Every case, each with the `file` it came from. */
-export function loadCases(files = ['prune', 'guard', 'repair', 'hazard', 'blocked', 'now']) {
+export function loadCases(files = Object.values(FILES).flat()) {
   return files.flatMap((file) => readDocuments(file).map((story) => ({ ...story, file })));
 }
 
 export const manifestsOf = (story) =>
   story.setup.flatMap((step) => MANIFEST_STEPS.map((verb) => step[verb]).filter(Boolean));
 
-const lastApply = (story) => story.setup.findLast((step) => step.apply);
 const gitOf = (story) => story.git ?? lastApply(story)?.apply;
 
 /** Whether fieldmend is told enough to know what the reconcile will apply. */
@@ -46,8 +54,9 @@ export async function servedCases(api, stories) {
 }
 
 /**
- * Runs the setup of cases that share their flags, in one fresh namespace. Resolves to the scope and flags for
- * fieldmend as `args`, ways to run it in one `home`, and as `objects` each case's `{ story, ref, read, reconcile }`.
+ * Runs the setup of cases that share their flags, in one fresh namespace. Resolves to those `flags`, the scope and
+ * flags together as `args`, ways to run fieldmend in one `home`, and as `objects` each case's
+ * `{ story, ref, read, reconcile }`.
  */
 export async function stageCases({ api, server }, stories) {
   const namespace = await api.freshNamespace('cases');
@@ -65,7 +74,7 @@ export async function stageCases({ api, server }, stories) {
   writeFileSync(gitFile, manifests.map((manifest) => stringify(manifest, { version: '1.1' })).join('---\n'));
   const flags = (stories[0].flags ?? []).map((flag) => (flag === '{git}' ? gitFile : flag));
   const args = [...objects.map(({ ref }) => argumentFor(ref)), '-n', namespace, ...flags];
-  return { namespace, gitFile, args, objects, ...commandsOn(server) };
+  return { namespace, gitFile, flags, args, objects, ...commandsOn(server) };
 }
 
 function commandsOn({ kubeconfig }) {
@@ -97,11 +106,9 @@ async function stage(api, story) {
   const crd = await installCrdFor(api, ref);
   for (const step of story.setup) await perform(api, step, ref, crd);
 
-  const [git, applier = 'kustomize-controller'] = [gitOf(story), lastApply(story)?.as];
-  // Helm 4 does not force, which matters to the cases that have a verdict.
-  const force = !(story.verdict && applier === 'helm');
+  const git = gitOf(story);
   const read = () => api.get(ref);
-  const reconcile = (options) => (git ? api.apply(applier, git, { force, ...options }) : read());
+  const reconcile = (options) => (git ? deploy(api, story, git, options) : read());
   return { story, ref, read, reconcile };
 }
 

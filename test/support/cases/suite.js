@@ -1,8 +1,9 @@
 import { beforeAll, describe, test } from 'vitest';
 import { checkBlocked } from './blocked.js';
+import { checkFix } from './fix.js';
 import { checkForecast, checkMigrated, checkUndo, checkUnmigrated, rehearse } from './handover.js';
 import { checkNow } from './now.js';
-import { isForecastable, loadCases, servedCases } from './stage.js';
+import { FILES, isForecastable, loadCases, servedCases } from './stage.js';
 
 /** Declares the tests that play `cases`. The cluster's `{ server, api }` are not needed until they run. */
 export function describeCases(cluster, cases = loadCases(), choose = servedCases) {
@@ -33,8 +34,8 @@ export function describeCases(cluster, cases = loadCases(), choose = servedCases
   }
   const onRehearsal = (check) => async (_, story, expect) => check(await rehearsalOf(story), expect);
 
-  const [blocked, now] = ['blocked', 'now'].map((name) => cases.filter(({ file }) => file === name));
-  const handovers = cases.filter((story) => !blocked.includes(story) && !now.includes(story));
+  const casesOf = (files) => cases.filter(({ file }) => files.includes(file));
+  const [handovers, blocked, now] = [FILES.handover, FILES.blocked, FILES.now].map(casesOf);
   const pruning = handovers.filter(({ gone, becomes }) => gone || becomes);
   testEach('fails without a migration', pruning, checkUnmigrated);
   testEach('comes out right after a migration', handovers, checkMigrated);
@@ -42,4 +43,5 @@ export function describeCases(cluster, cases = loadCases(), choose = servedCases
   testEach('is forecast exactly', handovers.filter(isForecastable), onRehearsal(checkForecast));
   testEach('is diagnosed by check, and cured by its remedy', blocked, checkBlocked);
   testEach('comes out right at once with --now', now, checkNow);
+  testEach('is cured by one run of fix', casesOf(FILES.fix), checkFix);
 }

@@ -1,7 +1,7 @@
 // What histories are written with: one kind's manifests, their revisions, and others' writes, all from a seed.
 import { createHash } from 'node:crypto';
 import { KINDS } from './kinds.js';
-import { overlay } from './overlay.js';
+import { overlay } from '../overlay.js';
 
 export const LIVE_CONTROLLER = 'mesh-operator';
 export const FIRST_DEPLOYS = [
@@ -11,7 +11,7 @@ export const FIRST_DEPLOYS = [
   ['kubectl-create', 'create'],
   ['kubectl', 'apply'],
 ];
-const EDITORS = ['kubectl-edit', 'kubectl-patch', 'k9s'];
+export const EDITORS = ['kubectl-edit', 'kubectl-patch', 'k9s'];
 
 export const step = ([as, verb], body) => ({ as, verb, body });
 

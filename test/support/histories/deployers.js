@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import { LAST_APPLIED } from '../api.js';
 import { base64 } from '../certificates.js';
 import { decode, encode } from './codec.js';
-import { ATOMIC, identify, isMap, overlay } from './overlay.js';
+import { overlay, threeWayMerge } from '../overlay.js';
 
 const CLUSTER_SCOPED =
   /^(Cluster|Namespace$|PersistentVolume$|ValidatingWebhook|StorageClass$|PriorityClass$)/;
@@ -87,31 +87,11 @@ export const DEPLOYERS = {
   }),
 
   'helm-4-unrecorded': deployer('helm', () => ({}), { force: false }),
+
+  // Only the evidence on the object says that these deploy it.
+  pipeline: { ...deployer('ci', () => ({}), { force: false }), isInferred: true },
+  terraform: { ...deployer('Terraform', () => ({}), { force: false }), isInferred: true },
 };
-
-/** A client-side apply: what `last` had and `next` lacks goes. A custom resource's lists are replaced whole. */
-function threeWayMerge(object, lastManifest, nextManifest) {
-  const mergesLists = !object.apiVersion.includes('example.com');
-  function merge(live, last, next) {
-    const isList = mergesLists && Array.isArray(live) && Array.isArray(next);
-    if (!isList && !(isMap(live) && isMap(next))) return next;
-    const [merged, before, after] = [live, last, next].map(partsOf);
-    for (const key of before.keys()) if (!after.has(key)) merged.delete(key);
-    for (const [key, value] of after) {
-      const isAtomic = Array.isArray(value) && ATOMIC.includes(key);
-      if (value === null) merged.delete(key);
-      else merged.set(key, isAtomic ? value : merge(merged.get(key), before.get(key), value));
-    }
-    return isList ? [...merged.values()] : Object.fromEntries(merged);
-  }
-  return merge(object, lastManifest, nextManifest);
-}
-
-/** A map's values by name, or a list's items by their keys. */
-export function partsOf(value) {
-  if (Array.isArray(value)) return new Map(value.map((item) => [identify(item), item]));
-  return new Map(isMap(value) ? Object.entries(value) : []);
-}
 
 async function recordRevision(object, rendered, method) {
   const previous = object.revisions.at(-1);

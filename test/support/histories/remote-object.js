@@ -4,13 +4,14 @@ import { exchange } from '../http.js';
 import { nextSecond } from '../processes.js';
 import { decode, encode } from './codec.js';
 import { DEPLOYERS } from './deployers.js';
-import { overlay } from './overlay.js';
+import { overlay } from '../overlay.js';
 
 export class RemoteObject {
   /** Helm's record of each revision, oldest first. */
   revisions = [];
   /** As the last step left it, which saves the next one a read. */
   latest;
+  #lastSeen;
 
   constructor(cluster, namespace, { apiVersion, kind, metadata }) {
     this.cluster = cluster;
@@ -40,6 +41,13 @@ export class RemoteObject {
 
   apply(fieldManager, body, query) {
     return this.#send('PATCH', body, { fieldManager, force: true, ...query });
+  }
+
+  /** What the server would make of the object if it had this content: its answer, or its refusal. */
+  tryContent(content) {
+    const { resourceVersion } = this.#lastSeen.metadata;
+    const metadata = { ...content.metadata, resourceVersion, managedFields: undefined };
+    return this.replace('test-setup', { ...content, metadata }, { dryRun: 'All' }).catch(refusal);
   }
 
   clientSideApply(as, body) {
@@ -80,6 +88,7 @@ export class RemoteObject {
     });
     const parsed = decode(answer.body.toString());
     if (answer.status >= 300) throw new ApiError(method, path, answer.status, parsed);
+    if (!query?.dryRun) this.#lastSeen = parsed;
     return parsed;
   }
 }

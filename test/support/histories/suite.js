@@ -15,9 +15,10 @@ const seedsIn = (spans) => spans.split(',').flatMap((span) => range(...span.spli
  * Declares the tests of generated histories, by default those of `seeds`.
  * - `generate(seed)` gives `{ seed, flags, ref, steps }`, and `play(batch, records)` fills in a record of each.
  * - `checksFor(record)` gives functions that throw, by name; `tally(record, count)` says what it exercised.
- * - `reaches` names the counts that must not be zero, lest every check pass on nothing.
+ * - Lest every check pass on nothing, `reaches` names the counts that must not be zero, and `shares` gives the least
+ *   share of the histories that some counts must come to.
  */
-export function describeHistories({ script, seeds, generate, play, checksFor, tally, reaches }) {
+export function describeHistories({ seeds, generate, play, checksFor, tally, reaches, shares }) {
   const histories = seedsIn(chosenSeeds ?? seeds).map(generate);
   const counts = {};
   const count = (what, amount = 1) => (counts[what] = (counts[what] ?? 0) + Number(amount));
@@ -29,14 +30,14 @@ export function describeHistories({ script, seeds, generate, play, checksFor, ta
   describe('generated histories', { concurrent: !chosenSeeds }, () => {
     for (const some of batchesOf(histories)) {
       const [{ seed, flags }] = some;
-      test(`${some.length} from seed ${seed}, with ${flags.join(' ') || 'no flags'}`, async () => {
+      test(`${some.length} from seed ${seed}, with ${flags.join(' ') || 'no flags'}`, async ({ task }) => {
         const records = await Batch.use({ server, api }, async (batch) => {
           const all = batch.recordsOf(some);
           await play(batch, all);
           return all;
         });
         const failures = records.flatMap(
-          (record) => describeFailure(record, checksFor(record), script) ?? [],
+          (record) => describeFailure(record, checksFor(record), task.file.name) ?? [],
         );
         count('histories', records.length);
         count('histories that fail a check', failures.length);
@@ -49,8 +50,13 @@ export function describeHistories({ script, seeds, generate, play, checksFor, ta
     }
   });
 
-  test.runIf(histories.length >= seedsIn(seeds).length).each(reaches)('they include %s', (what) => {
-    expect(counts[what]).toBeGreaterThan(0);
+  describe.runIf(histories.length >= seedsIn(seeds).length)('they are varied enough', () => {
+    test.each(reaches)('to include %s', (what) => {
+      expect(counts[what]).toBeGreaterThan(0);
+    });
+    test.each(Object.entries(shares))('for %s to make up at least %f of them', (what, share) => {
+      expect(counts[what] / counts.histories).toBeGreaterThanOrEqual(share);
+    });
   });
 }
 
@@ -64,7 +70,7 @@ function batchesOf(histories) {
 }
 
 /** The first check that the record fails, with the history behind it. */
-function describeFailure(record, checks, script) {
+function describeFailure(record, checks, file) {
   const { seed, steps } = record.history;
   for (const [check, run] of Object.entries(checks)) {
     try {
@@ -76,7 +82,7 @@ function describeFailure(record, checks, script) {
           ['  -', as, verb, isRefused(answer) && '(refused)', JSON.stringify(body)].filter(Boolean).join(' '),
         ),
         `  Git holds ${JSON.stringify(record.git)}`,
-        `  To repeat: FIELDMEND_TEST_SEEDS=${seed} npm run ${script}`,
+        `  To repeat: FIELDMEND_TEST_SEEDS=${seed} npx vitest run ${file}`,
       ].join('\n');
     }
   }

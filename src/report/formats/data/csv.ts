@@ -7,6 +7,7 @@ import type {
   ApplyReport,
   BlockerReport,
   ChangeReport,
+  DifferenceReport,
   FieldReport,
   ObjectReport,
   Report,
@@ -71,6 +72,7 @@ export function* renderCsv(report: Report): Iterable<string> {
     const rows = [
       detailCells({ record: 'object', detail: describeObject(object), basis: object.basis }),
       ...object.fields.map(fieldCells),
+      ...(object.differences?.map(differenceCells) ?? []),
       ...(apply ? applyCells(apply) : []),
       ...(remedy
         ? [detailCells({ record: 'remedy', detail: [remedy.command, ...(remedy.notes ?? [])].join('; ') })]
@@ -102,6 +104,17 @@ function describeObject(object: ObjectReport): string {
 }
 
 const jsonCell = (value: Json | undefined) => (value === undefined ? '' : stringifyJson(value));
+
+function differenceCells(difference: DifferenceReport): string {
+  const { path, kind, live, wanted, by, manager, since, risk, nextApply, attention, mayBeDefault } =
+    difference;
+  const notes = [since, mayBeDefault && 'may be only a default', !attention && 'needs no attention'];
+  return detailCells({
+    ...{ record: 'difference', path, manager, risk },
+    ...{ class: kind, action: nextApply, from: jsonCell(live), to: jsonCell(wanted) },
+    detail: [`by ${by}`, ...notes].filter(Boolean).join('; '),
+  });
+}
 
 function applyCells({ verdict, message, blockers, held = [] }: ApplyReport): string[] {
   const rowOf = (record: string) => (blocker: BlockerReport) =>

@@ -8,14 +8,48 @@ export function documentHead({ command, preview, contexts }: Report) {
 }
 
 export function documentTail(report: Report) {
-  const { errors, failing, expired, warnings, summary, skipped, verdicts, journals, next } = report;
-  return { errors, failing, expired, warnings, summary, skipped, verdicts, journals, next };
+  const {
+    errors,
+    failing,
+    expired,
+    warnings,
+    summary,
+    skipped,
+    generated,
+    verdicts,
+    bases,
+    journals,
+    runs,
+    next,
+  } = report;
+  return {
+    errors,
+    failing,
+    expired,
+    warnings,
+    summary,
+    skipped,
+    generated,
+    verdicts,
+    bases,
+    journals,
+    runs,
+    next,
+  };
 }
 
 export function objectParts(object: ObjectReport) {
-  const { context, apiVersion, kind, namespace, name, fields, forecast, ...rest } = object;
+  const { context, apiVersion, kind, namespace, name, fields, forecast, differences, ...rest } = object;
   return {
-    head: { context, apiVersion, kind, namespace, name, ...rest },
+    head: {
+      context,
+      apiVersion,
+      kind,
+      namespace,
+      name,
+      ...rest,
+      differences: differences && withoutElements(differences),
+    },
     fields,
     forecast: forecast && {
       ...forecast,
@@ -26,4 +60,5 @@ export function objectParts(object: ObjectReport) {
   };
 }
 
-const withoutElements = (changes: ChangeReport[]) => changes.map(({ elements, ...change }) => change);
+const withoutElements = <Item extends Pick<ChangeReport, 'elements'>>(items: Item[]) =>
+  items.map(({ elements, ...item }) => item);

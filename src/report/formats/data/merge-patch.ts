@@ -4,8 +4,8 @@ import { getField, isObject, setField, type Json } from '../../../model/json/val
 import type { ObjectRef } from '../../../model/object/object.js';
 import type { ChangeReport } from '../../model.js';
 
-/** A value that is deleted or reset. */
-export type Loss = ChangeReport & { from: Json };
+/** A live value that is not in Git. With `to`, Git has another. */
+export type Loss = Pick<ChangeReport, 'path' | 'elements' | 'to'> & { from: Json };
 
 const POD_LISTS =
   'containers initContainers env ports volumeMounts volumeDevices volumes hostAliases imagePullSecrets'.split(

@@ -8,14 +8,18 @@ import { isWritten, takeoversOf } from '../../totals.js';
 import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
 
-const HEADER = `# The values that the controller would delete or reset after this migration, as strategic-merge patches.
-# Keep those that belong in Git, and name this file under "patches:" in kustomization.yaml.
+const HEADER = `# Keep those that belong in your manifests, and name this file under "patches:" in kustomization.yaml.
 # Kustomize moves the list items that a patch names to the front: mind init containers and $(VAR) references.
 # A Secret's values are never printed. Bookkeeping, such as the last-applied annotation, is left out.
 `;
 
 export function* renderPatches(report: Report): Iterable<string> {
   const names = namesIn(report);
+  const which =
+    report.command === 'diff'
+      ? 'The live values that the manifests lack or contradict'
+      : 'The values that the deployer would delete or reset after this migration';
+  yield comment(`${which}, as strategic-merge patches.`);
   yield HEADER;
   if (report.command === 'scan')
     yield comment('A scan reads no values. Use "fieldmend migrate --dry-run -o patch".');
@@ -26,11 +30,8 @@ export function* renderPatches(report: Report): Iterable<string> {
   }
 
   let separator = '';
-  for (const object of report.objects.filter(isWritten)) {
-    // In the object's own order, and without what the manifest changes on purpose.
-    const losses = [...(object.forecast?.changes ?? []), ...takeoversOf(object)].filter(
-      (change): change is Loss => change.from !== undefined && !change.bookkeeping && !change.byManifest,
-    );
+  for (const object of report.objects) {
+    const losses = lossesOf(object);
     if (losses.length === 0) continue;
     if (isSecret(object)) {
       yield `\n${comment(`${names.object(object)}: ${count(losses.length, 'value')} left out, since it is a Secret.`)}`;
@@ -44,6 +45,17 @@ export function* renderPatches(report: Report): Iterable<string> {
     yield yamlText(mergePatch(object, merged));
     separator = '---\n';
   }
+}
+
+/** In the object's own order, and without what the manifest changes on purpose. */
+function lossesOf(object: ObjectReport): Loss[] {
+  const drift = (object.differences ?? [])
+    .filter(({ attention, by }) => attention && by !== 'deployer')
+    .map(({ path, elements, live, wanted }) => ({ path, elements, from: live, to: wanted }));
+  const changes = isWritten(object) ? [...(object.forecast?.changes ?? []), ...takeoversOf(object)] : [];
+  return [...drift, ...changes.filter(({ bookkeeping, byManifest }) => !bookkeeping && !byManifest)].flatMap(
+    ({ from, ...loss }) => (from === undefined ? [] : { ...loss, from }),
+  );
 }
 
 function comment(text: string): string {

@@ -1,10 +1,13 @@
+import { isScaleByHand } from '../../../compare/index.js';
+import { isStale } from '../../../decide/index.js';
+import { nextApplyBy } from '../../../deployers/index.js';
 import { formatPath } from '../../../model/fieldset/path.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import { printableLines, type Terminal } from '../../../model/text/printable.js';
-import { isStale, SCALER, type Owner, type Policy } from '../../../policy/index.js';
+import type { Policy } from '../../../policy/index.js';
 import type { Answer, Explanation } from '../../explanation.js';
 import { isFailing, type ObjectReport } from '../../model.js';
-import { nodesIn } from '../../outline.js';
+import { nodesIn, type Party } from '../../outline.js';
 import { isPruned } from '../../totals.js';
 import { Page, paragraphs } from '../table/page.js';
 import { consequencesOf, isRemovedByGit, leadIn, ROLES, verdictOf } from './words.js';
@@ -62,7 +65,7 @@ function* answerBlocks(
   if (outline.within) {
     yield [
       page.prose(
-        `It is part of ${formatPath(outline.within)}, which is owned and replaced as one value. A controller that applies that value can change any part of it. What follows is about deleting all of it.`,
+        `It is part of ${formatPath(outline.within)}, which is owned and replaced as one value. A deployer that applies that value can change any part of it. What follows is about deleting all of it.`,
       ),
     ];
   }
@@ -73,20 +76,22 @@ function* answerBlocks(
   const { fix } = answer;
   if (!fix) return;
   const takenFrom = answer.blockers.filter(
-    ({ role, manager }) => role === 'live' && fix.policy.from.includes(manager),
+    ({ role, manager }) => role === 'active' && fix.policy.from.includes(manager),
   );
+  const nextApply = nextApplyBy(report.target);
   yield [
-    page.prose(leadIn(answer, fix, [...new Set(takenFrom.map(({ manager }) => manager))])),
+    page.prose(leadIn(answer, fix, [...new Set(takenFrom.map(({ manager }) => manager))], nextApply)),
     page.line(commandFor(fix.policy), { indent: 2, style: 'cyan' }),
   ];
-  yield [page.prose(consequencesOf(answer, fix).join(' '))];
+  yield [page.prose(consequencesOf(answer, fix, nextApply).join(' '))];
 }
 
-function describeOwner({ manager, operation, subresource, role, pinned }: Owner): string {
-  if (manager === SCALER && subresource === 'scale') return 'kubectl scale: someone set the replicas by hand';
+function describeOwner(owner: Party): string {
+  const { manager, operation, subresource, role, by, evidence } = owner;
+  if (isScaleByHand(owner)) return 'kubectl scale: someone set the replicas by hand';
   if (subresource)
     return `${manager}: writes through the ${subresource} subresource, which a migration leaves alone`;
-  return `${manager} (${operation}), ${pinned ? 'live, says the config file' : ROLES[role].words}`;
+  return `${manager} (${operation}), ${by === 'controller' && evidence === 'config' ? 'live, says the config file' : ROLES[role].words}`;
 }
 
 export function renderExplanationJson(
@@ -127,6 +132,6 @@ export function renderExplanationJson(
   return [`${printableLines(stringifyJson(document, 2))}\n`];
 }
 
-function ownerJson({ manager, operation, subresource, role }: Owner) {
-  return { manager, operation, subresource, role, stale: isStale(role) };
+function ownerJson({ manager, operation, subresource, role, by }: Party) {
+  return { manager, operation, subresource, role: ROLES[role].key, by, stale: isStale(role) };
 }

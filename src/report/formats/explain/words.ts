@@ -1,23 +1,24 @@
+import type { Role } from '../../../decide/index.js';
 import { deployerNamed } from '../../../deployers/index.js';
 import { guardNamed } from '../../../guards/index.js';
 import { formatPath, startsWith } from '../../../model/fieldset/path.js';
 import { EMPTY } from '../../../model/fieldset/set.js';
-import type { Owner } from '../../../policy/index.js';
 import type { Answer, Fix } from '../../explanation.js';
 import type { ObjectReport } from '../../model.js';
 import type { Style } from '../table/page.js';
 
-export const ROLES: Record<Owner['role'], { words: string; style: Style }> = {
-  target: { words: 'the GitOps controller', style: 'green' },
-  deployer: { words: 'stale: an old deployer', style: 'red' },
-  edit: { words: 'stale: a hand edit', style: 'red' },
-  kept: { words: 'holds what an earlier migration kept', style: 'yellow' },
-  held: { words: 'holds what an earlier migration held back for now', style: 'yellow' },
-  live: { words: 'not known to be stale', style: 'dim' },
-  nobody: { words: 'nobody', style: 'dim' },
+/** `key` is the word in JSON output. */
+export const ROLES: Record<Role, { key: string; words: string; style: Style }> = {
+  deployer: { key: 'target', words: 'the deployer', style: 'green' },
+  'former-deployer': { key: 'deployer', words: 'stale: a former deployer', style: 'red' },
+  'hand-edit': { key: 'edit', words: 'stale: a hand edit', style: 'red' },
+  kept: { key: 'kept', words: 'holds what an earlier run kept', style: 'yellow' },
+  held: { key: 'held', words: 'holds what an earlier run held back for now', style: 'yellow' },
+  active: { key: 'live', words: 'not known to be stale', style: 'dim' },
+  nobody: { key: 'nobody', words: 'nobody', style: 'dim' },
 };
 
-/** Whether deleting the field from Git removes it. Undefined where no controller's apply decides that. */
+/** Whether deleting the field from the manifest removes it. Undefined where no server-side apply decides that. */
 export function isRemovedByGit(answer: Answer): boolean | undefined {
   if (answer.deletion && answer.class === 'owned')
     return ['removed', 'reset'].includes(answer.deletion.outcome);
@@ -30,11 +31,11 @@ export function verdictOf(answer: Answer, report: ObjectReport): string {
 }
 
 const ifOwnedAlone = {
-  removed: 'Deleting it from Git would remove it',
-  reset: 'Deleting it from Git would set it back to its default',
-  stays: 'Deleting it from Git would not remove it',
+  removed: 'Deleting it from the manifest would remove it',
+  reset: 'Deleting it from the manifest would set it back to its default',
+  stays: 'Deleting it from the manifest would not remove it',
   untried:
-    'Deleting it from Git should remove it, or set it back to its default, though no server has checked that',
+    'Deleting it from the manifest should remove it, or set it back to its default, though no server has checked that',
 };
 
 function ownershipOf(
@@ -43,10 +44,10 @@ function ownershipOf(
 ): string {
   const who = [...new Set(blockers.map(({ manager }) => manager || 'an unnamed manager'))];
   const owns = `${who.join(' and ')} ${who.length === 1 ? 'owns' : 'own'}`;
-  const no = 'Deleting it from Git would not remove it';
+  const no = 'Deleting it from the manifest would not remove it';
   const wants = basis === 'ownership' ? 'own' : 'declare';
   if (deletion?.outcome === 'refused')
-    return `Deleting it from Git would make the server refuse the apply: ${deletion.message}.`;
+    return `Deleting it from the manifest would make the server refuse the apply: ${deletion.message}.`;
   const absent = `${no}: ${target} does not ${wants} it, and it stays because`;
   switch (name) {
     case 'owned':
@@ -54,7 +55,7 @@ function ownershipOf(
     case 'shared':
     case 'blocked':
       if (deletion?.outcome === 'removed')
-        return `Deleting it from Git would remove it, with what holds it, although ${owns} it too.`;
+        return `Deleting it from the manifest would remove it, with what holds it, although ${owns} it too.`;
       return `${no}: ${target} ${wants}s it, but ${owns} it too, and a field goes only with its last owner.`;
     case 'leftover':
     case 'kept':
@@ -72,7 +73,7 @@ function ownershipOf(
     case 'server':
       return `${no}: it identifies the object or is set by the server.`;
     case 'skipped':
-      return `There is no telling what deleting it from Git would do: the object is skipped as ${reason ?? 'it is'}. ${hint ?? ''}`.trim();
+      return `There is no telling what deleting it from the manifest would do: the object is skipped as ${reason ?? 'it is'}. ${hint ?? ''}`.trim();
   }
 }
 
@@ -80,7 +81,7 @@ function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string
   if (obstacle === 'keep') return 'No migration takes it while --keep names it.';
   if (obstacle) return `No migration takes it (${obstacle}): ${guardNamed(obstacle).reason}.`;
   if (rule) return `A plain migration keeps it, by the guard "${rule}": ${guardNamed(rule).reason}.`;
-  if (name === 'kept') return 'An earlier migration kept it.';
+  if (name === 'kept') return 'An earlier run kept it.';
   const through = blockers.find(({ subresource }) => subresource)?.subresource;
   if (!fix && through)
     return `It was set through the ${through} subresource, which a plain migration leaves alone.`;
@@ -90,18 +91,23 @@ function guardOf({ class: name, rule, obstacle, fix, blockers }: Answer): string
 function takeoverOf({ class: name, blockers }: Answer, { target }: ObjectReport): string {
   const takeover = deployerNamed(target)?.takeover;
   const taken = blockers.find(
-    (owner) => !owner.subresource && takeover?.takes({ ...owner, fields: EMPTY }, {}, []),
+    (owner) => !owner.subresource && takeover?.takes({ ...owner, fields: EMPTY }, []),
   );
   return takeover && taken && name !== 'skipped'
     ? `${takeover.by} takes over ${taken.manager} by itself, with no guards, the next time it reconciles this object without error.`
     : '';
 }
 
-/** What comes before the command. `takenFrom` are the live managers that it treats as stale. */
-export function leadIn({ declared, path }: Answer, { changes, checked }: Fix, takenFrom: string[]): string {
+/** What comes before the command. `takenFrom` are the active managers that it treats as stale. */
+export function leadIn(
+  { declared, path }: Answer,
+  { changes, checked }: Fix,
+  takenFrom: string[],
+  nextApply: string,
+): string {
   const isChanged = changes.some((change) => startsWith(change, path) || startsWith(path, change));
-  let aim = 'have the next reconcile delete it';
-  if (declared) aim = 'make a deletion from Git work';
+  let aim = `have ${nextApply} delete it`;
+  if (declared) aim = 'make a deletion from the manifest work';
   else if (checked === 'server' && !isChanged) aim = 'release it (it is a default, so the value will stay)';
   return takenFrom.length > 0
     ? `If ${takenFrom.join(' and ')} no longer writes to this object, ${aim} with:`
@@ -112,12 +118,13 @@ export function leadIn({ declared, path }: Answer, { changes, checked }: Fix, ta
 export function consequencesOf(
   { path, declared }: Answer,
   { changes, checked, rollout, remaining }: Fix,
+  nextApply: string,
 ): string[] {
   const others = changes.filter((change) => declared || !startsWith(change, path)).map(formatPath);
   const more = others.length > 5 ? ` and ${others.length - 5} more` : '';
   return [
     others.length > 0 &&
-      `That migrates the whole object, so the next reconcile also deletes or resets ${others.slice(0, 5).join(', ')}${more}.`,
+      `That migrates the whole object, so ${nextApply} also deletes or resets ${others.slice(0, 5).join(', ')}${more}.`,
     rollout === true && 'Its pods will restart.',
     remaining.length > 0 && `What ${remaining.join(' and ')} put there will stay.`,
     checked === 'local' && 'No server has checked this, and a guard may yet hold the field back.',

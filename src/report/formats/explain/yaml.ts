@@ -1,23 +1,23 @@
 import stringWidth from 'string-width';
+import { isStale } from '../../../decide/index.js';
 import { yamlText } from '../../../input/index.js';
 import { fieldName } from '../../../model/fieldset/path.js';
 import { isDeclarable } from '../../../model/ownership/unowned.js';
 import { printable } from '../../../model/text/printable.js';
-import { isStale, type Owner } from '../../../policy/index.js';
-import type { Outline } from '../../outline.js';
+import type { Outline, Party } from '../../outline.js';
 import type { Page } from '../table/page.js';
 import { ROLES } from './words.js';
 
 interface Line {
   text: string;
   /** Absent on a line that needs no comment. */
-  owners?: Owner[];
+  owners?: Party[];
 }
 
 /** Comments line up in one column, unless that would push them all right for a few long lines. */
 const MAX_COLUMN = 64;
 
-export function ownerLabel({ manager, role, subresource }: Owner): string {
+export function ownerLabel({ manager, role, subresource }: Party): string {
   const note = isStale(role) ? 'stale' : subresource;
   return `${manager || 'an unnamed manager'}${note ? ` (${note})` : ''}`;
 }
@@ -28,7 +28,7 @@ export function annotatedYaml(page: Page, outline: Outline, indent = 0): string 
   const column = lines
     .map(({ text, owners }) => (owners ? stringWidth(text) : 0))
     .reduce((widest, width) => (width > MAX_COLUMN ? widest : Math.max(widest, width)), 0);
-  const comment = (owners: Owner[]) =>
+  const comment = (owners: Party[]) =>
     owners.map((owner) => page.paint(printable(ownerLabel(owner)), ROLES[owner.role].style)).join(', ') ||
     page.paint('no owner', 'dim');
   return lines
@@ -62,6 +62,6 @@ function linesOf(node: Outline): Line[] {
   return [{ ...top, text: `-${top.text.slice(1)}` }, ...others];
 }
 
-function sameOwners(a: Owner[], b: Owner[]): boolean {
+function sameOwners(a: Party[], b: Party[]): boolean {
   return a.length === b.length && a.every((owner) => b.includes(owner));
 }

@@ -6,6 +6,7 @@ import {
   byRisk,
   countFields,
   deletionsOf,
+  driftOf,
   isBlocked,
   isWritten,
   leftoversOf,
@@ -13,6 +14,7 @@ import {
   takeoversOf,
 } from '../../totals.js';
 import { diffLines } from '../diff.js';
+import { differenceText } from '../differences.js';
 import { blockageLines } from '../topics/failures.js';
 import {
   count,
@@ -49,7 +51,10 @@ export function pageData({ objects, command }: Report, names: Names) {
       context: names.severalContexts ? [printable(object.context ?? '')] : [],
       namespace: [printable(object.namespace ?? '(cluster)')],
       kind: [printable(names.kind(object))],
-      manager: object.staleManagers.map(printable),
+      manager: [
+        ...object.staleManagers,
+        ...new Set(driftOf(object).flatMap(({ manager }) => manager ?? [])),
+      ].map(printable),
     };
     return {
       title: printable(names.object(object)),
@@ -74,7 +79,7 @@ function urgency(object: ObjectReport): number {
 
 function risksOf(object: ObjectReport): Risk[] {
   const losses = object.deferred ? [] : object.forecast ? leftoversOf(object) : deletionsOf(object);
-  return RISKS.filter((risk) => losses.some((loss) => loss.risk === risk));
+  return RISKS.filter((risk) => [...losses, ...driftOf(object)].some((loss) => loss.risk === risk));
 }
 
 /** Each line starts with its sign. */
@@ -85,13 +90,14 @@ function diffOf(object: ObjectReport): string[] {
   ];
   const own = leftoversOf(object);
   return [
+    ...differenceText(object).map(({ sign, text }) => `${sign} ${text}`),
     ...part(own.filter(({ unforecast }) => !unforecast)),
     ...part(
       own.filter(({ unforecast }) => unforecast),
       'went without being forecast',
     ),
-    ...part(takeoversOf(object), "by the controller's own takeover"),
-    ...part(manifestChangesOf(object), 'brought by the new manifest itself'),
+    ...part(takeoversOf(object), "by the deployer's own takeover"),
+    ...part(manifestChangesOf(object), 'brought by the deploy itself'),
   ];
 }
 
@@ -103,6 +109,9 @@ function effectsOf(object: ObjectReport, command: Report['command']): [string, s
   const changes = leftoversOf(object).length;
   const effects: [string, string?][] = [];
   if (object.apply) effects.push([`apply: ${object.apply.verdict}`]);
+  const drift = driftOf(object);
+  for (const kind of new Set(drift.map((difference) => difference.kind))) effects.push([kind]);
+  if (drift.some(({ nextApply }) => nextApply === 'conflicts')) effects.push(['next apply conflicts']);
   if (isWritten(object)) {
     if (changes > 0) effects.push(['content changes', count(changes, 'change')]);
     else if (command === 'scan' && prune > 0) effects.push(['deletes', `${prune} deleted`]);

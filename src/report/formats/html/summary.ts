@@ -4,6 +4,8 @@ import { noticeOf, statusCounts, summarySentence, totalLines } from '../answer.j
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { overview, type Cell, type Section, type Span } from '../overview.js';
 import { controllerTopic, ownChangeTopics, prunedTopic } from '../topics/changes.js';
+import { differenceTopic } from '../topics/differences.js';
+import { isCaution } from '../topics/topic.js';
 import { number, type Names } from '../words.js';
 import { markup, type Markup } from './markup.js';
 
@@ -33,7 +35,7 @@ function riskiest(report: Report, names: Names): Markup | undefined {
       ? [prunedTopic(objects, names)]
       : command === 'migrate'
         ? [...ownChangeTopics(report, names), controllerTopic(objects, names)]
-        : [];
+        : [differenceTopic(objects, names)];
   const [first] = byRisk(
     topics.flatMap(({ findings }) => findings.slice(0, 1)),
     ({ risk }) => risk,
@@ -61,7 +63,7 @@ function statusChart(report: Report): Markup {
 function barChart(title: string, rows: Subtotal[]): Markup {
   const most = rows[0]?.objects ?? 1;
   const bar = ({ name, objects, take, keep }: Subtotal) =>
-    markup`<li title="${number(take)} fields taken, ${number(keep)} kept"><span>${name}</span><b>${number(objects)}</b>
+    markup`<li title="${take + keep > 0 && `${number(take)} fields taken, ${number(keep)} kept`}"><span>${name}</span><b>${number(objects)}</b>
 <svg viewBox="0 0 ${most} 1" preserveAspectRatio="none" aria-hidden="true"><rect width="${objects}" height="1"/></svg></li>`;
   const bars = firstAndRest(rows, BARS_SHOWN, (some) => markup`<ul class="bars">${some.map(bar)}</ul>`);
   return markup`<section class="card"><h2>Objects by ${title.toLowerCase()}</h2>${bars}</section>`;
@@ -69,7 +71,7 @@ function barChart(title: string, rows: Subtotal[]): Markup {
 
 function section(content: Section): Markup {
   const note = content.note && markup`<p class="note">${content.note}</p>`;
-  const isAlert = content.weight === 'failure' && content.title !== 'Warnings';
+  const isAlert = content.weight === 'failure' && !isCaution(content);
   return markup`<section class="card${isAlert && ' alert'}"><h2>${content.title}</h2>${note}${table(content)}</section>\n`;
 }
 

@@ -1,9 +1,10 @@
 import { clip } from '../../../model/text/printable.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { byRisk, countFields, forecastTotals, leftoversOf } from '../../totals.js';
+import { byRisk, countFields, driftOf, forecastTotals, leftoversOf } from '../../totals.js';
 import { noticeOf, summarySentence, totalLines } from '../answer.js';
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { diffLines } from '../diff.js';
+import { differenceText, LEGEND } from '../differences.js';
 import { cellOf, overview, titleOf, type Cell, type Section, type Span } from '../overview.js';
 import { count, describeHandover, namesIn, number, type Names } from '../words.js';
 import { code, fenced, prose } from './text.js';
@@ -26,14 +27,7 @@ export function* renderMarkdown(report: Report): Iterable<string> {
   const names = namesIn(report);
   const parts = [
     ...overview(report, names).map((section) => tablePart(section)),
-    diffPart(
-      byRisk(forecastTotals(report.objects).changing, (object) => leftoversOf(object)[0]?.risk),
-      names,
-    ),
-    ...breakdowns(report.objects, names).map(({ title, rows }) =>
-      tablePart(subtotalSection(title, rows), true),
-    ),
-    tablePart(objectSection(report.objects, names), true),
+    ...detailParts(report, names),
   ].filter(({ items }) => items.length > 0);
 
   yield headline(report, names);
@@ -46,6 +40,31 @@ export function* renderMarkdown(report: Report): Iterable<string> {
   if (omitted.length > 0) {
     yield `\n**Left out to fit a comment:** ${omitted.join('; ')}. \`-o html\` and \`-o json\` have everything.\n`;
   }
+}
+
+/** What follows the overview. For `check`, which takes no field, there is only the list of objects. */
+function detailParts(report: Report, names: Names): Part[] {
+  if (report.command === 'diff') return differenceParts(report, names);
+  if (report.command !== 'check') return ownershipParts(report, names);
+  const rows = report.objects.map((object) =>
+    [{ code: names.object(object) }, object.apply?.verdict ?? object.status].map(cellOf),
+  );
+  return [tablePart({ title: 'Objects', columns: ['Object', 'Verdict'], rows }, true)];
+}
+
+function differenceParts({ objects }: Report, names: Names): Part[] {
+  const different = objects.filter(({ status }) => status === 'different');
+  const riskiestFirst = byRisk(different, (object) => driftOf(object)[0]?.risk);
+  return [diffPart(`Diff of each object (${LEGEND})`, riskiestFirst, differenceText, names)];
+}
+
+function ownershipParts({ objects }: Report, names: Names): Part[] {
+  const riskiestFirst = byRisk(forecastTotals(objects).changing, (object) => leftoversOf(object)[0]?.risk);
+  return [
+    diffPart('Diff of each object', riskiestFirst, (object) => leftoversOf(object).flatMap(diffLines), names),
+    ...breakdowns(objects, names).map(({ title, rows }) => tablePart(subtotalSection(title, rows), true)),
+    tablePart(objectSection(objects, names), true),
+  ];
 }
 
 function headline(report: Report, names: Names): string {
@@ -106,10 +125,14 @@ function spanText(span: Span): string {
   return typeof span === 'string' ? prose(clip(span, LONGEST_TEXT)) : code(span.code);
 }
 
-function diffPart(objects: ObjectReport[], names: Names): Part {
-  const title = 'Diff of each object';
+function diffPart(
+  title: string,
+  objects: ObjectReport[],
+  linesOf: (object: ObjectReport) => { sign: string; text: string }[],
+  names: Names,
+): Part {
   const diff = (object: ObjectReport) => {
-    const lines = leftoversOf(object).flatMap(diffLines);
+    const lines = linesOf(object);
     const shown = lines.slice(0, LONGEST_DIFF).map(({ sign, text }) => `${sign} ${clip(text, LONGEST_TEXT)}`);
     if (shown.length < lines.length)
       shown.push(`# ${count(lines.length - shown.length, 'more line')} left out`);

@@ -3,10 +3,15 @@ import { printable } from '../../../model/text/printable.js';
 // A word that no Markdown dialect or code host makes anything of: no markup, link, mention, reference or emoji.
 const INERT_WORD = /^(?!-|\d+[.)]$|.*www\.)[\p{L}\p{N}.,;'"()/-]+:?$/iu;
 
+// A command as messages quote it, which is a code span as it stands.
+const QUOTED_COMMAND = /^`\w[\w ./=:-]*`[.,;:]?$/;
+
 /** Text that stays text, in a table cell too. Words that could be more than that are set as code. */
 export function prose(text: string): string {
-  const words = printable(text).split(' ').filter(Boolean);
-  return words.map((word) => (INERT_WORD.test(word) ? word : code(word))).join(' ');
+  const words = printable(text).match(/`[\w ./=:-]+`[^ ]*|[^ ]+/g) ?? [];
+  return words
+    .map((word) => (INERT_WORD.test(word) || QUOTED_COMMAND.test(word) ? word : code(word)))
+    .join(' ');
 }
 
 export function code(text: string): string {

@@ -2,14 +2,13 @@ import { appTitle } from '../../../deployers/index.js';
 import { groupBy } from '../../../model/group.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
-import { byRisk, isBlocked, isWritten, leftoversOf } from '../../totals.js';
-import { riskTally } from '../answer.js';
+import { byRisk, isBlocked, isWritten, leftoversOf, timingOf } from '../../totals.js';
 import { diffLines, type DiffLine } from '../diff.js';
 import { changeParts, controllerTopic, manifestTopic } from '../topics/changes.js';
 import { blockage } from '../topics/failures.js';
-import { leftAloneTopic, notInGitTopic } from '../topics/not-in-git.js';
+import { foreignTopic, leftAloneTopic, notInGitTopic } from '../topics/not-in-git.js';
 import { appOf } from '../topics/topic.js';
-import { count, describeHandover, describeRelabel, UNCHECKED, type Names } from '../words.js';
+import { count, describeHandover, describeRelabel, riskTally, UNCHECKED, type Names } from '../words.js';
 import type { Page } from './page.js';
 import { findingLines, heightOf, topicBlock } from './topics.js';
 
@@ -18,8 +17,8 @@ const SIGN_STYLES = { '-': 'red', '+': 'green', ' ': undefined } as const;
 /** On a terminal, a value this long (a whole configuration file, say) would push the rest off the screen. */
 const LONGEST_LINE = 600;
 /** Once the diffs have taken this many lines, the less risky objects are only counted. */
-const DIFF_ROOM = 200;
-const NAMES_SHOWN = 5;
+export const DIFF_ROOM = 200;
+export const NAMES_SHOWN = 5;
 
 /** The diff of each object that changes, the riskiest first and under its app. */
 export function* diffBlocks(page: Page, report: Report): Iterable<string[]> {
@@ -93,17 +92,19 @@ export function* objectDetail(page: Page, object: ObjectReport): Iterable<string
   yield* forecastBlock(page, [object], changes);
   const notes = [
     status === 'fixable' && changes.length === 0 && 'Only the owner changes.',
-    forecast?.now && changes.length > 0 && 'These values are deleted now, not at the next reconcile.',
+    changes.length > 0 &&
+      (forecast?.now ? 'These values are deleted now.' : !app && `These values go ${timingOf(object)}.`),
     ...relabels.map((relabel) => `Relabel: ${describeRelabel(relabel)}.`),
     app && !forecast?.now && `${appTitle(app)} prunes ${app.prune}.`,
     !isBlocked(object) && hint,
     ...warnings.map((warning) => `Warning: ${warning}`),
   ];
   for (const note of notes) if (note) yield page.prose(note, { indent: 4, hang: 2 });
-  if (isBlocked(object)) yield* findingLines(page, { ...blockage(object), objects: undefined }, 4);
+  if (isBlocked(object)) yield* findingLines(page, { ...blockage(object, false), objects: undefined }, 4);
   const topics = [
     controllerTopic([object], page.names),
     manifestTopic([object], page.names),
+    foreignTopic([object]),
     leftAloneTopic([object]),
     notInGitTopic([object]),
   ];
@@ -112,7 +113,7 @@ export function* objectDetail(page: Page, object: ObjectReport): Iterable<string
   }
 }
 
-function diffRow(page: Page, { sign, text }: DiffLine): string {
+export function diffRow(page: Page, { sign, text }: DiffLine): string {
   const cut = !page.wide && page.columns !== Infinity && text.length > LONGEST_LINE;
   const rest = `... (${count(text.length - LONGEST_LINE, 'more character')}, which -o wide shows)`;
   const shown = cut ? text.slice(0, LONGEST_LINE) + rest : text;

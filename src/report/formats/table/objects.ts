@@ -34,7 +34,7 @@ export function objectRows(page: Page, objects: readonly ObjectReport[], options
     ...shown.map((name) => ({ title: name.toUpperCase(), cell: (row: ObjectReport) => tally(row, name) })),
   );
   if (page.wide && objects.some(({ target }) => target)) {
-    columns.push({ title: 'TARGET', cell: ({ target }) => target ?? '' });
+    columns.push({ title: 'DEPLOYER', cell: ({ target }) => target ?? '' });
   }
 
   const stacked = (row: ObjectReport): [string, string] => {

@@ -38,12 +38,13 @@ export function* outcome(page: Page, report: Report, shown?: Report): Iterable<s
   ].filter(hasFindings);
   const totals = wentAsShown ? [page.heading(summarySentence(report))] : answerBlock(page, report);
   const journals = report.journals.filter((path) => !shown?.journals.includes(path));
+  const runs = report.runs?.filter(({ id }) => !shown?.runs?.some((other) => other.id === id));
   const blocks = [
     isIdle ? [] : totals,
     ...fitTopics(page, topics, OUTCOME_ROOM).values(),
     ...closingBlocks(
       page,
-      { ...report, journals },
+      { ...report, journals, runs },
       report.command === 'undo' ? 'Journal of this undo' : undefined,
     ),
   ];

@@ -4,7 +4,8 @@ import { noticeOf, summarySentence, totalLines } from '../answer.js';
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import type { Topic } from '../topics/topic.js';
 import { topicsOf } from '../topics/topics.js';
-import { count } from '../words.js';
+import { count, describeRunName } from '../words.js';
+import { differenceBlocks } from './differences.js';
 import { diffBlocks, forecastBlock } from './forecast.js';
 import { grid } from './grid.js';
 import { objectRows } from './objects.js';
@@ -21,7 +22,10 @@ export function* renderTable(page: Page, report: Report, isAsking = false): Iter
   const { first, then, last } = topicsOf(report, page.names);
   if (isAsking) last.length = 0;
   const head = answerBlock(page, report);
-  const diffs = command === 'migrate' || command === 'undo' ? [...diffBlocks(page, report)] : [];
+  const diffs =
+    command === 'migrate' || command === 'undo'
+      ? [...diffBlocks(page, report)]
+      : [...differenceBlocks(page, report)];
   const tail = closingBlocks(page, report);
 
   const isCanary =
@@ -52,19 +56,25 @@ export function answerBlock(page: Page, report: Report): string[] {
   const notice = noticeOf(report);
   return [
     page.heading(summarySentence(report)),
-    ...page.items(totalLines(report, page.names)),
+    ...page.items(totalLines(report, page.names, page.wide)),
     ...(notice ? [page.prose(notice, { style: 'yellow' })] : []),
   ];
 }
 
 export function closingBlocks(
   page: Page,
-  { journals, next }: Pick<Report, 'journals' | 'next'>,
+  { journals, runs = [], next }: Pick<Report, 'journals' | 'runs' | 'next'>,
   label = 'Journal',
 ): string[][] {
-  const steps = next.map(({ purpose, command }) => ({ text: `${purpose}:`, command }));
+  const steps = next.map(({ purpose, command }) => ({
+    text: command ? `${purpose}:` : `${purpose}.`,
+    command,
+  }));
   return [
-    journals.map((journal) => page.line(`${label}: ${journal}`)),
+    [
+      ...runs.map((run) => page.prose(describeRunName(run), { hang: 2 })),
+      ...journals.map((journal) => page.line(`${label}: ${journal}`)),
+    ],
     topicBlock(page, { title: 'Next', findings: steps }),
   ];
 }

@@ -1,9 +1,8 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
 import { groupBy } from '../../../model/group.js';
-import { tally } from '../answer.js';
 import { sizeOf } from '../topics/changes.js';
-import type { Finding, Topic } from '../topics/topic.js';
-import { number } from '../words.js';
+import { isCaution, type Finding, type Topic } from '../topics/topic.js';
+import { number, tally } from '../words.js';
 import type { Page, Style } from './page.js';
 
 const RISK_STYLES: Partial<Record<Risk, Style>> = { security: 'red', data: 'red', traffic: 'yellow' };
@@ -34,7 +33,7 @@ function sizesOf(topic: Topic): [Risk | undefined, number][] {
 export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[] {
   const { title, note, findings, weight } = topic;
   if (findings.length === 0) return [];
-  const style = title === 'Warnings' ? 'yellow' : weight === 'failure' ? 'red' : 'bold';
+  const style = isCaution(topic) ? 'yellow' : weight === 'failure' ? 'red' : 'bold';
   if (shown === 0) return [page.heading(`${title}; see -o wide`, style)];
   const groups = groupBy(findings.slice(0, shown), ({ group }) => group);
   const rest = new Map(sizesOf(topic));

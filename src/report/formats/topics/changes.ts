@@ -1,14 +1,17 @@
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 import {
+  byTiming,
   changesOf,
-  deletesNow,
   deletionsOf,
   isOpen,
   isWritten,
   leftoversOf,
   manifestChangesOf,
+  NOW,
   takeoversOf,
+  timingOf,
 } from '../../totals.js';
+import { shortPair } from '../long-values.js';
 import { count, NO_FORECAST, shortValue, someOf, type Names } from '../words.js';
 import { appOf, findingsOf, type Finding, type Topic } from './topic.js';
 
@@ -23,7 +26,7 @@ export function prunedTopic(objects: readonly ObjectReport[], names: Names): Top
 
 export function clientSideTopic(objects: readonly ObjectReport[], names: Names): Topic {
   const skipped = objects.filter(({ status }) => status === 'skipped');
-  const note = 'A client-side deployer never deletes these. "fieldmend migrate --now" does.';
+  const note = 'A client-side deployer never deletes these. "fieldmend fix" does.';
   return leftoverTopic('Leftovers in skipped objects', skipped, names, note);
 }
 
@@ -56,9 +59,10 @@ export interface ChangePart {
 export function changeParts(report: Report): ChangePart[] {
   if (report.command !== 'undo') {
     const now = report.preview ? 'Will be deleted now' : 'Deleted';
-    return [
-      { title: deletesNow(report) ? now : 'Will change at the next reconcile', changesIn: leftoversOf },
-    ];
+    return byTiming(report.objects.filter(isWritten)).map(([timing]) => ({
+      title: timing === NOW ? now : `Will change ${timing}`,
+      changesIn: (object) => (timingOf(object) === timing ? leftoversOf(object) : []),
+    }));
   }
   const title = report.preview ? 'Values to put back' : 'Values put back';
   return [
@@ -72,7 +76,7 @@ export function changeParts(report: Report): ChangePart[] {
 
 export function controllerTopic(objects: readonly ObjectReport[], names: Names): Topic {
   return {
-    ...changeTopic('The controller will also delete', objects.filter(isOpen), takeoversOf, names),
+    ...changeTopic('The deployer will also delete', objects.filter(isOpen), takeoversOf, names),
     note: 'It takes these over by itself, with or without this run.',
     weight: 'main',
   };
@@ -80,8 +84,8 @@ export function controllerTopic(objects: readonly ObjectReport[], names: Names):
 
 export function manifestTopic(objects: readonly ObjectReport[], names: Names): Topic {
   return {
-    ...changeTopic('The new manifest also changes', objects.filter(isWritten), manifestChangesOf, names),
-    note: 'These are no leftovers: its next apply brings them.',
+    ...changeTopic('The deploy itself also changes', objects.filter(isWritten), manifestChangesOf, names),
+    note: 'These changes come from the manifest.',
     weight: 'minor',
   };
 }
@@ -106,7 +110,7 @@ function changeTopic(
 
 function describeChange({ from, to }: ChangeReport): string {
   if (to === undefined) return `${shortValue(from)} -> (deleted)`;
-  return from === undefined ? `${shortValue(to)} (new)` : `${shortValue(from)} -> ${shortValue(to)}`;
+  return from === undefined ? `${shortValue(to)} (new)` : shortPair(from, to).join(' -> ');
 }
 
 export function counted(title: string, findings: Finding[]): string {

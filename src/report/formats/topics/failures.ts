@@ -1,14 +1,16 @@
 import { appTitle } from '../../../deployers/index.js';
 import type { Rule } from '../../../guards/index.js';
 import type { ApplyReport, BlockerReport, ObjectReport, Report, Status } from '../../model.js';
-import { isBlocked } from '../../totals.js';
+import { isBlocked, staysBlocked } from '../../totals.js';
+import { shortPair } from '../long-values.js';
 import {
+  count,
   dayOf,
   describeError,
   incompleteSentence,
   managerName,
   number,
-  shortValue,
+  PIPE_AGAIN,
   whyKept,
   type Names,
 } from '../words.js';
@@ -27,7 +29,16 @@ export function failureTopics(report: Report, names: Names): Topic[] {
   const where = (context?: string) => (names.severalContexts && context ? ` in ${context}` : '');
   const topics: Topic[] = [
     stopped('Failed', objects, 'failed'),
-    stopped('Not as forecast', objects, 'different'),
+    stopped(
+      'Put back by the run',
+      objects.filter(({ putBack }) => putBack),
+      'different',
+    ),
+    stopped(
+      'Not as forecast',
+      objects.filter(({ putBack, differences }) => !putBack && !differences),
+      'different',
+    ),
     {
       title: `Apps whose last apply failed (${number(failing.length)})`,
       labels: { text: 'App and error' },
@@ -37,9 +48,16 @@ export function failureTopics(report: Report, names: Names): Topic[] {
       })),
     },
     {
-      title: `Applies that do not pass today (${number(blocked.length)})`,
+      title: `In the way of the next deploy (${count(blocked.length, 'object')})`,
+      note:
+        report.invokedAs && blocked.some((object) => !staysBlocked(object))
+          ? clearedNote(blocked)
+          : undefined,
       labels: { group: 'App', text: 'Verdict' },
-      findings: blocked.map((object) => ({ ...blockage(object), group: appOf(object, names) })),
+      findings: blocked.map((object) => ({
+        ...blockage(object, report.command !== 'check'),
+        group: appOf(object, names),
+      })),
     },
     {
       title: `Expired rules (${number(expired.length)})`,
@@ -51,6 +69,11 @@ export function failureTopics(report: Report, names: Names): Topic[] {
     },
   ];
   return topics.map((topic) => ({ ...topic, weight: 'failure' }));
+}
+
+function clearedNote(blocked: ObjectReport[]): string {
+  const cleared = blocked.filter((object) => !staysBlocked(object)).length;
+  return `This run clears the way for ${cleared === blocked.length ? 'each' : `${number(cleared)} of them`}.`;
 }
 
 export function errorTopic(report: Report, names: Names): Topic {
@@ -69,14 +92,17 @@ function stopped(title: string, objects: readonly ObjectReport[], status: Status
   };
 }
 
-/** The verdict, what is in the way, and the remedy or else what to do instead. */
-export function blockage(object: ObjectReport): Finding {
+/**
+ * The verdict, what is in the way, and the remedy or else what to do instead.
+ * The remedy's command is left out where the report ends with one `fix` command for all objects.
+ */
+export function blockage(object: ObjectReport, withCommand = true): Finding {
   const { apply: { verdict = 'passes', blockers = [], held = [], message } = {}, remedy, hint } = object;
   const sentences = [
     message !== undefined && !hint?.includes(message) && `The server says: ${message}`,
     hint,
-    ...(remedy?.notes ?? []),
-    remedy && 'To clear the way:',
+    ...(remedy?.notes ?? []).filter((note) => withCommand || note !== PIPE_AGAIN),
+    withCommand && remedy && 'To clear the way:',
   ];
   return {
     objects: [object],
@@ -86,20 +112,25 @@ export function blockage(object: ObjectReport): Finding {
       ...held.map((field) => ({ path: field.path, text: describeHeld(field) })),
       ...sentences.flatMap((text) => (text ? [{ text }] : [])),
     ],
-    command: remedy?.command,
+    command: withCommand ? remedy?.command : undefined,
   };
 }
 
 /** `is 5, set by kubectl scale on 2026-03-02; the manifest wants 2` */
 export function describeBlocker({ manager, subresource, since, live, wanted }: BlockerReport): string {
   const owner = `owned by ${manager === undefined ? 'nobody' : managerName(manager, subresource)}`;
-  const now = live === undefined ? `is ${owner}` : `is ${shortValue(live)}, ${owner}`;
-  const wish = wanted === undefined ? 'does not have it' : `wants ${shortValue(wanted)}`;
+  const [liveText, wantedText] = shortPair(live, wanted);
+  const now = live === undefined ? `is ${owner}` : `is ${liveText}, ${owner}`;
+  const wish = wanted === undefined ? 'does not have it' : `wants ${wantedText}`;
   return `${now}${since ? ` (last write ${dayOf(since)})` : ''}; the manifest ${wish}`;
 }
 
 export function describeHeld({ manager, subresource, rule }: BlockerReport & { rule?: Rule }): string {
-  const why = rule ? whyKept({ rule }) : `${managerName(manager ?? '', subresource)} still owns it`;
+  const holder =
+    manager === undefined
+      ? 'the server has it under a second name. After the deploy, `fieldmend fix` removes it'
+      : `${managerName(manager, subresource)} still owns it`;
+  const why = rule ? whyKept({ rule }) : holder;
   return `stays although the manifest drops it; ${why}`;
 }
 

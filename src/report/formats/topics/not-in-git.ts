@@ -7,14 +7,15 @@ import { findingsOf, type Finding, type Topic } from './topic.js';
 
 const REPLICAS = '.spec.replicas';
 
-/** What a rebuild of the cluster from Git would lose, even after this run. */
+/** What a rebuild of the cluster from the manifests would lose, even after this run. */
 export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   const objects = all.filter(isOpen);
   const holders = objects.filter(hasStayingFields);
   const fields = (test: (field: FieldReport) => boolean, whyOf: (field: FieldReport) => string) =>
     findingsOf(holders, (object) => fieldFindings(object, test, whyOf));
   const parts: [Finding[], string, string?][] = [
-    [findingsOf(holders, handEdits), 'hand edit'],
+    [findingsOf(holders, (object) => edits(object, ({ by }) => by !== 'restore')), 'hand edit'],
+    [findingsOf(holders, (object) => edits(object, ({ by }) => by === 'restore')), 'restored field'],
     [fields((field) => isKept(field) && !field.default, whyKept), 'kept field'],
     [fields(isOrphan, whyLeft), 'orphan'],
     [findingsOf(objects, scaling), 'workload scaled by hand', 'workloads scaled by hand'],
@@ -29,7 +30,7 @@ export function notInGitTopic(all: readonly ObjectReport[]): Topic {
     findings.length > 0 ? count(sizeOf(findings), ...nouns) : [],
   );
   return {
-    title: `Still not in Git: ${counts.join(', ')}`,
+    title: `Stays, though not in your manifests: ${counts.join(', ')}`,
     labels: { group: 'Why', text: 'Note' },
     findings: byRisk(
       parts.flatMap(([findings]) => findings),
@@ -38,9 +39,18 @@ export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   };
 }
 
+/** What only an unknown manager or a restore owns, and the deployer does not declare. */
+export function foreignTopic(objects: readonly ObjectReport[]): Topic {
+  const holders = objects.filter(isOpen).filter(hasStayingFields);
+  const findings = findingsOf(holders, (object) => fieldFindings(object, isForeign, whyLeft));
+  const title = counted('Owned only by an unknown manager or a restore', findings);
+  return { title, labels: { group: 'Why' }, findings, weight: 'main' };
+}
+
 /** Fields that stay with an owner who is not the deployer, for some other reason. */
 export function leftAloneTopic(objects: readonly ObjectReport[]): Topic {
-  const isOther = (field: FieldReport) => field.action === 'leave' && !isEdit(field) && !isOrphan(field);
+  const isOther = (field: FieldReport) =>
+    field.action === 'leave' && !isEdit(field) && !isOrphan(field) && !isForeign(field);
   const holders = objects.filter(isOpen).filter(hasStayingFields);
   const findings = findingsOf(holders, (object) => fieldFindings(object, isOther, whyLeft));
   return { title: counted('Left alone', findings), labels: { group: 'Why' }, findings, weight: 'minor' };
@@ -53,6 +63,7 @@ const anyStays = weaklyMemoized((fields: readonly FieldReport[]) =>
 );
 
 const isEdit = (field: FieldReport) => field.action === 'leave' && field.class === 'edit';
+const isForeign = (field: FieldReport) => field.class === 'foreign';
 const isOrphan = (field: FieldReport) => field.action === 'leave' && field.class === 'orphan';
 
 function fieldFindings(
@@ -69,10 +80,14 @@ function fieldFindings(
   }));
 }
 
-/** Less those that the controller is about to delete, which have a heading of their own. */
-function handEdits(object: ObjectReport): Finding[] {
+/** Less those that the deployer is about to delete, which have a heading of their own. */
+function edits(object: ObjectReport, test: (field: FieldReport) => boolean): Finding[] {
   const doomed = takeoversOf(object).map(({ path }) => path);
-  return fieldFindings(object, (field) => isEdit(field) && !doomed.includes(field.path), whyLeft);
+  return fieldFindings(
+    object,
+    (field) => isEdit(field) && test(field) && !doomed.includes(field.path),
+    whyLeft,
+  );
 }
 
 /** Less a scale that is in an apply's way, which has a heading of its own. */

@@ -52,4 +52,8 @@ export function appOf(
   return title && severalContexts ? `${title} in ${context ?? ''}` : title;
 }
 
+/** Never folded away, and yet no failure. */
+export const isCaution = ({ title }: Pick<Topic, 'title'>): boolean =>
+  title === 'Warnings' || title === 'Unknown managers';
+
 export const hasFindings = ({ findings }: Topic): boolean => findings.length > 0;

@@ -1,10 +1,15 @@
-import type { Report } from '../../model.js';
+import type { ObjectReport, Report } from '../../model.js';
+import { generatedIn } from '../answer.js';
 import type { Names } from '../words.js';
 import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
+import { leftBehindTopic, unknownManagerTopic } from './differences.js';
 import { errorTopic, failureTopics } from './failures.js';
-import { leftAloneTopic, notInGitTopic } from './not-in-git.js';
+import { foreignTopic, leftAloneTopic, notInGitTopic } from './not-in-git.js';
 import { heldTopic, hintTopic, pruneTopic, relabelTopic, skippedTopic, warningTopic } from './remarks.js';
+import { openCheckTopic, readerTopic } from './health.js';
 import { hasFindings, type Topic } from './topic.js';
+
+const isListedSkip = ({ status, generated }: ObjectReport) => status === 'skipped' && !generated;
 
 /** A report's topics in the order in which they are read. The run's own changes go between the two halves. */
 export function topicsOf(report: Report, names: Names): { first: Topic[]; then: Topic[]; last: Topic[] } {
@@ -12,20 +17,25 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
   const looksAhead = command === 'scan' || command === 'migrate';
   const first = [errorTopic(report, names), ...failureTopics(report, names)];
   const then = [
+    openCheckTopic(objects),
+    readerTopic(objects),
     command === 'scan' && prunedTopic(objects, names),
     command === 'migrate' && controllerTopic(objects, names),
     looksAhead && clientSideTopic(objects, names),
     command === 'migrate' && manifestTopic(objects, names),
+    looksAhead && foreignTopic(objects),
     hintTopic(report),
     heldTopic(objects),
     looksAhead && leftAloneTopic(objects),
     looksAhead && relabelTopic(objects),
-    skippedTopic(objects, summary.skipped - objects.filter(({ status }) => status === 'skipped').length),
+    command === 'diff' && leftBehindTopic(objects),
+    skippedTopic(objects, summary.skipped - generatedIn(report) - objects.filter(isListedSkip).length),
     warningTopic(report),
   ];
   const last = [
     (command === 'migrate' || command === 'verify') && pruneTopic(objects, names),
     (looksAhead || command === 'check') && notInGitTopic(objects),
+    unknownManagerTopic(objects),
   ];
   const said = (topics: (Topic | false)[]) => topics.filter((topic) => topic !== false).filter(hasFindings);
   return { first: said(first), then: said(then), last: said(last) };

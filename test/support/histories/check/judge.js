@@ -3,9 +3,18 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { contentOf } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
-import { DEPLOYERS, partsOf } from '../deployers.js';
-import { assertAsForecast, entriesOf, isRefused, leavesOf, valueAt } from '../inspect.js';
-import { identify } from '../overlay.js';
+import { DEPLOYERS } from '../deployers.js';
+import {
+  assertAsForecast,
+  declares,
+  entriesOf,
+  fieldsOf,
+  isHollow,
+  isRefused,
+  nameOf,
+  startsWith,
+  valueAt,
+} from '../inspect.js';
 
 const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
 
@@ -56,9 +65,14 @@ const OF_THE_REMEDY = {
     assert.deepEqual(contentOf(remedied), contentOf(before));
   },
 
-  "a live manager's entry stays unless the remedy names it"({ before, remedied, reports }) {
-    if (!reports.check.remedy.args.some((arg) => arg.includes(LIVE_CONTROLLER)))
-      assert.deepEqual(liveEntries(remedied), liveEntries(before));
+  'a live manager loses only fields that the apply then deletes, and only if it was refused'(record) {
+    const { before, remedied, unremedied, applied } = record;
+    const kept = fieldsOf(liveEntries(remedied));
+    const lost = fieldsOf(liveEntries(before)).filter((path) => !kept.some((each) => startsWith(each, path)));
+    if (lost.length === 0) return assert.deepEqual(liveEntries(remedied), liveEntries(before));
+    assert.ok(isRefused(unremedied), `the apply was accepted, yet it lost ${lost.map(nameOf)}`);
+    assert.deepEqual(lost.filter((path) => valueAt(applied, path) !== undefined).map(nameOf), []);
+    assert.ok(record.reports.check.remedy.args.includes(LIVE_CONTROLLER), 'the remedy does not name it');
   },
 
   'the apply then passes, as check says'(record) {
@@ -80,10 +94,12 @@ export function checksFor({ last, reports }) {
 
 export function tally(record, count) {
   if (!record.last) return count('with no entry of their deployer, and so not judged');
-  const { apply, remedy, basis } = record.reports.check ?? {};
+  const { apply, remedy, basis, inferred } = record.reports.check ?? {};
   count(`verdict ${apply?.verdict}`);
   count(`deployer ${record.history.deployer}`);
   count(`basis ${basis}`);
+  count('inferred', inferred === true);
+  count('remedies', remedy !== undefined);
   if (remedy) count(`remedy for ${apply.verdict}`);
   else if (apply?.verdict !== 'passes') count(`no remedy: ${reasonForNoRemedy(record)}`);
 }
@@ -112,47 +128,49 @@ function outcomeOf(record, answer) {
 function leftBehind({ history, last, before, afresh }, result) {
   const isApplier = (manager, { operation }) =>
     manager === DEPLOYERS[history.deployer].manager && operation === 'Apply';
-  const fieldsOf = (entries) => entries.flatMap(({ fieldsV1 }) => leavesOf(fieldsV1)).map(stored);
-  const declaredIn = (object) => fieldsOf(entriesOf(object, isApplier));
+  const storedFieldsOf = (entries) => fieldsOf(entries).map(stored);
+  const declaredIn = (object) => storedFieldsOf(entriesOf(object, isApplier));
 
   // Without a record, all that is known of the last manifest is what the applier still owns.
   const declared = declaredIn(history.deployer === 'helm-4' ? last.answer : before);
-  const excused = [...declaredIn(result), ...fieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
+  const excused = [...declaredIn(result), ...storedFieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
   // What was the applier's alone has been pruned. Unless it has a second name, only a default can be there now.
   const isAmong = (paths, path) => paths.some((other) => isDeepStrictEqual(other, path));
   const isFilledInAgain = (path) =>
     isAmong(declaredIn(before), path) &&
-    !isAmong(fieldsOf(entriesOf(result, () => true)), path) &&
+    !isAmong(storedFieldsOf(entriesOf(result, () => true)), path) &&
     !path.some((key) => Object.values(STORED_AS).includes(key));
   return declared.filter((path) => {
     const value = valueAt(result, path);
     if (value === undefined || isHollow(value)) return false;
     if (typeof value !== 'object' && value !== valueAt(before, path)) return false;
-    if (!Array.isArray(value) && isHollow(valueAt(last.answer, path), valueAt(last.body, path))) return false;
+    if (!Array.isArray(value) && [last.answer, last.body].some((sent) => isHollow(valueAt(sent, path))))
+      return false;
+    if (goesWithFluxTakeover(history, before, path)) return false;
     if (excused.some((other) => startsWith(other, path)) || isFilledInAgain(path)) return false;
     return isRefused(afresh) || !isDeepStrictEqual(value, valueAt(afresh, path));
   });
 }
 
+/** The player sends a bare apply. The real Flux then also takes over kubectl's entries, and prunes what only they have. */
+function goesWithFluxTakeover({ deployer }, before, path) {
+  const hasSecondName =
+    before.kind === 'Secret' ? path[0] === 'f:data' : path.includes('f:serviceAccountName');
+  if (deployer !== 'flux' || hasSecondName) return false;
+  const others = entriesOf(before, (manager) => manager !== DEPLOYERS.flux.manager);
+  const owners = others.filter((entry) => fieldsOf([entry]).some((leaf) => startsWith(leaf, path)));
+  return (
+    owners.length > 0 &&
+    owners.every(({ manager, subresource }) => manager.startsWith('kubectl') && !subresource)
+  );
+}
+
 /** A list item goes whole, so a live manager's field in one that Git has dropped holds all of it. */
 function isInHeldItem({ before, git }, path) {
-  const theirs = liveEntries(before).flatMap(({ fieldsV1 }) => leavesOf(fieldsV1));
+  const theirs = fieldsOf(liveEntries(before));
   const items = path.flatMap((key, depth) => (key.startsWith('k:') ? [path.slice(0, depth + 1)] : []));
   return items.some((item) => !declares(git, item) && theirs.some((leaf) => startsWith(leaf, item)));
 }
-
-/** A manifest may leave out a list key that has a default. */
-function declares(manifest, path) {
-  const partAt = (value, key) =>
-    key.startsWith('f:') ? value?.[key.slice(2)] : partsOf(value).get(identify(JSON.parse(key.slice(2))));
-  return path.reduce(partAt, manifest) !== undefined;
-}
-
-const startsWith = (path, start) => start.every((key, index) => key === path[index]);
-
-/** An empty map or list declares no value. */
-const isHollow = (...values) =>
-  values.some((value) => value === null || (typeof value === 'object' && Object.keys(value).length === 0));
 
 /** A field that has two names, under the one that the server stores. */
 const STORED_AS = { 'f:stringData': 'f:data', 'f:serviceAccount': 'f:serviceAccountName' };

@@ -1,8 +1,8 @@
 import { LIVE_CONTROLLER } from '../author.js';
 import { note, read } from '../batch.js';
 import { DEPLOYERS } from '../deployers.js';
-import { entriesOf, isRefused } from '../inspect.js';
-import { overlay } from '../overlay.js';
+import { entriesOf, fieldsOf, isRefused } from '../inspect.js';
+import { overlay } from '../../overlay.js';
 import { refusal } from '../remote-object.js';
 
 const DRY_RUN = { dryRun: 'All' };
@@ -18,9 +18,18 @@ export async function play(batch, all) {
   const records = all.filter(({ last }) => last);
   await note('before', records, read);
   const source = batch.source('git.json', await note('git', records, nextManifest));
-  const check = ['check', source, '-n', batch.namespace, '--all'];
+  async function check(stage, some) {
+    for (const to of new Set(some.map(deployerToName))) {
+      const args = ['check', source, '-n', batch.namespace, '--all', ...(to ? ['--to', to] : [])];
+      await batch.report(
+        stage,
+        some.filter((record) => deployerToName(record) === to),
+        args,
+      );
+    }
+  }
 
-  await batch.report('check', records, check);
+  await check('check', records);
   await note('checked', records, read);
   await note('unremedied', records, (record) => apply(record, DRY_RUN));
   await note('afresh', records, createAfresh);
@@ -31,10 +40,25 @@ export async function play(batch, all) {
     await batch.report('remedy', some, ['migrate', ...objects, ...JSON.parse(flags), '--yes']);
   }
   await note('remedied', curable, read);
-  await batch.report('recheck', curable, check);
+  await check('recheck', curable);
   await note('applied', curable, apply);
   const incurable = records.filter(({ reports }) => reports.check?.hint && !reports.check.remedy);
   await note('atBest', incurable, applyAtBest);
+}
+
+/** An applier with no known name that owns less than half of an object looks like a patch, and the user must name it. */
+function deployerToName({ history: { deployer }, before }) {
+  const { manager, isInferred } = DEPLOYERS[deployer];
+  if (!isInferred || (before.spec?.template?.spec?.containers?.[0].image && before.kind !== 'Job'))
+    return undefined;
+  const valuesOf = (test) =>
+    new Set(
+      fieldsOf(entriesOf(before, test))
+        .filter(([top]) => top !== 'f:metadata' && top !== 'f:type')
+        .map(String),
+    ).size;
+  const own = valuesOf((name) => name === manager);
+  return own > 0 && own * 2 >= valuesOf(() => true) ? undefined : manager;
 }
 
 async function stage({ object, history: { steps, deployer } }) {

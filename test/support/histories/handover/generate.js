@@ -1,7 +1,11 @@
 // Generates an object's past from a seed: who wrote what, what Git holds now, and how fieldmend is run on it.
 import { authorOf, FIRST_DEPLOYS, step } from '../author.js';
+import { entriesOf } from '../inspect.js';
 
 export const TARGET = 'kustomize-controller';
+
+export const OLD_DEPLOYERS =
+  /^(kubectl(-client-side-apply|-create|-last-applied)?|helm|argocd-.*|before-first-apply)$/;
 
 /** With `--source`, Git may have moved on since the target's last apply. With `--to`, it has never applied. */
 export const FLAG_SETS = [
@@ -50,4 +54,12 @@ export function generateHistory(seed) {
     if (!flags.includes('--source') || chance(0.4)) steps.push(reconcile());
   }
   return { seed, flags, ref, steps, git: manifestOf(recipe) };
+}
+
+/** Whether the object or the flags name the target. An object with no entries also needs `--orphans`. */
+export function isTargeted({ before, history: { flags } }) {
+  if (entriesOf(before, (manager) => manager === TARGET).length > 0) return true;
+  return (
+    flags.includes('--to') && (before.metadata.managedFields !== undefined || flags.includes('--orphans'))
+  );
 }

@@ -1,21 +1,23 @@
 // What must hold for every played history. Shares no code with src/.
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
-import { changesBetween, contentOf } from '../../changes.js';
+import { contentOf } from '../../changes.js';
+import { ATOMIC, partsOf } from '../../overlay.js';
 import { LIVE_CONTROLLER } from '../author.js';
 import {
   assertAsForecast,
+  declares,
   entriesOf,
+  fieldsOf,
   isRefused,
-  leavesOf,
+  nameOf,
   realChanges,
   restorable,
+  startsWith,
   valueAt,
 } from '../inspect.js';
-import { TARGET } from './generate.js';
-
-const OLD_DEPLOYERS =
-  /^(kubectl(-client-side-apply|-create|-last-applied)?|helm|argocd-.*|before-first-apply)$/;
+import { isTargeted, OLD_DEPLOYERS, TARGET } from './generate.js';
+import { goesWhole } from './leftovers.js';
 
 const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
 
@@ -41,18 +43,22 @@ const CHECKS = {
     assert.ok(!isRefused(reconciled), reconciled.message);
   },
 
+  'every leftover goes, unless it has a reason to stay'({ missed }) {
+    assert.deepEqual(missed, []);
+  },
+
   'the forecast is exact'({ before, reconciled, reports }) {
     assertAsForecast(reports.migrate.forecast, before, reconciled);
   },
 
   "no live manager's value changes"({ history, before, unmigrated, reconciled, git }) {
-    if (history.flags.some((flag) => /^--(take=|unprotect=collateral)/.test(flag))) return;
-    for (const path of liveEntries(before).flatMap(({ fieldsV1 }) => leavesOf(fieldsV1))) {
+    for (const path of fieldsOf(liveEntries(before))) {
       const [was, is] = [valueAt(before, path), valueAt(reconciled, path)];
       // Git may override a value, and a map that is owned without its keys is not one.
       if (typeof was === 'object' || valueAt(git, path) !== undefined) continue;
       if (!isRefused(unmigrated) && valueAt(unmigrated, path) !== was) continue;
       if (isInsideWhatGitDropped(before, reconciled, path)) continue;
+      if (isReleased(history.flags, before, git, path)) continue;
       assert.equal(is, was, path.join(' '));
     }
   },
@@ -78,36 +84,56 @@ const CHECKS = {
       assert.ok(!isRefused(afterwards), afterwards.message);
       assert.deepEqual(contentOf(afterwards), contentOf(before));
     } else if (reports.undo.status === 'failed') {
-      // What Git has changed since stays, and may rule the old values out. Undo then has to say so.
-      assert.match(reports.undo.reason, /refuses the old values|duplicate nodePort|a new node port/);
-    } else if (!/cannot be put back/.test(reports.undo.warnings)) {
-      assert.deepEqual(
-        changesBetween(before, undone).filter((change) => !('to' in change)),
-        [],
-      );
+      // What Git has changed since stays, and may rule the old values out.
+      assert.ok(isRefused(record.atBest), `the server takes the old values, but: ${reports.undo.reason}`);
+      assert.deepEqual(contentOf(record.undone), contentOf(record.reconciled));
+    } else {
+      assert.deepEqual(notBroughtBack(record), []);
     }
   },
 };
+
+/** A value need not come back if the reconcile changes it without a migration too, or if Git's rule it out. */
+function notBroughtBack({ before, undone, unmigrated, atBest }) {
+  const witnesses = [unmigrated, atBest].filter((answer) => !isRefused(answer));
+  const isChangedIn = (object, { keys, value }) =>
+    !isDeepStrictEqual(
+      keys.reduce((part, key) => partsOf(part).get(key), object),
+      value,
+    );
+  return valuesIn(contentOf(restorable(before)))
+    .filter((leaf) => isChangedIn(undone, leaf) && !witnesses.some((object) => isChangedIn(object, leaf)))
+    .map(({ keys }) => keys.join(' '));
+}
+
+function valuesIn(value, keys = []) {
+  if (typeof value !== 'object' || ATOMIC.includes(keys.at(-1))) return [{ keys, value }];
+  return [...partsOf(value)].flatMap(([key, part]) => valuesIn(part, [...keys, key]));
+}
 
 /** Whether the reconcile would have changed nothing but for the migration. */
 function isSettled({ before, unmigrated }) {
   return !isRefused(unmigrated) && isDeepStrictEqual(contentOf(unmigrated), contentOf(before));
 }
 
-export function checksFor(record) {
-  const { before, migrated, unmigrated, reports } = record;
-  const { status, reason } = reports.migrate ?? {};
-  return status === 'migrated'
-    ? CHECKS
-    : {
-        'an object is left alone, and fails only if its reconcile is refused anyway'() {
-          assert.deepEqual(contentOf(migrated), contentOf(before));
-          assert.deepEqual(migrated.metadata.managedFields, before.metadata.managedFields);
-          assert.ok(status !== 'failed' || isRefused(unmigrated), reason);
-          if (status !== 'failed' && status !== 'skipped') CHECKS['no old deployer is left'](record);
-        },
-      };
-}
+const OF_THE_UNWRITTEN = {
+  'it is left alone'({ before, migrated }) {
+    assert.deepEqual(contentOf(migrated), contentOf(before));
+    assert.deepEqual(migrated.metadata.managedFields, before.metadata.managedFields);
+  },
+
+  'it has no target, or its reconcile is refused anyway, or it has nothing to hand over'(record) {
+    const { status, reason } = record.reports.migrate ?? {};
+    if (status === 'failed') return assert.ok(isRefused(record.unmigrated), reason);
+    if (!isTargeted(record)) return;
+    assert.notEqual(status, 'skipped', reason);
+    CHECKS['no old deployer is left'](record);
+    assert.deepEqual(record.missed ?? [], []);
+  },
+};
+
+export const checksFor = ({ reports }) =>
+  reports.migrate?.status === 'migrated' ? CHECKS : OF_THE_UNWRITTEN;
 
 /** Decisions that the histories with this flag would not come to without it. */
 const DECIDED_BY = {
@@ -141,6 +167,19 @@ function isInsideWhatGitDropped(before, reconciled, path) {
     const isMember = trie !== undefined && ('.' in trie || Object.keys(trie).length === 0);
     return isMember && valueAt(reconciled, path.slice(0, index + 1)) === undefined;
   });
+}
+
+/** `--take` releases what is beneath its path, and `--unprotect collateral` what is inside a leftover. */
+function isReleased(flags, before, git, path) {
+  if (
+    flags.some((flag) => flag.startsWith('--take=') && nameOf(path).startsWith(flag.replace('--take=', '.')))
+  )
+    return true;
+  if (!flags.includes('--unprotect=collateral')) return false;
+  const stale = fieldsOf(entriesOf(before, (manager) => OLD_DEPLOYERS.test(manager)));
+  return path
+    .map((_, depth) => path.slice(0, depth + 1))
+    .some((part) => goesWhole(part) && !declares(git, part) && stale.some((leaf) => startsWith(leaf, part)));
 }
 
 /** Those outside lists. */

@@ -1,12 +1,14 @@
 import { note, read, wasMigrated } from '../batch.js';
 import { isRefused } from '../inspect.js';
-import { overlay } from '../overlay.js';
+import { overlay } from '../../overlay.js';
 import { refusal } from '../remote-object.js';
-import { TARGET } from './generate.js';
+import { isTargeted, TARGET } from './generate.js';
+import { missedLeftovers } from './leftovers.js';
 
 /**
  * Notes each object `before`, `migrated`, `rerun`, `reconciled` and `undone`, and what a reconcile would make of it
- * `unmigrated` and `afterwards`. A refused reconcile is an Error.
+ * `unmigrated` and `afterwards`. A refused reconcile is an Error. Also notes the leftovers that were `missed`, and
+ * what the server would make of the old values under Git's, `atBest`.
  */
 export async function play(batch, records) {
   const reconcile = (query) => (record) => record.object.apply(TARGET, record.git, query).catch(refusal);
@@ -25,6 +27,11 @@ export async function play(batch, records) {
   await batch.report('early', written, ['verify']);
   await note('reconciled', written, reconcile());
   await batch.report('late', written, ['verify']);
+  const resultOf = (record) => record.reconciled ?? record.unmigrated;
+  const applied = records.filter((record) => isTargeted(record) && !isRefused(resultOf(record)));
+  await note('missed', applied, (record) => missedLeftovers(record, resultOf(record)));
+
+  await note('atBest', written, ({ object, before, git }) => object.tryContent(overlay(before, git)));
   await batch.report('undo', written, ['undo', '--restore-values', '--yes']);
   await note('undone', written, read);
   await note('afterwards', written, reconcile({ dryRun: 'All' }));

@@ -3,18 +3,20 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { contentOf } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
-import { DEPLOYERS, partsOf } from '../deployers.js';
+import { DEPLOYERS } from '../deployers.js';
 import {
   entriesOf,
+  fieldsOf,
   isRefused,
-  leavesOf,
   realChanges,
   restorable,
   valueAt,
   withoutAllocations,
 } from '../inspect.js';
-import { ATOMIC, isMap } from '../overlay.js';
-import { TWIN } from './play.js';
+import { ATOMIC, isMap, partsOf } from '../../overlay.js';
+import { MACHINE_CRD } from '../kinds/machine.js';
+import { GROUNDS } from './grounds.js';
+import { TWIN, wasDealtWith } from './play.js';
 
 const OF_ANY = {
   'a second run writes nothing'({ deleted, rerun }) {
@@ -23,14 +25,25 @@ const OF_ANY = {
 };
 
 const OF_THE_UNWRITTEN = {
-  'it is left alone, and fails only if its reconcile is refused anyway'({
-    before,
-    deleted,
-    unmigrated,
-    reports,
-  }) {
+  'it is left alone'({ before, deleted }) {
     assert.deepEqual(deleted, before);
-    assert.ok(reports.now.status !== 'failed' || isRefused(unmigrated), reports.now.reason);
+  },
+};
+
+const OF_THE_PASSED_OVER = {
+  'its history bears out why it was passed over'(record) {
+    const outcome = outcomeOf(record);
+    assert.ok(GROUNDS[outcome]?.(record), `${outcome}: ${JSON.stringify(record.reports.now)}`);
+  },
+};
+
+const OF_THE_DEALT_WITH = {
+  'it ends where a handover and a reconcile end'(record) {
+    if (!isComparable(record)) return;
+    assert.ok(!isRefused(record.twin.reconciled), record.twin.reconciled.message);
+    assert.ok(!isRefused(record.reconciled), record.reconciled.message);
+    const { ours, theirs } = endsOf(record);
+    assert.deepEqual(ours, except(theirs, resetsLeftOut(record)));
   },
 };
 
@@ -52,14 +65,6 @@ const OF_THE_WRITTEN = {
     assertValuesStay(before, deleted, (manager) => manager === LIVE_CONTROLLER);
   },
 
-  'it ends where a handover and a reconcile end'(record) {
-    if (!isComparable(record)) return;
-    assert.ok(!isRefused(record.reconciled), record.reconciled.message);
-    const { ours, theirs } = endsOf(record);
-    if (keepsWhatWouldReset(record)) assert.deepEqual(except(ours, theirs), []);
-    else assert.deepEqual(ours, theirs);
-  },
-
   'the deployer finds nothing left to delete'({ last, git, before, unmigrated, deleted, reconciled }) {
     if (git !== last || isRefused(unmigrated) || realChanges(before, unmigrated).length > 0) return;
     assert.ok(!isRefused(reconciled), reconciled.message);
@@ -76,32 +81,37 @@ const OF_THE_WRITTEN = {
   },
 };
 
-export function checksFor({ last, reports }) {
-  if (!last) return {};
-  return { ...(reports.now?.status === 'migrated' ? OF_THE_WRITTEN : OF_THE_UNWRITTEN), ...OF_ANY };
+export function checksFor(record) {
+  if (!record.last) return {};
+  return {
+    ...(record.reports.now.status === 'migrated' ? OF_THE_WRITTEN : OF_THE_UNWRITTEN),
+    ...(wasDealtWith(record) ? OF_THE_DEALT_WITH : OF_THE_PASSED_OVER),
+    ...OF_ANY,
+  };
 }
 
 export function tally(record, count) {
-  const { history, last, before, deleted, reports } = record;
+  const { history, last, before, deleted } = record;
   if (!last) return count('never deployed, and so not judged');
-  const { status, deferred, reason } = reports.now ?? {};
-  const outcome = deferred
-    ? `deferred as ${deferred}`
-    : status === 'skipped'
-      ? `skipped as ${reason}`
-      : status;
+  const outcome = outcomeOf(record);
   count(`outcome: ${outcome}`);
   if (history.former) count(`moved between deployers: ${outcome}`);
-  if (status !== 'migrated') return;
+  if (!wasDealtWith(record)) return;
   count(`values deleted under ${history.deployer}`, realChanges(before, deleted).length);
-  if (!isComparable(record)) return;
-  if (keepsWhatWouldReset(record)) count('deleted less than its twin, to keep a default');
+  if (!isComparable(record) || [record.reconciled, record.twin.reconciled].some(isRefused)) return;
+  if (resetsLeftOut(record).length > 0) count('deleted less than its twin, to keep a default');
   else if (mapsOnlyNowEmpties(record).length > 0) count('emptied a map that no apply can empty');
   else count('equal to its twin');
 }
 
+function outcomeOf({ reports }) {
+  const { status, deferred, reason } = reports.now;
+  if (deferred) return `deferred as ${deferred}`;
+  return status === 'skipped' ? `skipped as ${reason}` : status;
+}
+
 function assertValuesStay(before, after, isOwner) {
-  for (const path of entriesOf(before, isOwner).flatMap(({ fieldsV1 }) => leavesOf(fieldsV1))) {
+  for (const path of fieldsOf(entriesOf(before, isOwner))) {
     const was = valueAt(before, path);
     if (typeof was !== 'object') assert.equal(valueAt(after, path), was, path.join(' '));
   }
@@ -122,37 +132,53 @@ function endsOf(record) {
 }
 
 /**
- * Where a schema forbids that dropped map, the apply is refused, so a handover has to hold its keys. These are the
- * maps of that kind which `--now` has left just as Git declares them.
+ * Where the schema forbids that dropped map to be null, the apply is refused, so a handover has to hold its keys.
+ * These are the maps of that kind which `--now` has left just as Git declares them, and which the twin has not.
  */
 function mapsOnlyNowEmpties({ git, reconciled, twin }) {
-  const held = twin.reports.handover.fields.filter(({ rule }) => rule === 'rejected');
-  const emptyMaps = (declared, actual, path) =>
-    isMap(declared) && isMap(actual)
-      ? isEmpty(declared) && isEmpty(actual)
-        ? [path]
-        : Object.keys(declared).flatMap((name) => emptyMaps(declared[name], actual[name], `${path}.${name}`))
-      : [];
-  return emptyMaps(git, reconciled, '').filter((map) => held.some(({ path }) => path.startsWith(`${map}.`)));
+  if (git.kind !== 'Machine') return [];
+  const mapsIn = (declared, ours, theirs, schema, path) => {
+    if (![declared, ours, theirs].every(isMap)) return [];
+    if (isEmpty(declared)) return isEmpty(ours) && !isEmpty(theirs) && !schema?.nullable ? [path] : [];
+    return Object.keys(declared).flatMap((name) => {
+      const inner = schema?.properties?.[name] ?? schema?.additionalProperties;
+      return inner ? mapsIn(declared[name], ours[name], theirs[name], inner, `${path}.${name}`) : [];
+    });
+  };
+  return mapsIn(git, reconciled, twin.reconciled, MACHINE_CRD.spec.versions[0].schema.openAPIV3Schema, '');
 }
+
+/** What has to stay, or cannot come, while the field named first keeps its value. */
+const TIED_TO = {
+  '.spec.strategy.type': /^\.spec\.strategy\.rollingUpdate$/,
+  '.spec.updateStrategy.type': /^\.spec\.updateStrategy\.rollingUpdate$/,
+  '.spec.sessionAffinity': /^\.spec\.sessionAffinityConfig$/,
+  '.spec.policyTypes': /^\.spec\.egress$/,
+};
 
 /**
  * A client-side deployer's writes own the server's defaults too, so a value that would come back different may be
- * one. It stays, with whatever depends on it.
+ * one, and stays. These are the twin's changes that `--now` may leave out for that reason.
  */
-function keepsWhatWouldReset(record) {
-  if (!DEPLOYERS[record.history.deployer].isClientSide || isRefused(record.reconciled)) return false;
+function resetsLeftOut(record) {
+  if (!DEPLOYERS[record.history.deployer].isClientSide) return [];
   const { ours, theirs } = endsOf(record);
-  return except(theirs, ours).some((change) => 'from' in change && 'to' in change);
+  const leftOut = except(theirs, ours);
+  const resets = leftOut.filter((change) => 'from' in change && 'to' in change);
+  const isTied = ({ path }) => resets.some((reset) => TIED_TO[reset.path]?.test(path));
+  return leftOut.filter((change) => resets.includes(change) || isTied(change));
 }
 
 const except = (changes, others) =>
   changes.filter((change) => !others.some((other) => isDeepStrictEqual(change, other)));
 
-/** What a client-side deployer's next commit drops is for its own sync, which the twin's apply is not. */
-function isComparable({ history, last, git, twin }) {
+/**
+ * What a client-side deployer's next commit drops is for its own sync, which the twin's apply is not. Nor is there an
+ * end to compare where the server refuses the apply both with a handover and without one.
+ */
+function isComparable({ history, last, git, unmigrated, twin }) {
   if (DEPLOYERS[history.deployer].isClientSide && last !== git) return false;
-  return !isRefused(twin.reconciled) && twin.reports.handover.status !== 'failed';
+  return !(isRefused(twin.reconciled) && isRefused(unmigrated));
 }
 
 /** Whether an apply leaves `[]` or nothing hangs on who owned the list, and means the same. */

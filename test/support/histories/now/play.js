@@ -8,7 +8,7 @@ export const TWIN = '-twin';
 
 /**
  * Notes each object `before`, `deleted`, `rerun` and `undone`, and what a reconcile would make of it `unmigrated`
- * and `reconciled`. An object that was written gets a `twin` with the same past, which is handed over instead,
+ * and `reconciled`. An object that was not passed over gets a `twin` with the same past, which is handed over instead,
  * really `reconciled`, and `settled` by one more apply.
  */
 export async function play(batch, all) {
@@ -32,11 +32,15 @@ export async function play(batch, all) {
   await note('rerun', records, read);
 
   const written = records.filter(wasMigrated('now'));
-  await note('reconciled', written, reconcile);
+  await note('reconciled', records, reconcile);
   await batch.report('undo', written, ['undo', journal, '--restore-values', '--yes']);
   await note('undone', written, read);
 
-  const twins = await note('twin', written, ({ history }) => batch.recordsOf([twinOf(history)])[0]);
+  const twins = await note(
+    'twin',
+    records.filter(wasDealtWith),
+    ({ history }) => batch.recordsOf([twinOf(history)])[0],
+  );
   await stage(twins);
   const serverSide = twins.filter((twin) => !deployerOf(twin).isClientSide);
   await batch.report('handover', serverSide, migrate(serverSide, ...sourceIfGiven(serverSide)));
@@ -47,6 +51,11 @@ export async function play(batch, all) {
   }
   await note('reconciled', twins, (twin) => reconcile(twin, {}));
   await note('settled', twins, reconcile);
+}
+
+/** Migrated, or found to have nothing to delete. Any other outcome has to be justified. */
+export function wasDealtWith({ reports: { now } }) {
+  return ['migrated', 'clean', 'review'].includes(now.status) && !now.deferred;
 }
 
 const deployerOf = ({ history }) => DEPLOYERS[history.deployer];

@@ -1,0 +1,86 @@
+import { BaseCommand } from '../src/cli/command.js';
+import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
+import { exitCodeOf } from '../src/cli/exit-codes.js';
+import {
+  allFlag,
+  fleetFlags,
+  outputFlag,
+  policyFlags,
+  scopeArg,
+  scopeFlags,
+  sourceFlag,
+} from '../src/cli/flags.js';
+import { afterDiff } from '../src/cli/next-steps.js';
+import { fleetOf, jobOf } from '../src/cli/options.js';
+import { UsageError } from '../src/errors.js';
+import { withDeployFindings } from '../src/report/deploy-findings.js';
+import { FORMATS } from '../src/report/formats/formats.js';
+
+const { config, to, keep } = policyFlags;
+
+export default class Diff extends BaseCommand {
+  static override summary = 'Show what is live that you did not deploy, and who put it there.';
+  static override description =
+    "Compares each object with a fresh install of what its deployer wants. That comes from --source, a deploy command after --, Helm's record, the last-applied annotation, or else the deployer's Apply entry. Writes nothing. Exits 1 if a difference needs attention.";
+  static override usage =
+    'diff [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--app APP] [--source PATH]... [FLAGS] [-- DEPLOY COMMAND]';
+  static override examples = [
+    { description: 'One namespace, with no manifests at hand:', command: 'fieldmend diff -n shop' },
+    { description: 'One Helm release:', command: 'fieldmend diff --app release/shop/web' },
+    {
+      description: 'Against rendered manifests:',
+      command: 'kustomize build ./shop | fieldmend diff -n shop --source -',
+    },
+    {
+      description: 'Against the next deploy:',
+      command: 'fieldmend diff -- helm upgrade web ./chart -n shop',
+    },
+    {
+      description: 'The live values, as patches for your manifests:',
+      command: 'fieldmend diff -n shop -o patch',
+    },
+  ];
+
+  static override strict = false;
+  static override args = scopeArg;
+  static override flags = {
+    ...allFlag,
+    ...outputFlag(FORMATS),
+    ...scopeFlags,
+    config,
+    to,
+    keep,
+    ...sourceFlag,
+    ...fleetFlags,
+  };
+
+  async run(): Promise<void> {
+    const { argv, flags } = await this.parseCommandLine();
+    const { deploy } = flags;
+    const [{ Presenter }, { diff }] = await Promise.all([
+      import('../src/cli/present.js'),
+      import('../src/run/diff/diff.js'),
+    ]);
+    // Like any dry run, this leaves in place the values that a patch is made of.
+    const presenter = new Presenter({ ...flags, 'dry-run': true }, this.progress);
+    const job = { ...(await jobOf(argv, flags)), coversDeclared: deploy ? 'only' : 'also' } as const;
+    const report = withDeployFindings(await diff(fleetOf(flags), job, this.progress.update), deploy);
+
+    await presenter.print({ ...report, next: afterDiff(report, argv, flags) });
+    process.exitCode = exitCodeOf(report, (report.summary.different ?? 0) > 0);
+  }
+
+  /** `--context` may be repeated, except beside a deploy command, which goes to one cluster. */
+  private async parseCommandLine() {
+    const parse = async (own: string[]) => {
+      const { argv, flags } = await this.parse(Diff, own);
+      return { argv, contexts: flags.context ?? [], flags: { ...flags, context: flags.context?.[0] } };
+    };
+    const { argv, contexts, flags } = await parseWithDeployCommand(this.argv, parse, this.progress.update);
+    if (!flags.deploy)
+      return { argv, flags: { ...flags, context: contexts.length > 0 ? contexts : undefined } };
+    if (contexts.length > 1 || flags['all-contexts'])
+      throw new UsageError('A deploy command goes to one cluster.', 'Name one context, or use --source.');
+    return { argv, flags: { ...flags, context: [flags.context ?? []].flat() } };
+  }
+}

@@ -1,0 +1,48 @@
+import type { Trial } from '../forecast/index.js';
+import { formatPath, type Path } from '../model/fieldset/path.js';
+import { resolves } from '../model/fieldset/resolve.js';
+import { covers, filter, has, pathsOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
+import { aliasOf } from '../model/ownership/aliases.js';
+import { ownedFields, parseEntries } from '../model/ownership/entry.js';
+import type { Blockers } from './difference.js';
+import { isApplier } from './owners.js';
+import type { Subject } from './subject.js';
+
+/** What managers other than the deployer own. */
+export function ownedByOthers({ live, deployer }: Subject): FieldSet {
+  return ownedFields(
+    parseEntries(live.metadata.managedFields).filter((entry) => !isApplier(entry, deployer)),
+  );
+}
+
+export interface Conflicts {
+  conflicts: Path[];
+  /** Fields that the server names, and that no entry has under that name. */
+  unmatched: string[];
+}
+
+/** The fields at which a dry run of the deployer's apply has met another manager. */
+export function conflictsIn(result: Trial, subject: Subject): Conflicts {
+  if (result.outcome !== 'refused' || !result.isConflict) return { conflicts: [], unmatched: [] };
+  const owned = pathsOf(ownedFields(parseEntries(subject.live.metadata.managedFields)));
+  const byText = new Map(owned.map((path) => [formatPath(path), path]));
+  const [causes, others] = [[...new Set(result.causes)], ownedByOthers(subject)];
+  return {
+    // A dry run also meets the deployer's own Update entry, which a real apply would absorb first.
+    conflicts: causes
+      .map((cause) => byText.get(cause))
+      .filter((path): path is Path => !!path && has(others, path)),
+    unmatched: causes.filter((cause) => !byText.has(cause)),
+  };
+}
+
+/** The paths that must change hands to clear the blockers, a value's other name included. */
+export function blockerFields(live: KubeObject, { conflicts, removals, shape }: Blockers): FieldSet {
+  const going = setOf(removals.flatMap((path) => [path, aliasOf(live, path) ?? path]));
+  const stored = removals.filter((path) => resolves(live, path));
+  return union(
+    setOf([...conflicts, ...stored]),
+    filter(shape, (path) => covers(going, path)),
+  );
+}

@@ -1,0 +1,64 @@
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { resolve, resolves } from '../model/fieldset/resolve.js';
+import { difference, EMPTY, filter, setOf, union, type FieldSet } from '../model/fieldset/set.js';
+import { isEmptyCollection } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
+import { aliasOf, holdersAt, resolvesEither } from '../model/ownership/aliases.js';
+import { ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { nodeAt } from '../model/ownership/tree.js';
+import { isDeclarable, unownedParts } from '../model/ownership/unowned.js';
+import type { Comparison } from './difference.js';
+import { isApplier, isTakenOver, type Owner } from './owners.js';
+import type { Subject } from './subject.js';
+
+/** A value that the deployer has dropped, and that its apply would leave in the object. */
+export interface Survivor {
+  path: Path;
+  /** The other managers that own it or a part of it. It may have none, and stay for being a value's other name. */
+  holders: Owner[];
+}
+
+/** Every field of the deployer's last apply. */
+export function lastDeclared(
+  { live, last, pending = EMPTY }: Subject,
+  { declarations }: Comparison,
+): FieldSet {
+  if (!last) return difference(declarations.applied, pending);
+  const owned = ownedFields(parseEntries(live.metadata.managedFields));
+  return union(
+    filter(owned, (path) => resolvesEither(last, path)),
+    setOf(unownedParts(last, owned)),
+  );
+}
+
+/** What the last apply declared and the next one drops, of what is still in the object `afterwards`. */
+export function findSurvivors(subject: Subject, comparison: Comparison, afterwards: KubeObject): Survivor[] {
+  const { live, next = live, deployer } = subject;
+  const { tree } = comparison;
+  const survivors: Survivor[] = [];
+
+  function visit({ children }: FieldSet, path: Path): void {
+    if (!isDeclarable(path)) return;
+    const isDropped = !resolvesEither(next, path);
+    if (isDropped && !resolvesEither(afterwards, path)) return;
+    if (!isDropped || (children.size > 0 && !isItem(path.at(-1)))) {
+      for (const [element, child] of children) visit(child, [...path, element]);
+      return;
+    }
+
+    const stored = resolves(live, path) ? path : (aliasOf(live, path) ?? path);
+    const node = nodeAt(tree, stored);
+    const isMapOrList = node?.children !== undefined || isEmptyCollection(resolve(live, stored));
+    if (isMapOrList && !isItem(path.at(-1))) return;
+    // Whoever owns a field inside a list item counts as holding the item.
+    const involved = new Set([...holdersAt(live, tree, path), ...(node?.involved ?? [])]);
+    const others = [...involved].filter((owner) => !isApplier(owner, deployer));
+    const holders = others.filter((owner) => !isTakenOver(owner, subject));
+    // A value's other name stays even when the deployer has taken over every owner of it.
+    const goesWithTakeover = others.length > 0 && holders.length === 0 && resolves(live, path);
+    if (!goesWithTakeover) survivors.push({ path: stored, holders });
+  }
+
+  visit(lastDeclared(subject, comparison), []);
+  return survivors;
+}

@@ -1,0 +1,122 @@
+import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { field, isItem } from '../model/fieldset/path.js';
+import { difference, intersection, isEmpty, type FieldSet } from '../model/fieldset/set.js';
+import { ValueTable } from '../model/json/value-table.js';
+import type { ManagedFieldsEntry } from '../model/object/object.js';
+import { aliasNodeOf } from '../model/ownership/aliases.js';
+import { isApplyOf } from '../model/ownership/entry.js';
+import { buildTree } from '../model/ownership/tree.js';
+import { Declarations, neverPruned } from './declared.js';
+import type { Comparison, Difference, OwnedNode } from './difference.js';
+import { nobodyAt, ownerOf, type Owner } from './owners.js';
+import type { Subject } from './subject.js';
+
+export interface Evidence {
+  /** The entries to go by, if not the object's own: those that it will have once they are moved to another version. */
+  entries?: ManagedFieldsEntry[];
+  /** Fields that were seen in the live object, and that no entry has. */
+  unowned?: FieldSet;
+}
+
+/**
+ * The `extra` and `co-owned` differences of an object. They follow from its entries and its manifests' paths, so this
+ * reads no values and needs no server.
+ */
+export function compareOwnership(subject: Subject, { entries, unowned }: Evidence = {}): Comparison {
+  const { live, next, pending, deployer } = subject;
+  const claims = (entries ?? live.metadata.managedFields ?? []).map((entry) => ({
+    owner: ownerOf(entry, subject),
+    fieldsV1: entry.fieldsV1,
+  }));
+
+  function compare(): Comparison {
+    const owned = claims.flatMap(({ owner, fieldsV1 }) =>
+      splitClaim(subject, owner, parseFieldsV1(fieldsV1)),
+    );
+    const tree = buildTree(unowned ? [...owned, [nobodyAt(live.apiVersion), unowned] as const] : owned);
+    const declarations = new Declarations(subject);
+    return { differences: findDifferences(subject, tree, declarations), tree, declarations };
+  }
+
+  if (next || pending || unowned || subject.whole) return compare();
+  return forLikeObjects(
+    [live.apiVersion, live.kind, deployer.manager, !deployer.clientSide, claims],
+    compare,
+  );
+}
+
+/** An entry is one claim, except that what the deployer was given to delete, and never will, is no longer its own. */
+function splitClaim(subject: Subject, owner: Owner, fields: FieldSet): (readonly [Owner, FieldSet])[] {
+  const lost = intersection(neverPruned(subject), fields);
+  if (owner.by !== 'deployer' || isEmpty(lost)) return [[owner, fields]];
+  return [
+    [owner, difference(fields, lost)],
+    [{ ...owner, by: 'former-deployer', evidence: 'journal' }, lost],
+  ];
+}
+
+function findDifferences(subject: Subject, tree: OwnedNode, declarations: Declarations): Difference[] {
+  const { deployer, last, next, pending } = subject;
+  const differences: Difference[] = [];
+  const mayHaveDropped = next !== last || pending !== undefined;
+  const isDeployersApply = (owner: Owner) =>
+    owner.by === 'deployer' && !deployer.clientSide && isApplyOf(owner, deployer.manager);
+
+  function visit(node: OwnedNode): void {
+    const { path, involved } = node;
+    if (!mayHaveDropped && involved.every(isDeployersApply)) return;
+    if (path[0] === field('status') && involved.every(({ by }) => by === 'controller')) return;
+
+    if (isValue(node)) {
+      const owners = node.owners.length > 0 ? node.owners : involved;
+      const declaration = declarations.of(path, !node.children);
+      if (declaration === 'undeclared') {
+        differences.push({ path, kind: 'extra', owners });
+        return;
+      }
+      if (declaration === 'dropped') differences.push({ path, kind: 'extra', owners, dropped: true });
+      else if (mayBeBlanked(subject, tree, node))
+        differences.push({ path, kind: 'extra', owners, unclear: true });
+      else if (!node.owners.every(isDeployersApply)) differences.push({ path, kind: 'co-owned', owners });
+    }
+    node.children?.forEach(visit);
+  }
+
+  tree.children?.forEach(visit);
+  return differences;
+}
+
+/** A leaf or a list item is a value. A map or a list only holds values. */
+export function isValue({ path, children }: OwnedNode): boolean {
+  return !children || isItem(path.at(-1));
+}
+
+/**
+ * A deployer that applies `serviceAccountName: ""` owns that field, and the server fills it in again from the old
+ * `serviceAccount`. In the entries this looks the same as a deployer that has changed the name: the other owner still
+ * has the old field, and has lost the new one.
+ */
+function mayBeBlanked({ live, next }: Subject, tree: OwnedNode, node: OwnedNode): boolean {
+  if (next || node.path.at(-1) !== field('serviceAccount')) return false;
+  if (node.owners.some(({ by }) => by === 'deployer')) return false;
+  const nameOwners = aliasNodeOf(live, tree, node.path)?.owners;
+  return nameOwners !== undefined && !node.owners.some((owner) => nameOwners.includes(owner));
+}
+
+const CAPACITY = 50_000;
+const REMEMBERED_AT_ONCE = 500;
+/** Null for a key that has been seen once. */
+const comparisons = new ValueTable<Comparison | null>(CAPACITY);
+let remembered = 0;
+
+/**
+ * Objects that were made from one template have the same entries, and so share one comparison. Beyond the first few,
+ * a comparison is remembered only from its second appearance, so that unique objects cost little memory.
+ */
+function forLikeObjects(key: unknown, compare: () => Comparison): Comparison {
+  const slot = comparisons.slotFor(key);
+  if (slot.value) return slot.value;
+  const comparison = compare();
+  slot.value = slot.value === null || remembered++ < REMEMBERED_AT_ONCE ? comparison : null;
+  return comparison;
+}

@@ -1,0 +1,93 @@
+import type { FieldSet } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
+import type { Entry } from '../model/ownership/entry.js';
+import type { Versions } from '../model/ownership/versions.js';
+import type { IgnoreStep, Skip } from './exemptions.js';
+
+/** An object, and the facts that are known about it before any dry run. No policy flag changes them. */
+export interface Subject {
+  live: KubeObject;
+  /** The object has its content, not just its metadata. */
+  whole: boolean;
+  versions?: Versions;
+  deployer: DeployerFacts;
+  basis: Basis;
+  /** What the deployer last applied, where a record tells. Otherwise its Apply entry stands for that. */
+  last?: KubeObject;
+  /** What it will apply, where that or `last` is known. */
+  next?: KubeObject;
+  /** What the deployer owns only because an earlier run gave it that to delete. */
+  pending?: FieldSet;
+  /** The claims that earlier runs took away, on values that have not changed since. They tell who wrote those. */
+  earlierClaims?: Entry[];
+  /** What the config file says of managers, as names or globs. */
+  configuredManagers?: { old?: string[]; live?: string[]; forced?: string[] };
+}
+
+/** Where the wanted state comes from. `ownership` gives paths, and no values. */
+export type Basis = 'source' | 'release' | 'last-applied' | 'ownership';
+
+/** Who deploys one object, and how. */
+export interface DeployerFacts {
+  /** The name under which it writes. Absent if the object has no deployer. */
+  manager?: string;
+  /** Every name on its own entries, `manager` included. */
+  names: string[];
+  /** Only the evidence on the object says that it is the deployer. That is enough to read, and not to write. */
+  inferred?: true;
+  /** With `inferred`: the evidence is that its app or release lists the object. */
+  listed?: true;
+  /** Set where it applies client-side. The hint says how to switch. */
+  clientSide?: Skip;
+  /** Its applies do not force, and so can conflict. */
+  unforced?: boolean;
+  /** It makes its own Update entry part of its Apply entry before it applies. */
+  absorbs?: boolean;
+  /** When a field that is handed over to it gets deleted. */
+  prunes: 'by-itself' | 'at-next-deploy' | 'never';
+  /** Its next apply, in its own words: "your next `helm upgrade`". */
+  nextApply: string;
+  /** Whether it takes this entry over by itself, unguarded. */
+  takesOver?(entry: Entry): boolean;
+  /** Every version of it does so. Otherwise a forecast warns of the takeover, and no verdict counts on it. */
+  alwaysTakesOver?: boolean;
+  /** It installs whole objects, and never merely patches one. */
+  installsWhole?: boolean;
+  /** Client-side, it sends a custom resource only what differs between its last manifest and the next. */
+  ignoresLiveCustomResources?: boolean;
+  /** Client-side, it sends the whole manifest in place of the live object. */
+  replaces?: boolean;
+  /** Client-side, it stores the manifest in the last-applied annotation. */
+  keepsLastApplied?: boolean;
+  /** It deletes and re-creates an object that the server refuses to change. */
+  recreates?: boolean;
+  /** It leaves out a manifest's fields that the type does not have, where the server would refuse them. */
+  dropsUnknownFields?: boolean;
+  /** Why it will refuse to deploy the object at all, before it sends anything. */
+  refusal?: { message: string; hint: string };
+  /** A rendered manifest may lack Secret data that a real apply would have. */
+  omitsSecrets?: boolean;
+
+  /** Managers whose Update entry on this object is their ongoing work, as a controller's is on its own kinds. */
+  activeManagers: string[];
+  /** The names under which other deployers have written the object client-side. */
+  rivalManagers: string[];
+  /** Managers whose entries the deployer's settings say are wanted. */
+  ignoredManagers: string[];
+  /** Paths that its settings say to leave, with all that is under them. */
+  ignoredPaths: IgnoreStep[][];
+
+  /** Its last apply failed. */
+  failing?: boolean;
+  /** When it last reported that the cluster matches its manifests, in seconds. */
+  inSyncAt?: number;
+
+  /** Why nothing at all may be written. */
+  handsOff?: Skip;
+  /** Why the object cannot be compared with what is wanted. API versions are still repaired. */
+  skip?: Skip;
+  /** Why fields may be handed over, but not deleted by fieldmend itself. */
+  unsafeToDelete?: Skip;
+  /** Set where a deploy command applies the object without displacing its deployer. The hint says why. */
+  guest?: Skip;
+}

@@ -1,0 +1,44 @@
+import { isApplier, type Owner, type Survivor } from '../compare/index.js';
+import { pathGuards, pathTestsOn, type Rule } from '../guards/index.js';
+import type { Path } from '../model/fieldset/path.js';
+import { leavesOf, setOf } from '../model/fieldset/set.js';
+import { overrideAt } from '../policy/index.js';
+import type { SubjectWithPolicy } from './decision.js';
+import { isTakeable, roleOf, yieldsBlockers } from './roles.js';
+
+/**
+ * Whether the owner is entitled to a field that the deployer wants to change or drop. It is if it may still be writing
+ * the object: a controller, or an unknown manager that the user has not called stale.
+ */
+export function isEntitled(owner: Owner, path: Path, { live, deployer, policy }: SubjectWithPolicy): boolean {
+  if (isApplier(owner, deployer) || roleOf(owner, policy, false) !== 'active') return false;
+  if (owner.evidence === 'inference' || yieldsBlockers(owner, policy)) return false;
+  return !(policy.fix && isTakeable(owner) && overrideAt(policy, live, path) === 'take');
+}
+
+export interface SortedSurvivors {
+  /** Values that stay for no good reason, and that a handover may remove. */
+  stuck: Path[];
+  /** Values that stay for an entitled manager, or for a guard. */
+  held: (Survivor & { rule?: Rule })[];
+}
+
+/** Which of the dropped values that would outlast the apply are a fault. */
+export function sortSurvivors(survivors: readonly Survivor[], subject: SubjectWithPolicy): SortedSurvivors {
+  const { live, policy } = subject;
+  const guardsAt = pathGuards(pathTestsOn(live));
+  const sorted: SortedSurvivors = { stuck: [], held: [] };
+
+  for (const { path, holders } of survivors) {
+    const entitled = holders.filter((owner) => isEntitled(owner, path, subject));
+    // People drop `replicas` to leave it to an autoscaler, and do not mean to scale down to one.
+    const isScale =
+      guardsAt(path).includes('replicas') &&
+      !policy.unprotect.includes('replicas') &&
+      overrideAt(policy, live, path) !== 'take';
+    if (entitled.length > 0) sorted.held.push({ path, holders: entitled });
+    else if (isScale) sorted.held.push({ path, holders, rule: 'replicas' });
+    else sorted.stuck.push(path);
+  }
+  return { ...sorted, stuck: leavesOf(setOf(sorted.stuck)) };
+}

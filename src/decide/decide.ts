@@ -1,0 +1,81 @@
+import type { Difference, OwnedNode, Owner } from '../compare/index.js';
+import { memoized } from '../model/fieldset/memo.js';
+import { startsWith, type Path } from '../model/fieldset/path.js';
+import { resolvesEither } from '../model/ownership/aliases.js';
+import { nodeAt } from '../model/ownership/tree.js';
+import { decideContainers } from './containers.js';
+import type { Decision } from './decision.js';
+import { decideClaimsOnExtra } from './extra.js';
+import type { Grounds } from './grounds.js';
+import { decideDeclared } from './rules.js';
+
+/** Decides every claim on the object's differences, and then those on the maps and lists around them. */
+export function decide(grounds: Grounds): Decision[] {
+  const { differences, tree } = grounds.comparison;
+  const editsBeside = editsBesideFinder(grounds);
+  const byValue = new Map<OwnedNode, Decision[]>();
+  /** The latest value that was decided whole. The differences inside it follow it in the list. */
+  let decidedWhole: Path | undefined;
+
+  for (const difference of differences) {
+    const { path, unclear } = difference;
+    const node = nodeAt(tree, path);
+    if (!node || !grounds.isSelected(path) || (decidedWhole && startsWith(path, decidedWhole))) continue;
+    if (!unclear && grounds.isDeployers(node)) {
+      byValue.set(node, decideClaimsOnDeclared(grounds, difference, node));
+    } else {
+      byValue.set(node, decideClaimsOnExtra(grounds, difference, node, editsBeside(node)));
+      decidedWhole = path;
+    }
+  }
+  return [...[...byValue.values()].flat(), ...decideContainers(grounds, byValue)];
+}
+
+function decideClaimsOnDeclared(grounds: Grounds, difference: Difference, node: OwnedNode): Decision[] {
+  const { basis, next, policy } = grounds.subject;
+  const isIgnored = !node.children && grounds.isIgnored(node);
+  const isContested =
+    basis === 'release' &&
+    next !== undefined &&
+    resolvesEither(next, node.path) &&
+    !grounds.ownersOf(node).some((owner) => ['deployer', 'former-deployer'].includes(grounds.roleOf(owner)));
+
+  return node.owners
+    .filter((owner) => grounds.roleOf(owner) !== 'deployer')
+    .map((owner) => ({
+      difference,
+      path: node.path,
+      owner,
+      role: grounds.roleOf(owner),
+      kind: 'value',
+      isDeployers: true,
+      ...decideDeclared({
+        isContested,
+        // `fix` shows that the next apply will reset the value, and asks.
+        takesEdits: policy.takeEdits || policy.fix === true,
+        ...grounds.claimOf(owner, node, grounds.flagAt(node), isIgnored),
+      }),
+    }));
+}
+
+/** Tells, for a value, the hand edits that share fields with the deployer in the map around it. */
+function editsBesideFinder(grounds: Grounds): (value: OwnedNode) => readonly Owner[] {
+  const parentOf = ({ path }: OwnedNode) =>
+    path.length > 0 ? nodeAt(grounds.comparison.tree, path.slice(0, -1)) : undefined;
+  const childrenOf = (node: OwnedNode) => [...(node.children?.values() ?? [])];
+  const isShared = (node: OwnedNode, edit: Owner) =>
+    !node.children && node.owners.includes(edit) && grounds.isDeployers(node);
+  const holdsShared = (node: OwnedNode, edit: Owner): boolean =>
+    isShared(node, edit) || childrenOf(node).some((child) => holdsShared(child, edit));
+
+  const editsIn = memoized((map: OwnedNode | undefined): readonly Owner[] => {
+    if (!map) return [];
+    return map.involved.filter((edit) => {
+      if (grounds.roleOf(edit) !== 'hand-edit') return false;
+      // An edit that made the map also owns the defaults in it, at any depth.
+      if (map.owners.includes(edit)) return editsIn(parentOf(map)).includes(edit) || holdsShared(map, edit);
+      return childrenOf(map).some((child) => isShared(child, edit));
+    });
+  });
+  return (value) => editsIn(parentOf(value));
+}

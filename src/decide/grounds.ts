@@ -1,0 +1,193 @@
+import {
+  blockerFields,
+  isApplier,
+  touchesIgnored,
+  type Comparison,
+  type OwnedNode,
+  type Owner,
+} from '../compare/index.js';
+import { guardNamed, GUARDS, pathGuards, pathTestsOn, type Rule } from '../guards/index.js';
+import { memoized } from '../model/fieldset/memo.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { resolves } from '../model/fieldset/resolve.js';
+import { covers, EMPTY, has, overlaps, type FieldSet } from '../model/fieldset/set.js';
+import { aliasNodeOf } from '../model/ownership/aliases.js';
+import { nodesOf } from '../model/ownership/tree.js';
+import { overrideAt, type Override } from '../policy/index.js';
+import type { Findings, SubjectWithPolicy } from './decision.js';
+import { isTakeable, roleOf, yieldsBlockers, type Role } from './roles.js';
+import { droppedMustStay, type Claim } from './rules.js';
+
+/** Answers the questions that the rules ask about one object's fields. It decides nothing. */
+export class Grounds {
+  readonly pathGuards: (path: Path) => readonly Rule[];
+  /** The paths that are in the way of the deployer's next apply. */
+  private readonly blocking: FieldSet;
+
+  constructor(
+    readonly subject: SubjectWithPolicy,
+    readonly comparison: Comparison,
+    readonly findings: Findings,
+    /** The version in which the paths are meant. */
+    private readonly apiVersion: string,
+  ) {
+    this.pathGuards = pathGuards(pathTestsOn(subject.live));
+    this.blocking = findings.blockers ? blockerFields(subject.live, findings.blockers) : EMPTY;
+  }
+
+  readonly roleOf = memoized((owner: Owner): Role => {
+    const { policy, deployer } = this.subject;
+    // An entry that the deployer is about to absorb blocks nothing.
+    if (policy.unblock && isApplier(owner, deployer)) return 'deployer';
+    return roleOf(owner, policy, deployer.clientSide !== undefined);
+  });
+
+  /** Whether the owner's claims may change hands: it is neither the deployer nor an active manager. */
+  readonly isClaimant = (owner: Owner): boolean => !['deployer', 'active'].includes(this.roleOf(owner));
+
+  readonly isActive = (owner: Owner): boolean => this.roleOf(owner) === 'active';
+
+  blocks(path: Path): boolean {
+    return has(this.blocking, path);
+  }
+
+  /** Whether this run decides on the path at all. */
+  isSelected(path: Path): boolean {
+    return !this.subject.policy.unblock || this.blocks(path);
+  }
+
+  claimOf(owner: Owner, node: OwnedNode, flag: Override | undefined, isIgnored: boolean): Claim {
+    const { policy, deployer } = this.subject;
+    const blocks = this.blocks(node.path);
+    const isChosen = policy.fix === true && flag === 'take' && isTakeable(owner);
+    return {
+      role: this.roleOf(owner),
+      flag,
+      blocks,
+      isIgnored: isIgnored || deployer.ignoredManagers.includes(owner.manager),
+      yieldsThisField: isChosen || (blocks && yieldsBlockers(owner, policy)),
+      isTakeable: isTakeable(owner),
+    };
+  }
+
+  /** Whether the user has agreed to lose this owner's extra fields without naming each. */
+  hasConsent(owner: Owner): boolean {
+    const { takeEdits, orphans } = this.subject.policy;
+    switch (this.roleOf(owner)) {
+      case 'former-deployer':
+        return true;
+      case 'hand-edit':
+        return takeEdits;
+      case 'nobody':
+        return orphans;
+      case 'held':
+        return this.findings.rejudge === true;
+      default:
+        return false;
+    }
+  }
+
+  /** Whether the field is the deployer's to own: it declares it, or has dropped it and is allowed to delete it. */
+  isDeployers(node: OwnedNode): boolean {
+    const declaration = this.comparison.declarations.of(node.path, !node.children);
+    if (declaration !== 'dropped') return declaration === 'declared';
+    const { deployer, next } = this.subject;
+    // A client-side apply deletes what it has dropped whoever owns that, so no guard could hold it.
+    if (deployer.clientSide || !next) return true;
+    return !this.blocks(node.path) && !this.droppedMustStay(node);
+  }
+
+  private droppedMustStay(node: OwnedNode): boolean {
+    const { path, owners, involved } = node;
+    const parentItem = path.slice(0, path.slice(0, -1).findLastIndex(isItem) + 1);
+    const hasClaimant = owners.some(this.isClaimant);
+    const holdsActive =
+      hasClaimant && involved.some((owner) => this.isActive(owner) && !owners.includes(owner));
+    const byForecast = [...(this.findings.holds ?? [])]
+      .filter(([, held]) => hasClaimant && covers(held, path))
+      .map(([rule]) => rule);
+    const rules = [...this.pathGuards(path), ...this.ownerGuards(path, holdsActive), ...byForecast];
+    return droppedMustStay({
+      flag: this.flagAt(node),
+      isKept: owners.some((owner) => this.isKeeper(owner)),
+      hasFixedGuard: this.fixedGuard(path) !== undefined,
+      followsAnother: !resolves(this.subject.next, parentItem) || (!!node.children && !isItem(path.at(-1))),
+      hasGuard: this.firstThatHolds(rules, node) !== undefined,
+    });
+  }
+
+  /** Who owns the value, under either of its names. */
+  ownersOf(node: OwnedNode): readonly Owner[] {
+    const alias = aliasNodeOf(this.subject.live, this.comparison.tree, node.path);
+    return alias ? [...node.owners, ...alias.owners] : node.owners;
+  }
+
+  /** Whether the owner has its fields from an earlier run, and they are not up for judgement. */
+  isKeeper(owner: Owner): boolean {
+    const role = this.roleOf(owner);
+    return role === 'kept' || (role === 'held' && !this.findings.rejudge);
+  }
+
+  flagAt({ path }: OwnedNode): Override | undefined {
+    return overrideAt(this.subject.policy, this.subject.live, path);
+  }
+
+  /** Whether the deployer is told to ignore the value, or any part of it. */
+  isIgnored(node: OwnedNode): boolean {
+    const { deployer, live, whole } = this.subject;
+    if (deployer.ignoredPaths.length === 0) return false;
+    return nodesOf(node).some(
+      ({ path, children }) =>
+        !children &&
+        deployer.ignoredPaths.some((steps) => touchesIgnored(steps, path, whole ? live : undefined)),
+    );
+  }
+
+  isAtOtherVersion(owner: Owner, path: Path): boolean {
+    const { live, whole } = this.subject;
+    return owner.by !== 'nobody' && owner.apiVersion !== this.apiVersion && whole && !resolves(live, path);
+  }
+
+  /** The guards that hold an item or a map because another owner's value stays in it. */
+  ownerGuards(path: Path, holdsOthers: boolean, isMap = false): Rule[] {
+    const part = { path, apiVersion: this.apiVersion, isMap };
+    return holdsOthers ? GUARDS.filter((guard) => guard.byOwners?.(part)).map(({ name }) => name) : [];
+  }
+
+  /** The guards by which dry runs hold the path, or a part of it. */
+  forecastGuards(path: Path): Rule[] {
+    const { holds } = this.findings;
+    return holds?.size ? [...holds].filter(([, held]) => overlaps(held, path)).map(([rule]) => rule) : [];
+  }
+
+  fixedGuard(path: Path): Rule | undefined {
+    return this.forecastGuards(path).find((rule) => guardNamed(rule).fixed);
+  }
+
+  isUnprotected(rule: Rule): boolean {
+    return this.subject.policy.unprotect.includes(rule);
+  }
+
+  /** The first of the guards that is switched on, and has a say on this field. */
+  firstThatHolds(rules: readonly Rule[], node: OwnedNode): Rule | undefined {
+    return rules.find((rule) => {
+      const { asksIntent, outranksDeploy } = guardNamed(rule);
+      if (this.isUnprotected(rule)) return false;
+      if (rule === 'restart' && this.findings.restartsAnyway) return false;
+      if (asksIntent && this.subject.policy.fix && this.isDropped(node)) return false;
+      return outranksDeploy === true || !this.goesAnyway(node);
+    });
+  }
+
+  private isDropped(node: OwnedNode): boolean {
+    return this.comparison.declarations.of(node.path) === 'dropped';
+  }
+
+  /** Whether the deployer's next apply would delete the field even without fieldmend, since no other manager owns it. */
+  goesAnyway(node: OwnedNode): boolean {
+    const { deployer, next, policy } = this.subject;
+    if (!next || !deployer.absorbs || (policy.now && !this.isDropped(node))) return false;
+    const owners = this.ownersOf(node);
+    return owners.length > 0 && owners.every((owner) => isApplier(owner, deployer));
+  }
+}

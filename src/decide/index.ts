@@ -1,0 +1,20 @@
+export { needsAttention, needsReview } from './attention.js';
+export { isEntitled, sortSurvivors, type SortedSurvivors } from './blockers.js';
+export { withoutDefaults } from './client-side.js';
+export {
+  frees,
+  hasDeleterEntry,
+  moves,
+  removes,
+  valuePaths,
+  type Decision,
+  type Findings,
+  type Plan,
+  type SubjectWithPolicy,
+} from './decision.js';
+export { withOverrides } from './overrides.js';
+export { planObject, planWithoutFields } from './plan.js';
+export { applyRelabels, goalVersion, workingVersion } from './relabels.js';
+export { isStale, isTakeable, roleOf, type Role } from './roles.js';
+export { needsConsent, whyNeedsSource, whySkipped } from './skips.js';
+export { deletesNow, shouldNotWait } from './timing.js';

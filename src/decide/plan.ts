@@ -1,0 +1,184 @@
+import {
+  blockerFields,
+  compareOwnership,
+  ownerOf,
+  suspectedOrphans,
+  type Comparison,
+  type Skip,
+} from '../compare/index.js';
+import { pathTestsOn } from '../guards/index.js';
+import { resolves } from '../model/fieldset/resolve.js';
+import { difference, EMPTY, filter, has, union, type FieldSet } from '../model/fieldset/set.js';
+import { jsonEqual, type Json } from '../model/json/value.js';
+import { bookkeepingMarks } from '../model/object/bookkeeping.js';
+import { isApplyOf, ownedFields, parseEntries, printEntries } from '../model/ownership/entry.js';
+import { isRemoved } from '../model/ownership/versions.js';
+import { needsReview } from './attention.js';
+import { forClientSide } from './client-side.js';
+import { decide } from './decide.js';
+import {
+  frees,
+  hasDeleterEntry,
+  moves,
+  type Decision,
+  type Findings,
+  type Plan,
+  type SubjectWithPolicy,
+} from './decision.js';
+import { Grounds } from './grounds.js';
+import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
+import { isStale, roleOf } from './roles.js';
+import { awaitingConsent, needsConsent, whySkipped } from './skips.js';
+
+const LEFT_ON_REQUEST: Skip = {
+  reason: 'opted-out',
+  hint: "The deployer's settings say to leave its stale fields. Change those, or name fields with --take.",
+};
+
+/** Compares one object with what its deployer wants, and decides what to do about each difference. */
+export function planObject(subject: SubjectWithPolicy, findings?: Findings): Plan {
+  const plan = emptyPlan(subject);
+  if (subject.deployer.handsOff) return { ...plan, status: 'skipped', skip: subject.deployer.handsOff };
+
+  // An entry at a lost API version breaks every apply, so that is repaired even where no field is decided on.
+  const relabels = needsRelabels(subject) ? planRelabels(subject, plan.apiVersion) : [];
+  const skip = whySkipped(subject);
+  if (skip) return { ...plan, relabels, skip, status: relabels.length > 0 ? 'fixable' : 'skipped' };
+  if (relabels.length > 0 && (subject.deployer.clientSide ?? needsConsent(subject)))
+    return { ...plan, relabels, skip: subject.deployer.clientSide, status: 'fixable' };
+
+  plan.relabels = relabels;
+  const decided = planFields(plan, subject, findings);
+  // Under a client-side deployer, only the forecast tells whether there is work. `withoutDefaults` asks after it.
+  return findings && subject.deployer.clientSide ? decided : awaitingConsent(decided, subject);
+}
+
+/** Only who deploys the object, and whether it is skipped. */
+export function planWithoutFields(subject: SubjectWithPolicy): Plan {
+  const skip = subject.deployer.handsOff ?? whySkipped(subject) ?? subject.deployer.clientSide;
+  return skip ? { ...emptyPlan(subject), status: 'skipped', skip } : emptyPlan(subject);
+}
+
+function emptyPlan(subject: SubjectWithPolicy): Plan {
+  const { live, whole, versions, policy, deployer, next } = subject;
+  const owners = (live.metadata.managedFields ?? []).map((entry) => ownerOf(entry, subject));
+  const stale = owners.filter((owner) => isStale(roleOf(owner, policy, false)));
+  return {
+    status: 'clean',
+    deployer: deployer.manager,
+    apiVersion:
+      whole || !versions
+        ? live.apiVersion
+        : goalVersion(workingVersion(owners, deployer.manager, next, versions), policy, versions),
+    staleManagers: [...new Set(stale.map(({ manager }) => manager))].sort(),
+    relabels: [],
+    decisions: [],
+    suspects: [],
+  };
+}
+
+function needsRelabels({ live, policy, versions }: SubjectWithPolicy): boolean {
+  if (policy.unblock) return false;
+  const entries = live.metadata.managedFields ?? [];
+  return policy.relabelVersions || entries.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions));
+}
+
+function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings | undefined): Plan {
+  const { live, whole, deployer, policy } = subject;
+  const { apiVersion, relabels } = empty;
+  const entries =
+    relabels.length > 0
+      ? printEntries(applyRelabels(parseEntries(live.metadata.managedFields), relabels))
+      : undefined;
+  const comparison = compareOwnership(subject, { entries, unowned: unownedFields(subject, findings) });
+  const decisions = findings
+    ? decide(new Grounds(subject, comparison, findings, apiVersion))
+    : decideLikeObjects(subject, comparison, apiVersion);
+  if (deployer.clientSide) return forClientSide({ ...empty, decisions }, subject, findings !== undefined);
+
+  const plan = Object.assign(empty, { decisions }, inheritance(subject, comparison, apiVersion, findings));
+  if (findings?.blockers) {
+    const blocking = blockerFields(live, findings.blockers);
+    plan.stillBlocking = decisions.filter((each) => has(blocking, each.path) && !frees(each));
+    if (policy.unblock)
+      return {
+        ...plan,
+        status: plan.stillBlocking.length === 0 && decisions.some(moves) ? 'fixable' : 'review',
+      };
+  }
+
+  if (policy.unblock) return plan;
+
+  plan.suspects = suspectedOrphans(live, comparison.tree, whole);
+  if (relabels.length > 0 || decisions.some(moves) || hasDeleterEntry(live))
+    return { ...plan, status: 'fixable' };
+  if (decisions.some((each) => needsReview(live, each))) return { ...plan, status: 'review' };
+  if (decisions.some(({ rule, role }) => rule === 'opted-out' && isStale(role)))
+    return { ...plan, status: 'skipped', skip: LEFT_ON_REQUEST };
+  return plan;
+}
+
+/** The unowned fields that dry runs have found, those that block the apply among them. */
+function unownedFields({ live }: SubjectWithPolicy, findings: Findings | undefined): FieldSet | undefined {
+  if (!findings?.blockers) return findings?.unowned;
+  const owned = ownedFields(parseEntries(live.metadata.managedFields));
+  const blocking = filter(difference(blockerFields(live, findings.blockers), owned), (path) =>
+    resolves(live, path),
+  );
+  return union(findings.unowned ?? EMPTY, blocking);
+}
+
+/**
+ * Which entry receives the fields: the deployer's Apply entry. Where it has none yet, one with only a few fields would
+ * make all the rest look left over. So it then gets all that it declares, or, if only conflicts are to be cleared, the
+ * fields go to the Update entry that it is about to absorb.
+ */
+function inheritance(
+  { live, deployer, policy }: SubjectWithPolicy,
+  { declarations }: Comparison,
+  apiVersion: string,
+  { blockers }: Findings = {},
+): Pick<Plan, 'heir' | 'alsoClaims'> {
+  const manager = deployer.manager ?? '';
+  const heir = { manager, operation: 'Apply', apiVersion };
+  if (!blockers && !policy.fix) return { heir };
+
+  const entries = parseEntries(live.metadata.managedFields);
+  if (entries.some((entry) => isApplyOf(entry, manager))) return { heir };
+  const absorbed =
+    deployer.absorbs && entries.some((entry) => entry.manager === manager && entry.apiVersion === apiVersion);
+  if (policy.unblock && absorbed && blockers?.removals.length === 0)
+    return { heir: { ...heir, operation: 'Update' } };
+  const known = blockers?.shape ?? ownedFields(entries.filter(({ subresource }) => !subresource));
+  return { heir, alsoClaims: filter(known, (path) => declarations.of(path) === 'declared') };
+}
+
+const decided = new WeakMap<Comparison, { grounds: unknown; decisions: Decision[] }>();
+
+/** Like objects share one comparison. They share its decisions too, where all else that the rules read is the same. */
+function decideLikeObjects(
+  subject: SubjectWithPolicy,
+  comparison: Comparison,
+  apiVersion: string,
+): Decision[] {
+  const { live, policy, deployer } = subject;
+  const decideAfresh = () => decide(new Grounds(subject, comparison, {}, apiVersion));
+  // A flag can name a part of a label or an annotation, so what it reaches depends on the object.
+  if (policy.keep.length > 0) return decideAfresh();
+
+  const { ignoredManagers, ignoredPaths, prunes } = deployer;
+  const grounds = [
+    apiVersion,
+    policy,
+    pathTestsOn(live),
+    bookkeepingMarks(live.metadata),
+    ignoredManagers,
+    ignoredPaths,
+    prunes,
+  ];
+  const earlier = decided.get(comparison);
+  if (earlier && jsonEqual(earlier.grounds as Json, grounds as unknown as Json)) return earlier.decisions;
+  const decisions = decideAfresh();
+  decided.set(comparison, { grounds, decisions });
+  return decisions;
+}

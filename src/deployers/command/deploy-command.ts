@@ -1,0 +1,147 @@
+import { UsageError } from '../../errors.js';
+import { sourceOf, type LoadedSource, type Source } from '../../input/index.js';
+import {
+  apiVersionOf,
+  connect,
+  discover,
+  findType,
+  hasCode,
+  type Cluster,
+  type ConnectOptions,
+  type Discovery,
+} from '../../kube/index.js';
+import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { agreeOnDestination, type Destination } from './cluster.js';
+import { SUPPORTED_COMMANDS } from './command-line.js';
+import { helmCommand } from './helm.js';
+import { kubectlCommand } from './kubectl.js';
+import { programOf } from './program.js';
+import type { Refusal, Rendering } from './rendering.js';
+import { concealer, typedValuesIn, type TypedValue } from './typed-values.js';
+
+/** What a deploy command would send, to where, and how. */
+export interface Deploy extends Pick<Rendering, 'stated' | 'refusals' | 'unchecked'> {
+  /** For fieldmend's own requests. */
+  destination: Destination;
+  source: Source & Pick<LoadedSource, 'manifests'>;
+  /** No report or journal may repeat the command, since these can be passwords. */
+  typedValues: TypedValue[];
+}
+
+const STOPPED_EARLY = 'Helm stopped at what it refuses, so its other objects were not checked.';
+
+/** Learns what `helm install`, `helm upgrade` or `kubectl apply` would deploy, by running it in a form that cannot write. */
+export async function renderDeployCommand(
+  words: string[],
+  own: ConnectOptions & Destination,
+): Promise<Deploy> {
+  const program = programOf(words[0] ?? '');
+  if (!program)
+    throw new UsageError('The deploy command after -- must start with helm or kubectl.', SUPPORTED_COMMANDS);
+  const command = program === 'helm' ? helmCommand(words) : await kubectlCommand(words);
+  const typedValues = typedValuesIn(command.line.flags);
+  const agreement = await agreeOnDestination(own, command.destination);
+
+  // fieldmend makes first contact, so that a login can prompt and the kuberc's limit on credential plugins holds.
+  const cluster = await connect({ ...own, ...agreement.own });
+  try {
+    const discovery = await discover(cluster);
+    const rendering = await command.render(agreement);
+    const { stated, manifests, unchecked, warnings } = rendering;
+    requireTrueRefusals(rendering.refusals, discovery);
+    const namespace = stated.release?.namespace ?? agreement.own.namespace ?? cluster.namespace;
+
+    const source = await sourceOf(manifests ?? [], { flag: 'The deploy command' });
+    if (manifests?.length === 0 && rendering.refusals.length === 0)
+      throw new UsageError('The deploy command deploys no objects.', 'Check its files, values and selector.');
+    const stoppedEarly = !manifests && unchecked === undefined ? [STOPPED_EARLY] : [];
+    const refusals = [
+      ...rendering.refusals.map((refusal) => located(refusal, discovery, namespace)),
+      ...(await inMissingNamespaces(cluster, discovery, source.manifests, rendering)),
+    ];
+    return {
+      destination: { ...agreement.own, namespace },
+      stated: { ...stated, byCommand: true },
+      source: {
+        find: (live) => source.find(live),
+        manifests: source.manifests,
+        warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly],
+      },
+      refusals,
+      unchecked,
+      typedValues,
+    };
+  } catch (error) {
+    throw error instanceof UsageError
+      ? new UsageError(concealer(typedValues)(error.message), error.suggestion)
+      : error;
+  } finally {
+    cluster.close();
+  }
+}
+
+/** A program also misses a type when it cannot read that type's API group. */
+function requireTrueRefusals(refusals: Refusal[], discovery: Discovery): void {
+  for (const { apiVersion, kind, lacksType } of refusals) {
+    const version = apiVersion.split('/').at(-1) ?? '';
+    const isServed = findType(discovery, groupOf(apiVersion), kind)?.versions.includes(version);
+    if (lacksType && (isServed || discovery.gaps.some(({ resource }) => resource === apiVersion))) {
+      throw new UsageError(
+        `The deploy command could not look up ${kind} in ${apiVersion}, although the cluster has that API.`,
+        'See whether `kubectl api-resources` lists it, and try again.',
+      );
+    }
+  }
+}
+
+/** A program's error may leave out an object's namespace, or its apiVersion. */
+function located<Ref extends ObjectRef>(ref: Ref, discovery: Discovery, namespace: string): Ref {
+  const type = ref.apiVersion
+    ? findType(discovery, groupOf(ref.apiVersion), ref.kind)
+    : discovery.types.find(({ kind }) => kind === ref.kind);
+  return {
+    ...ref,
+    apiVersion: ref.apiVersion || (type ? apiVersionOf(type) : ''),
+    namespace: type?.namespaced === false ? undefined : (ref.namespace ?? namespace),
+  };
+}
+
+/** Neither program's dry run notices that a namespace is missing. */
+async function inMissingNamespaces(
+  cluster: Cluster,
+  discovery: Discovery,
+  manifests: KubeObject[],
+  { stated: { release }, creates = [] }: Rendering,
+): Promise<Refusal[]> {
+  const declared = manifests.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
+  // Helm stores its record in the release's namespace before it applies any manifest.
+  const created = [...creates, ...declared.filter((name) => name !== release?.namespace)];
+  const refs = manifests.map((manifest) => located(refOf(manifest), discovery, cluster.namespace));
+  const needed = new Set([release?.namespace, ...refs.map(({ namespace }) => namespace)]);
+  const missing = new Set<string>();
+  await Promise.all(
+    [...needed].map(async (name) => {
+      if (name !== undefined && !created.includes(name) && (await isMissing(cluster, name)))
+        missing.add(name);
+    }),
+  );
+
+  const lacksHome = release !== undefined && missing.has(release.namespace);
+  return refs.flatMap((ref) => {
+    const namespace = lacksHome ? release.namespace : (ref.namespace ?? '');
+    if (!missing.has(namespace)) return [];
+    const hint = lacksHome ? 'Create it first, or add --create-namespace.' : 'Create it first.';
+    return [{ ...ref, message: `the namespace ${namespace} does not exist`, hint }];
+  });
+}
+
+/** A user who may not read the namespace gets the benefit of the doubt. */
+async function isMissing(cluster: Cluster, namespace: string): Promise<boolean> {
+  try {
+    await cluster.request({ method: 'GET', path: `/api/v1/namespaces/${encodeURIComponent(namespace)}` });
+    return false;
+  } catch (error) {
+    if (!hasCode(error, 403) && !hasCode(error, 404)) throw error;
+    return hasCode(error, 404);
+  }
+}

@@ -1,0 +1,167 @@
+import { catalogued, namesManager, type Skip, type Subject } from '../../compare/index.js';
+import { fieldPath, type Path } from '../../model/fieldset/path.js';
+import { has } from '../../model/fieldset/set.js';
+import { textAt } from '../../model/json/lenient.js';
+import { LAST_APPLIED, refOf, type KubeObject } from '../../model/object/object.js';
+import { DELETER, HOLDER, isMainApply, KEEPER, lastWrite, type Entry } from '../../model/ownership/entry.js';
+import { matchesGlob } from '../../model/text/glob.js';
+import type { Apps } from '../apps/apps.js';
+import type { Deployer } from '../deployer.js';
+import { helm } from '../helm/helm.js';
+import { RELEASE_NAME, releaseNamedBy } from '../helm/recorded.js';
+import { lastAppliedTo } from '../last-applied.js';
+import { deployerNamed } from '../list.js';
+import { clientSideApplier, embeddedHelm, serverSideApplier } from '../others.js';
+import { Wholeness } from './whole.js';
+
+// Who deploys an object that has no entry of a known deployer.
+
+/** Who deploys an object, or why that cannot be told. */
+export type Detected =
+  | {
+      deployer: Deployer;
+      /** `entry`: it has written under a known name. `listing`: its app or release lists the object. */
+      by: 'entry' | 'listing' | 'inference';
+      skip?: undefined;
+    }
+  | { deployer?: undefined; by?: undefined; skip: Skip };
+
+export interface Clues {
+  apps?: Apps;
+  /** The object's manifest, if the user gave one. */
+  rendered?: KubeObject;
+  configuredManagers?: Subject['configuredManagers'];
+}
+
+const annotation = (key: string) => fieldPath('metadata', 'annotations', key);
+const [OWNS_LAST_APPLIED, OWNS_RELEASE_NAME] = [annotation(LAST_APPLIED), annotation(RELEASE_NAME)];
+
+/** These own what others wrote. */
+const STAND_INS = ['before-first-apply', 'ancient-changes', KEEPER, HOLDER, DELETER];
+
+export function inferDeployer(object: KubeObject, atWork: string[], clues: Clues): Detected {
+  const listing = clues.apps?.deployersListing(object) ?? [];
+  if (listing.length > 1) return ambiguous(listing, 'each have an app that lists it');
+  const app = deployerNamed(listing[0]);
+  if (app) return { deployer: app, by: 'listing' };
+
+  const wholeness = new Wholeness(object);
+  const writers = wholeness.entries.filter(
+    (entry) => mayDeploy(entry.manager, clues) && (isMainApply(entry) || !atWork.includes(entry.manager)),
+  );
+  return (
+    byRelease(object, writers, clues) ??
+    byLatestApply(object, writers, wholeness, clues) ?? { skip: unmanaged(wholeness.entries) }
+  );
+}
+
+export function ambiguous(managers: string[], what: string): Detected {
+  const names = managers.toSorted().join(' and ');
+  return { skip: { reason: 'ambiguous', hint: `${names} ${what}. Choose one with --to.` } };
+}
+
+/** Controllers copy annotations to what they make, so there an annotation shows nothing. */
+export function isControlled({ metadata }: KubeObject): boolean {
+  return metadata.ownerReferences?.some(({ controller }) => controller) ?? false;
+}
+
+/** A known person, restore or controller is never the deployer, whatever it owns. */
+function mayDeploy(manager: string, { configuredManagers: { old = [], live = [] } = {} }: Clues): boolean {
+  if (STAND_INS.includes(manager)) return false;
+  if (live.some((glob) => matchesGlob(glob, manager)) || old.some((glob) => namesManager(glob, manager)))
+    return false;
+  return (catalogued(manager)?.by ?? 'former-deployer') === 'former-deployer';
+}
+
+/** A program that embeds Helm writes under its own name, and owns the release's annotations. */
+function byRelease(object: KubeObject, writers: Entry[], { apps }: Clues): Detected | undefined {
+  const name = releaseNamedBy(object);
+  if (!name || isControlled(object)) return undefined;
+  // kubectl owns the annotations too, where its manifest was saved from a cluster.
+  const program = newestFirst(writers).find(
+    ({ manager, fields }) =>
+      has(fields, OWNS_RELEASE_NAME) && !has(fields, OWNS_LAST_APPLIED) && !catalogued(manager),
+  );
+  const embedded =
+    program &&
+    embeddedHelm(
+      program.manager,
+      writers.map(({ manager }) => manager),
+    );
+  if (apps?.releases.lists(name, refOf(object))) return { deployer: embedded ?? helm, by: 'listing' };
+
+  // Without the release's word, anyone who has applied the object since is the better guess.
+  const hasApplier = writers.some((entry) => isMainApply(entry) || has(entry.fields, OWNS_LAST_APPLIED));
+  return embedded && !hasApplier ? { deployer: embedded, by: 'inference' } : undefined;
+}
+
+/** The latest manager to apply the whole object. Given a manifest, the one that owns most of that. */
+function byLatestApply(
+  object: KubeObject,
+  writers: Entry[],
+  wholeness: Wholeness,
+  { rendered }: Clues,
+): Detected | undefined {
+  let candidates = wholeAppliers(object, writers, wholeness, rendered);
+  if (rendered && candidates.length > 1)
+    candidates = highest(candidates, (entry) => wholeness.shareOf(rendered, entry));
+  candidates = latestOf(candidates, object);
+
+  // Tools move from client-side apply to server-side, so that settles a tie.
+  const appliers = candidates.filter(isMainApply).map(({ manager }) => manager);
+  if (appliers.length > 1) return ambiguous(appliers, 'have each applied all of it');
+  if (appliers[0] !== undefined) return { deployer: serverSideApplier(appliers[0]), by: 'inference' };
+  return candidates[0] && { deployer: clientSideApplier(candidates[0].manager), by: 'inference' };
+}
+
+function wholeAppliers(
+  object: KubeObject,
+  writers: Entry[],
+  wholeness: Wholeness,
+  rendered: KubeObject | undefined,
+): Entry[] {
+  const last = isControlled(object) ? undefined : lastAppliedTo(object);
+  const clientSide = last ? updatesOwning(writers, OWNS_LAST_APPLIED) : [];
+  const serverSide = writers.filter((entry) => isMainApply(entry) && wholeness.isWholeEntry(entry));
+  if (last && clientSide.length > 0) {
+    // Leftovers can outnumber what a ConfigMap's manifest has, so with no rival it need not be half.
+    const needsProof = wholeness.isWorkload || serverSide.length > 0;
+    if (!needsProof || wholeness.isWholeManifest(last)) return [...serverSide, ...clientSide];
+  }
+  if (serverSide.length > 0 || !rendered) return serverSide;
+
+  // Hand edits can overwrite most of a small object. Its only other writer is then still its deployer.
+  const [only, ...others] = writers;
+  const isLeft = only && others.length === 0 && isMainApply(only) && wholeness.shareOf(rendered, only) > 0;
+  return isLeft && wholeness.isWholeManifest(rendered) ? [only] : [];
+}
+
+function updatesOwning(entries: Entry[], path: Path): Entry[] {
+  return entries.filter((entry) => !isMainApply(entry) && has(entry.fields, path));
+}
+
+/** An applier that has never changed a value has no time. All that is known is that it came after the creation. */
+function latestOf(entries: Entry[], object: KubeObject): Entry[] {
+  const created = textAt(object, 'metadata', 'creationTimestamp');
+  const [timed, untimed] = [entries.filter(({ time }) => time), entries.filter(({ time }) => !time)];
+  const latest = highest(timed, (entry) => lastWrite([entry]) ?? 0);
+  return [...untimed, ...latest.filter(({ time }) => untimed.length === 0 || time !== created)];
+}
+
+function newestFirst(entries: Entry[]): Entry[] {
+  return entries.toSorted((a, b) => (lastWrite([b]) ?? 0) - (lastWrite([a]) ?? 0));
+}
+
+function highest(entries: Entry[], scoreOf: (entry: Entry) => number): Entry[] {
+  const scores = entries.map(scoreOf);
+  const best = Math.max(...scores);
+  return entries.filter((_, index) => scores[index] === best);
+}
+
+function unmanaged(entries: Entry[]): Skip {
+  const managers = [...new Set(entries.map(({ manager }) => manager))].sort().join(', ');
+  const found = managers
+    ? `None of its managers (${managers}) has applied all of it.`
+    : 'Nobody has applied it.';
+  return { reason: 'unmanaged', hint: `${found} Name its deployer with --to, and give its manifest.` };
+}

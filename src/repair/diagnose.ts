@@ -1,0 +1,172 @@
+import {
+  blockerFields,
+  compareOwnership,
+  conflictsIn,
+  findSurvivors,
+  isApplier,
+  lastDeclared,
+  ownedByOthers,
+  withListKeys,
+  type ApplyVerdict,
+  type Blockers,
+  type Comparison,
+  type OwnedNode,
+} from '../compare/index.js';
+import { isEntitled, sortSurvivors, type SortedSurvivors, type SubjectWithPolicy } from '../decide/index.js';
+import { comingBack, UNMERGEABLE, type DryRuns, type Trial } from '../forecast/index.js';
+import { startsWith, type Path } from '../model/fieldset/path.js';
+import { difference, EMPTY, has, overlaps, setOf, union } from '../model/fieldset/set.js';
+import type { KubeObject } from '../model/object/object.js';
+import { aliasOf } from '../model/ownership/aliases.js';
+import { isMainApply, normalize, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { nodeAt } from '../model/ownership/tree.js';
+import { claims, withTheirMaps } from './dropped-maps.js';
+import { Forecaster } from './forecaster.js';
+import { candidatesIn, findCure } from './refusal.js';
+
+/** What the deployer's next apply would do, and what is in its way. */
+export interface Diagnosis {
+  verdict: ApplyVerdict;
+  /** The fields in the way, as a report names them. */
+  named: Path[];
+  /** Dropped values that will stay for a good reason. */
+  held: SortedSurvivors['held'];
+  tree: OwnedNode;
+  /** What to hand over. Absent where the apply passes, or no handover would help. */
+  blockers?: Blockers;
+  /** The server's refusal, where there is one, even behind a conflict. */
+  message?: string;
+  /** Conflicting fields that no entry has under that name. */
+  unmatched?: string[];
+  /** Where the apply passes: what it makes of the object. */
+  result?: KubeObject;
+}
+
+/** Sends the deployer's server-side apply of its next manifest as a dry run, and finds what is in its way. */
+export async function diagnose(
+  given: SubjectWithPolicy,
+  manifest: KubeObject,
+  runs: DryRuns,
+): Promise<Diagnosis> {
+  const subject = { ...given, next: manifest };
+  const { live, deployer } = subject;
+  const answer = await runs.apply(manifest, deployer.manager ?? '', !deployer.unforced);
+  if (answer.outcome === 'unsupported') throw new Error('the server cannot dry-run an apply of it');
+
+  const comparison = compareOwnership(subject);
+  const { tree } = comparison;
+  if (answer.outcome === 'refused' && !answer.isConflict && UNMERGEABLE.test(answer.message))
+    return { verdict: 'refused', named: [], held: [], tree, message: answer.message };
+
+  // No handover helps against a manager that will take its field back.
+  const { conflicts, unmatched } = conflictsIn(answer, subject);
+  const isFoughtOver = (path: Path) =>
+    nodeAt(tree, path)?.owners.some((owner) => isEntitled(owner, path, subject));
+  if (unmatched.length > 0 || conflicts.some(isFoughtOver))
+    return { verdict: 'conflict', named: conflicts, held: [], tree, unmatched };
+
+  // Most applies pass and drop nothing that stays, and that takes no more requests to see.
+  if (
+    answer.outcome === 'accepted' &&
+    !hasEntryToAbsorb(subject) &&
+    answer.object.apiVersion === live.apiVersion
+  ) {
+    const { stuck, held } = sortSurvivors(findSurvivors(subject, comparison, answer.object), subject);
+    const others = ownedByOthers(subject);
+    // A value that only the deployer's entry had, and that is still there, is a default that came back.
+    const isDefault = (path: Path) => !subject.last && !overlaps(others, path) && !aliasOf(live, path);
+    const heldByOthers = held.filter(({ path }) => overlaps(others, path));
+    if (stuck.every(isDefault))
+      return { verdict: 'passes', named: [], held: heldByOthers, tree, result: answer.object };
+  }
+  return searchBlockers(await withListKeys(subject, runs), { manifest, comparison, answer, conflicts }, runs);
+}
+
+/** A real apply first absorbs the deployer's own Update entry, which no dry run of the apply can do. */
+function hasEntryToAbsorb({ live, deployer }: SubjectWithPolicy): boolean {
+  return parseEntries(live.metadata.managedFields).some(
+    (entry) => isApplier(entry, deployer) && !isMainApply(entry),
+  );
+}
+
+interface FirstLook {
+  manifest: KubeObject;
+  comparison: Comparison;
+  /** The server's answer to the apply as the deployer would send it. */
+  answer: Trial;
+  conflicts: Path[];
+}
+
+/** Projects the apply with more and more handed over to the deployer, until it passes and leaves nothing stuck. */
+async function searchBlockers(
+  subject: SubjectWithPolicy,
+  { manifest, comparison, answer, conflicts }: FirstLook,
+  runs: DryRuns,
+): Promise<Diagnosis> {
+  const { live, next = manifest, deployer } = subject;
+  const manager = deployer.manager ?? '';
+  const entries = parseEntries(live.metadata.managedFields);
+  const others = ownedByOthers(subject);
+  const serverShape = await runs.shape();
+  const shape = union(ownedFields(entries), serverShape ?? EMPTY);
+  const forecaster = new Forecaster(runs, subject);
+
+  function projectHandover(removals: Path[]) {
+    const fields = blockerFields(live, { conflicts, removals, shape });
+    const rest = entries.map((entry) => ({ ...entry, fields: difference(entry.fields, fields) }));
+    const after = normalize([...rest, { manager, operation: 'Apply', apiVersion: live.apiVersion, fields }]);
+    return { after, projection: forecaster.projectApply(after, serverShape) };
+  }
+  const dryRunHandover = (removals: Path[]) => forecaster.dryRun(projectHandover(removals));
+
+  // Step 1: with only the conflicts out of the way, is the apply refused, and what would it leave behind?
+  const survivors = sortSurvivors(
+    findSurvivors(subject, comparison, projectHandover([]).projection.object),
+    subject,
+  );
+  const projected = await dryRunHandover([]);
+  const forced = conflicts.length > 0 ? await runs.apply(manifest, manager, true) : answer;
+  const actual = hasEntryToAbsorb(subject) ? projected : forced;
+  const message = actual.outcome === 'refused' ? actual.message : undefined;
+  const failure = conflicts.length > 0 ? 'conflict' : message !== undefined ? 'refused' : undefined;
+  const held = survivors.held.filter(({ path }) => overlaps(others, path));
+  const diagnosis = { named: conflicts, held, tree: comparison.tree, message };
+  // A refusal that the projection does not meet is one that no dry run could show to be cured.
+  if (failure && message !== undefined && projected.outcome !== 'refused')
+    return { ...diagnosis, verdict: failure };
+
+  // Step 2: hand over what would be left behind, and search for what else must go if that is refused.
+  const withoutHusks = (stuck: Path[]) =>
+    withTheirMaps(subject, { ...survivors, stuck }, lastDeclared(subject, comparison), shape);
+  const dropped = withoutHusks(survivors.stuck);
+  const withDropped = await dryRunHandover(dropped);
+  const { object, nulled } = projectHandover(dropped).projection;
+  const candidates = [...candidatesIn(object, next, shape), ...nulled.filter((map) => !claims(next, map))];
+  const search = { dryRun: (more: Path[]) => dryRunHandover([...dropped, ...more]), shape, foreign: others };
+  const cure =
+    withDropped.outcome === 'refused' ? await findCure(search, candidates, withDropped.causes ?? []) : [];
+  if (!cure) {
+    const refusal = message ?? (withDropped.outcome === 'refused' ? withDropped.message : undefined);
+    if (failure) return { ...diagnosis, verdict: failure, message: refusal };
+    return { ...diagnosis, verdict: 'stuck', named: survivors.stuck, message: refusal };
+  }
+
+  // Step 3: a dropped value that the server fills in again is as good as gone.
+  const defaults = setOf(comingBack(live, await search.dryRun(cure), survivors.stuck));
+  const stuck = survivors.stuck.filter((path) => !has(defaults, path));
+  if (!failure && stuck.length === 0)
+    return {
+      ...diagnosis,
+      verdict: 'passes',
+      result: actual.outcome === 'accepted' ? actual.object : undefined,
+    };
+  const mustGo = dropped.filter(
+    (map) => failure !== undefined || stuck.some((path) => startsWith(path, map)),
+  );
+  return {
+    ...diagnosis,
+    verdict: failure ?? 'stuck',
+    named: [...conflicts, ...stuck, ...cure],
+    blockers: { conflicts, removals: [...mustGo, ...withoutHusks(cure)], shape },
+  };
+}

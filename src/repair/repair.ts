@@ -1,0 +1,74 @@
+import { findOverwriters, type Blockers } from '../compare/index.js';
+import {
+  deletesNow,
+  removes,
+  shouldNotWait,
+  valuePaths,
+  whyNeedsSource,
+  type SubjectWithPolicy,
+} from '../decide/index.js';
+import { realChanges, type DryRuns } from '../forecast/index.js';
+import { overlaps, setOf } from '../model/fieldset/set.js';
+import { checkPlan } from './check-plan.js';
+import type { CheckedPlan } from './guard-loop.js';
+
+/** One write to one object, and what speaks for putting it off. */
+export interface Repair extends CheckedPlan {
+  /** Without a manifest, the plan may take a declared field for a leftover. The hint says why. */
+  needsSource?: string;
+  /** It would delete half of someone's change, and leave the rest until the next deploy. The hint says whose. */
+  needsDeploy?: string;
+}
+
+/**
+ * Plans the repair of one object, and settles when its leftovers go: at once, or with the deployer's next apply.
+ *
+ * @param blockers what is in the way of that apply, if this run is to clear it
+ */
+export async function planRepair(
+  subject: SubjectWithPolicy,
+  runs: DryRuns,
+  blockers?: Blockers,
+): Promise<Repair> {
+  const planned = await planAsTold(subject, runs, blockers);
+  if (deletesNow(subject) || subject.policy.unblock) return planned;
+
+  // `fix` hands leftovers over only where an apply is sure to follow.
+  const leftovers = setOf(valuePaths(planned.plan, removes));
+  const changes = realChanges(planned.forecast);
+  const applyChanges = changes.some(({ path }) => !overlaps(leftovers, path));
+  if (changes.length === 0 || !shouldNotWait(subject, applyChanges)) return planned;
+  const atOnce = await planAsTold({ ...subject, policy: { ...subject.policy, now: true } }, runs, blockers);
+  // A handover never removes half of a change, since the next apply brings both halves.
+  const isWorthIt = realChanges(atOnce.forecast).length > 0 && atOnce.needsDeploy === undefined;
+  return isWorthIt ? atOnce : planned;
+}
+
+async function planAsTold(subject: SubjectWithPolicy, runs: DryRuns, blockers?: Blockers): Promise<Repair> {
+  const checked = await checkPlan(subject, runs, { blockers });
+  if (checked.plan.status !== 'fixable') return checked;
+  return {
+    ...checked,
+    needsSource: whyNeedsSource(subject, checked.plan),
+    needsDeploy: checked.forecast.now && (await whyNeedsDeploy(subject, runs, checked)),
+  };
+}
+
+/** One writer changed the image and added a variable. Deleting only the variable leaves what nobody ever deployed. */
+async function whyNeedsDeploy(
+  subject: SubjectWithPolicy,
+  runs: DryRuns,
+  { plan, forecast }: CheckedPlan,
+): Promise<string | undefined> {
+  const changed = setOf(realChanges(forecast).map(({ path }) => path));
+  const deletions = plan.decisions.filter((each) => removes(each) && overlaps(changed, each.path));
+  if (deletions.length === 0) return undefined;
+
+  const overwriters = await findOverwriters(subject, runs);
+  // What an earlier run protected has lost its writer's name, so it may be any of theirs.
+  const writer = [...overwriters].find((manager) =>
+    deletions.some(({ owner }) => owner.manager === manager || owner.by === 'kept'),
+  );
+  if (writer === undefined) return undefined;
+  return `${writer} also changed a declared value, and deleting now would undo only half of that. Deploy first, then run this again.`;
+}

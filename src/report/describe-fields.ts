@@ -1,0 +1,124 @@
+import { frees, removes, type Decision, type Plan, type SubjectWithPolicy } from '../decide/index.js';
+import { riskOf } from '../guards/index.js';
+import { weaklyMemoized } from '../model/fieldset/memo.js';
+import { formatPath, type Path } from '../model/fieldset/path.js';
+import { covers, has, setOf } from '../model/fieldset/set.js';
+import { groupBy } from '../model/group.js';
+import { mayBeDefault } from '../model/object/default-values.js';
+import type { KubeObject, ObjectType } from '../model/object/object.js';
+import { shownValue } from '../model/object/redact.js';
+import { isServerDefault } from '../model/object/server-defaults.js';
+import { entryId, identityOf } from '../model/ownership/entry.js';
+import { shellWord } from '../model/text/shell.js';
+import { reach, type KeepRule } from '../policy/index.js';
+import type { FieldReport } from './model.js';
+
+export type Describable = SubjectWithPolicy & { keepRules?: KeepRule[] };
+
+/** A plan's decisions as the rows of a report, in the words that its JSON has. */
+export function describeFields(subject: Describable, plan: Plan): readonly FieldReport[] {
+  const rows = describeDecisions(subject, plan.decisions);
+  return plan.suspects.length > 0
+    ? [...rows, ...plan.suspects.map((path) => describeOrphan(path, plan))]
+    : rows;
+}
+
+const sharedRows = new WeakMap<Decision[], FieldReport[]>();
+
+/** Objects that share their decisions share their rows, unless those tell of values, dates or the config file's rules. */
+function describeDecisions(subject: Describable, decisions: Decision[]): FieldReport[] {
+  const mayShare = !subject.whole && !subject.keepRules?.length;
+  const shared = mayShare ? sharedRows.get(decisions) : undefined;
+  if (shared) return shared;
+
+  const maps = subject.whole ? undefined : mapsThatGo(subject.live, decisions);
+  const rows = decisions
+    .filter((decision) => isWorthARow(subject.live, decision))
+    .map((decision) => describeDecision(subject, decision, maps?.get(decision)));
+  if (mayShare && rows.every(({ since }) => since === undefined)) sharedRows.set(decisions, rows);
+  return rows;
+}
+
+/** An active manager's own field is no finding, unless nothing is known of that manager. */
+function isWorthARow(live: KubeObject, decision: Decision): boolean {
+  const { kind, role, owner, isDeployers, action, reason, path } = decision;
+  if (kind !== 'value') return false;
+  if (isDeployers || action !== 'leave') return true;
+  // Whoever creates an object, as a restore does, also owns the defaults that the server filled in.
+  if (reason === 'foreign' || (reason === 'hand-edit' && owner.by === 'restore'))
+    return !mayBeDefault(live, path);
+  return role !== 'active';
+}
+
+function classOf({ isDeployers, role, action, contested }: Decision): FieldReport['class'] {
+  const isLeft = action === 'leave';
+  if (isDeployers) return isLeft && (role === 'active' || contested) ? 'blocked' : 'shared';
+  if (role === 'nobody') return 'orphan';
+  if (role === 'hand-edit') return 'edit';
+  return role === 'active' && isLeft ? 'foreign' : 'leftover';
+}
+
+const textOf = weaklyMemoized(formatPath);
+
+function describeDecision(subject: Describable, decision: Decision, within?: string): FieldReport {
+  const { live, whole, keepRules } = subject;
+  const { path, owner, role, action, rule, held, bookkeeping, heldBy, override, contested } = decision;
+  const row: FieldReport = {
+    path: textOf(path),
+    ...(role !== 'nobody' && { manager: owner.manager, operation: owner.operation }),
+    class: classOf(decision),
+    action: frees(decision) ? 'take' : action === 'protect' ? 'keep' : 'leave',
+  };
+  if (rule) row.rule = rule;
+  if (held) row.held = held;
+  if (!decision.isDeployers) {
+    row.by = owner.by === 'deployer' ? 'former-deployer' : owner.by;
+    row.risk = riskOf(live, path);
+    if (!whole && (role === 'former-deployer' || removes(decision)) && isServerDefault(live, path))
+      row.default = true;
+  }
+  if (within) row.within = within;
+  const keepRule =
+    action === 'protect' && keepRules?.find((each) => reach('keep', each.path, live, path) > 0);
+  if (keepRule) row.reason = keepRule.reason ?? '';
+  if (bookkeeping) row.bookkeeping = bookkeeping;
+  if (heldBy !== undefined) row.heldBy = heldBy;
+  if (override === 'from') row.takeWith = `--from ${shellWord(owner.manager)}`;
+  if (contested && role === 'hand-edit') row.takeWith = '--unblock';
+
+  // What is for a person to judge comes with its date, and with its value where content was read.
+  const isToJudge =
+    role === 'hand-edit' || (!decision.isDeployers && (role === 'active' || subject.policy.fix));
+  if (isToJudge && row.class !== 'shared') {
+    row.since = live.metadata.managedFields?.find((raw) => entryId(identityOf(raw)) === entryId(owner))?.time;
+    if (whole && !bookkeeping) row.value = shownValue(live, path);
+  }
+  return row;
+}
+
+/**
+ * For each value that goes with its whole map, the outermost such map. A forecast shows that as one deletion, so a
+ * scan must count it as one. A map that holds only defaults, or is itself a default, comes back.
+ */
+function mapsThatGo(type: ObjectType, decisions: Decision[]): Map<Decision, string> | undefined {
+  const maps = decisions.filter((each) => each.emptied && removes(each) && !isServerDefault(type, each.path));
+  if (maps.length === 0) return undefined;
+  const going = setOf(maps.map(({ path }) => path));
+  const outermost = ({ path }: Decision) =>
+    formatPath(path.slice(0, path.findIndex((_, index) => has(going, path.slice(0, index + 1))) + 1));
+  const values = decisions.filter(({ kind, path }) => kind === 'value' && covers(going, path));
+  const groups = [...groupBy(values, outermost)].filter(
+    ([, parts]) =>
+      parts.some(({ path }) => !isServerDefault(type, path)) && !parts.some(({ bookkeeping }) => bookkeeping),
+  );
+  return new Map(groups.flatMap(([map, parts]) => parts.map((part) => [part, map])));
+}
+
+function describeOrphan(path: Path, { suspectsConfirmed }: Plan): FieldReport {
+  return {
+    path: formatPath(path),
+    class: 'orphan',
+    action: 'leave',
+    ...(!suspectsConfirmed && { suspected: true }),
+  };
+}

@@ -1,0 +1,111 @@
+import { groupBy } from '../../model/group.js';
+import { printable } from '../../model/text/printable.js';
+import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
+import { driftOf } from '../totals.js';
+import { diffLines, type DiffLine } from './diff.js';
+import { count, dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
+
+// How every format for people words the result of `diff`. Not escaped.
+
+export const LEGEND = '- live, + wanted';
+
+export const AUTHORS: Record<DifferenceReport['by'], string> = {
+  'former-deployer': 'a former deployer',
+  person: 'a person',
+  restore: 'a restore',
+  unknown: 'an unknown manager',
+  nobody: 'nobody',
+  deployer: 'the deployer',
+  controller: 'a controller',
+  kept: 'a rule that keeps it',
+};
+
+const NEXT_APPLY = {
+  stays: 'the next apply leaves it',
+  resets: 'the next apply resets it',
+  conflicts: 'the next apply conflicts',
+};
+
+/** `changed by a person (kubectl-set, 2026-03-02); the next apply conflicts` */
+export function describeDifference(difference: DifferenceReport): string {
+  const { path, by, nextApply, mayBeDefault } = difference;
+  if (path === WHOLE_OBJECT) {
+    if (by === 'controller') return 'the Job has finished, and been deleted';
+    return by === 'deployer' ? 'not created yet' : 'the whole object is missing';
+  }
+  const isPlanned = by === 'deployer' && nextApply === 'resets';
+  return [
+    isPlanned ? PLANNED[difference.kind] : describeOrigin(difference),
+    mayBeDefault && 'may be only a default',
+    !isPlanned && nextApply && NEXT_APPLY[nextApply],
+  ]
+    .filter(Boolean)
+    .join('; ');
+}
+
+const PLANNED = {
+  extra: 'dropped from the manifest; the next apply deletes it',
+  changed: 'changed in the manifest; the next apply sets it',
+  missing: 'new in the manifest; the next apply adds it',
+};
+
+function describeOrigin({ kind, by, manager, subresource, since }: DifferenceReport): string {
+  if (by === 'nobody') return kind === 'missing' ? kind : `${kind}, and owned by nobody`;
+  const notes = [manager !== undefined && managerName(manager, subresource), since && dayOf(since)];
+  const writer = notes.filter(Boolean).join(', ').replace(/.+/s, ' ($&)');
+  if (by === 'kept') return `${kind}, and kept on purpose${writer}`;
+  return `${kind}${kind === 'changed' ? ' by' : ', from'} ${AUTHORS[by]}${writer}`;
+}
+
+export interface Passage {
+  caption: string;
+  attention: boolean;
+  /** The lines of each difference. */
+  parts: DiffLine[][];
+}
+
+/** The differences as diffs, under one caption for those that have the same story. */
+export function passagesOf(differences: readonly DifferenceReport[]): Passage[] {
+  const captionOf = (difference: DifferenceReport) =>
+    describeDifference(difference) + (difference.attention ? '' : '; needs no attention');
+  return Array.from(groupBy(differences, captionOf), ([caption, alike]) => ({
+    caption,
+    attention: alike.some(({ attention }) => attention),
+    parts: alike
+      .filter(({ path }) => path !== WHOLE_OBJECT)
+      .map(({ path, live, wanted }) => diffLines({ path, from: live, to: wanted })),
+  }));
+}
+
+/** For a block of text, in which each line starts with its sign and a caption with `#`. */
+export function differenceText(object: ObjectReport): { sign: DiffLine['sign'] | '#'; text: string }[] {
+  return passagesOf(driftOf(object)).flatMap(({ caption, parts }) => [
+    { sign: '#' as const, text: printable(caption) },
+    ...parts.flat(),
+  ]);
+}
+
+export function* diffTotals({ objects, bases }: Report, names: Names, isWide: boolean): Iterable<string> {
+  const drift = objects.flatMap(driftOf);
+  if (drift.length > 0) {
+    const authors = Object.entries(AUTHORS).map(([by, author]): [string, number] => [
+      `by ${author}`,
+      drift.filter((difference) => difference.by === by).length,
+    ]);
+    yield `${count(drift.length, 'difference')}${riskSuffix(drift)}: ${tally(authors)}`;
+  }
+  const conflicting = objects.filter((object) =>
+    driftOf(object).some(({ nextApply }) => nextApply === 'conflicts'),
+  );
+  if (conflicting.length > 0) yield `The next apply will conflict on ${names.some(conflicting)}`;
+
+  const others = objects.reduce((sum, { differences = [] }) => sum + differences.length, 0) - drift.length;
+  if (others > 0) {
+    const more = count(others, drift.length > 0 ? 'more difference' : 'difference');
+    const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;
+    yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as what controllers write${where}`;
+  }
+  if (bases?.ownership) {
+    yield `${count(bases.ownership, 'object')} had no manifest to compare with, so a changed value looks extra and a missing one cannot be seen; --source gives the manifests`;
+  }
+}

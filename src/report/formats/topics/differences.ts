@@ -1,0 +1,60 @@
+import { stringifyJson } from '../../../model/json/text.js';
+import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
+import { driftOf } from '../../totals.js';
+import { describeDifference } from '../differences.js';
+import { shortPair } from '../long-values.js';
+import { number, shortValue, type Names } from '../words.js';
+import { sizeOf } from './changes.js';
+import { appOf, findingsOf, type Topic } from './topic.js';
+
+/** The differences that need attention. The table has them as diffs instead. */
+export function differenceTopic(objects: readonly ObjectReport[], names: Names): Topic {
+  const findings = findingsOf(objects, (object) =>
+    driftOf(object).map((difference) => ({
+      group: appOf(object, names),
+      risk: difference.risk,
+      path: difference.path === WHOLE_OBJECT ? undefined : difference.path,
+      value: describeValues(difference),
+      text: describeDifference(difference),
+    })),
+  );
+  const labels = { group: 'App', text: 'Difference' };
+  return { title: `Differences (${number(sizeOf(findings))})`, labels, findings, weight: 'main' };
+}
+
+function describeValues({ live, wanted }: DifferenceReport): string | undefined {
+  if (wanted === undefined) return live === undefined ? undefined : shortValue(live);
+  if (live === undefined) return `wanted: ${shortValue(wanted)}`;
+  return shortPair(live, wanted).join('; wanted: ');
+}
+
+/** The config that stops `diff` from reporting what a manager of unknown name writes. */
+export function unknownManagerTopic(objects: readonly ObjectReport[]): Topic {
+  const managers = unknownManagersIn(objects);
+  const text = `If ${managers.length === 1 ? 'it is' : 'they are'} meant to write there, add this to the config file:`;
+  return {
+    title: 'Unknown managers',
+    labels: { text: 'To accept' },
+    findings:
+      managers.length > 0
+        ? [
+            {
+              text,
+              command: `managers: { live: [${managers.map((name) => stringifyJson(name)).join(', ')}] }`,
+            },
+          ]
+        : [],
+    weight: 'failure',
+  };
+}
+
+export function unknownManagersIn(objects: readonly ObjectReport[]): string[] {
+  const managers = objects.flatMap(driftOf).flatMap(({ by, manager }) => (by === 'unknown' && manager) || []);
+  return [...new Set(managers)].sort();
+}
+
+/** Live objects that their deployer no longer declares. */
+export function leftBehindTopic(objects: readonly ObjectReport[]): Topic {
+  const findings = findingsOf(objects, ({ leftBehind, hint }) => (leftBehind ? [{ text: hint }] : []));
+  return { title: `Objects left behind (${number(sizeOf(findings))})`, findings };
+}

@@ -1,0 +1,34 @@
+import type { ObjectReport } from '../../model.js';
+import { isWritten } from '../../totals.js';
+import { shortValue, someOf } from '../words.js';
+import { findingsOf, type Topic } from './topic.js';
+
+const READERS_SHOWN = 10;
+
+/** The workloads that a change to a ConfigMap reaches later, unwatched. */
+export function readerTopic(objects: readonly ObjectReport[]): Topic {
+  return {
+    title: 'Workloads that read a changed ConfigMap',
+    note: 'They meet the change at their next restart.',
+    labels: { text: 'Read by' },
+    findings: findingsOf(objects.filter(isWritten), ({ readBy }) =>
+      readBy ? [{ text: someOf(readBy, READERS_SHOWN) }] : [],
+    ),
+    weight: 'main',
+  };
+}
+
+/** What finishing an interrupted run's health checks may write. */
+export function openCheckTopic(objects: readonly ObjectReport[]): Topic {
+  return {
+    title: 'Health checks that an interrupted run left open',
+    note: 'They come first. If a workload is not healthy, these values are put back.',
+    labels: { group: 'Run' },
+    findings: findingsOf(objects, ({ openCheck }) => {
+      if (!openCheck) return [];
+      const group = `Run ${openCheck.run}${openCheck.user === undefined ? '' : `, by ${openCheck.user}`}`;
+      return openCheck.restores.map(({ path, to }) => ({ group, path, value: shortValue(to) }));
+    }),
+    weight: 'failure',
+  };
+}

@@ -1,0 +1,47 @@
+import type { DryRuns, Trial } from '../../forecast/index.js';
+import { hasCode, isRequestError, type ResourceType } from '../../kube/index.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { isOutOfDate } from '../attempts.js';
+import type { Session } from '../session.js';
+
+const UNSUPPORTED: Trial = { outcome: 'unsupported' };
+const CONSEQUENCE = 'so some objects were compared locally, and a difference in those may be only a default';
+
+/** Dry runs for a command that can do without them. One that fails counts as unsupported, and leaves a warning. */
+export class OptionalDryRuns {
+  readonly warnings = new Set<string>();
+  /** The types and namespaces in which the user may not patch. They are not asked about again. */
+  private readonly forbidden = new Set<string>();
+
+  constructor(private readonly session: Session) {}
+
+  of(type: ResourceType, live: KubeObject): DryRuns {
+    const runs = this.session.dryRuns(type, live);
+    const place = `${type.kind}.${type.group} ${live.metadata.namespace ?? ''}`;
+    const ask = async <Answer>(question: () => Promise<Answer>, otherwise: Answer): Promise<Answer> => {
+      if (this.forbidden.has(place)) return otherwise;
+      try {
+        return await question();
+      } catch (error) {
+        if (!isRequestError(error) || isOutOfDate(error)) throw error;
+        const isForbidden = hasCode(error, 403);
+        if (isForbidden && error.message.includes('cannot patch resource')) this.forbidden.add(place);
+        this.warnings.add(
+          isForbidden
+            ? `You may not dry-run a patch, ${CONSEQUENCE}.`
+            : `Dry runs failed, ${CONSEQUENCE}. Is a webhook down? -v shows each request.`,
+        );
+        return otherwise;
+      }
+    };
+    return {
+      live,
+      content: (desired) => ask(() => runs.content(desired), UNSUPPORTED),
+      apply: (...request) => ask(() => runs.apply(...request), UNSUPPORTED),
+      merge: (patch) => ask(() => runs.merge(patch), UNSUPPORTED),
+      create: (object) => ask(() => runs.create(object), UNSUPPORTED),
+      shape: () => ask(() => runs.shape(), undefined),
+      neighbours: (name) => runs.neighbours(name),
+    };
+  }
+}

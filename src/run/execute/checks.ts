@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import pMap from 'p-map';
+import { configReadBy, namePaths } from '../../forecast/index.js';
+import { orUndefined } from '../../kube/index.js';
+import { lastAppliedManifest } from '../../model/object/last-applied.js';
+import type { KubeObject } from '../../model/object/object.js';
+import type { ObjectReport } from '../../report/index.js';
+import { failed, Obstacle } from '../attempts.js';
+import type { Writing } from './batch.js';
+import { isConfigDeletion, isReadBy, nameOfObject, putBack, type Deletion } from './put-back.js';
+import { declaredButDeleted } from './redeclared.js';
+import { findRecorded, promisedBy } from './reversal.js';
+import { brokenPodsAdvice, watch } from './watch.js';
+
+/** How long a client-side apply may take from reading an object to patching it. */
+const APPLY_GRACE_MS = 1000;
+
+const ADD_TO_MANIFESTS = 'Add what it needs to your manifests, and run the command again for the rest.';
+
+/** The checks that follow one run's deletions in one cluster, and the putting back of those that fail. */
+export class Checks {
+  private readonly configDeletions: Deletion[] = [];
+  private readonly puttingBack = new Map<Deletion, Promise<ObjectReport>>();
+  private readonly mayHaveRaced: { deletion: Deletion; at: number }[] = [];
+
+  constructor(
+    private readonly writing: Writing,
+    private readonly waitMs: number,
+  ) {}
+
+  /** Remembers a deletion, in case a workload turns out to need what it deleted. */
+  note(deletion: Deletion): void {
+    if (isConfigDeletion(deletion.write)) this.configDeletions.push(deletion);
+  }
+
+  /** Remembers a deletion from an object whose deployer keeps its manifest in the last-applied annotation. */
+  noteClientSide(deletion: Deletion): void {
+    this.mayHaveRaced.push({ deletion, at: performance.now() });
+  }
+
+  /**
+   * Waits for the object to be healthy again. If it is not, puts back its values and those of the ConfigMaps that it
+   * reads. Resolves to its report if it failed. An interrupt leaves the check open in the journal.
+   */
+  async checkHealth(deletion: Deletion): Promise<ObjectReport | undefined> {
+    const { session, ui } = this.writing;
+    const { journal, write, report } = deletion;
+    const watched = await watch(session, ui, write, this.waitMs);
+    if (watched.result === 'healthy') await journal.checked(write.id);
+    if (watched.result === 'overtaken') {
+      await journal.checked(write.id, watched.reason);
+      return failed(
+        report,
+        new Obstacle(watched.reason, 'Find out who did that. `fieldmend history` lists the runs.'),
+      );
+    }
+    if (watched.result !== 'unhealthy') return undefined;
+
+    // The ConfigMaps go first, so that the pods which the workload's old template brings find their keys.
+    await this.putBackConfigOf(deletion, watched.live);
+    const hint = [ADD_TO_MANIFESTS, await brokenPodsAdvice(session, watched.live)].filter(Boolean).join(' ');
+    const failure = await putBack(
+      session,
+      deletion,
+      `it was not healthy after the deletion: ${watched.reason}`,
+      hint,
+    );
+    // The old template may read more than the pruned one did.
+    const restored = await orUndefined(findRecorded(session, write));
+    await this.putBackConfigOf(deletion, restored?.gone === undefined ? restored?.live : undefined);
+    return failure;
+  }
+
+  /** Puts back the deletions that have crossed a client-side apply, and resolves to their reports. */
+  async checkRaces(): Promise<ObjectReport[]> {
+    const { session } = this.writing;
+    async function check({ deletion, at }: { deletion: Deletion; at: number }): Promise<ObjectReport[]> {
+      await sleep(Math.max(at + APPLY_GRACE_MS - performance.now(), 0));
+      // If it cannot be read now, `verify` looks for the same thing.
+      const found = await orUndefined(findRecorded(session, deletion.write));
+      if (!found || found.gone) return [];
+      const promised = promisedBy([deletion.write]);
+      const paths = declaredButDeleted(lastAppliedManifest(found.live), found.live, promised);
+      if (paths.length === 0) return [];
+      const problem = `its deployer declared ${namePaths(paths)} again while that was being deleted`;
+      return [
+        await putBack(
+          session,
+          deletion,
+          problem,
+          'Run the command again with --dry-run to see what is left over now.',
+        ),
+      ];
+    }
+    const { concurrency } = session.connection;
+    return (await pMap(this.mayHaveRaced.splice(0), check, { concurrency })).flat();
+  }
+
+  private async putBackConfigOf(workload: Deletion, live: KubeObject | undefined): Promise<void> {
+    const sources = live ? configReadBy(live) : new Set<string>();
+    const read = this.configDeletions.filter(({ write }) => isReadBy(write, workload.write, sources));
+    for (const deletion of read.reverse()) {
+      // Several workloads of a wave may read one ConfigMap.
+      const report =
+        this.puttingBack.get(deletion) ?? this.putBackConfig(deletion, nameOfObject(workload.write));
+      this.puttingBack.set(deletion, report);
+      await report;
+    }
+  }
+
+  private async putBackConfig(deletion: Deletion, reader: string): Promise<ObjectReport> {
+    const { session, builder, ui } = this.writing;
+    ui.tell(`  ${reader} reads ${nameOfObject(deletion.write)}. Putting its values back too.`);
+    const report = await putBack(
+      session,
+      deletion,
+      `${reader} reads it, and was not healthy after the deletion`,
+      ADD_TO_MANIFESTS,
+    );
+    builder.replace(report, false);
+    return report;
+  }
+}

@@ -1,0 +1,88 @@
+import { resolveScope } from '../../kube/index.js';
+import { parseLabelSelector } from '../../model/object/label-selector.js';
+import { groupOf, objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { clip } from '../../model/text/printable.js';
+import { shellCommand } from '../../model/text/shell.js';
+import { whyIgnored, type Config } from '../../policy/index.js';
+import type { Job } from '../load/subject.js';
+import type { Session } from '../session.js';
+
+const LONGEST_DESCRIPTION = 200;
+
+/** Which objects a run that writes is about. */
+export interface Extent {
+  /** For `history`. It is stored in the journal, so it must never hold a value. */
+  description: string;
+  invokedAs?: 'fix';
+  /** Every namespace that it can cover, with `""` for cluster-scoped objects. Absent if it can cover any. */
+  namespaces?: string[];
+  covers(live: KubeObject): Promise<boolean>;
+  /** Says where the journals are. */
+  config?: Config;
+}
+
+/** The objects that a scope on the command line selects. */
+export function extentOfJob(session: Session, job: Job): Extent {
+  const { scope, app, source, coversDeclared } = job;
+  const { config, fix } = job.policy;
+  const namespaces = scope.namespaces.length > 0 ? scope.namespaces : [session.cluster.namespace];
+  const declaredIn =
+    (coversDeclared && source?.manifests?.flatMap(({ metadata }) => metadata.namespace ?? [])) || [];
+  // A deploy command's manifests may name other namespaces than its own.
+  const named = coversDeclared === 'only' && declaredIn.length > 0 ? [...new Set(declaredIn)] : namespaces;
+  const everywhere = app === undefined ? ['-A'] : [];
+  const words = [
+    ...scope.args,
+    ...(scope.allNamespaces ? everywhere : named.flatMap((name) => ['-n', name])),
+    ...(scope.selector ? ['-l', scope.selector] : []),
+    ...(app === undefined ? [] : ['--app', app]),
+    ...scope.excludeNamespaces.flatMap((name) => ['--exclude-namespace', name]),
+    ...scope.excludeTypes.flatMap((name) => ['--exclude-type', name]),
+  ];
+
+  async function covers(live: KubeObject): Promise<boolean> {
+    if (coversDeclared === 'only') return source?.find(live) !== undefined && !whyIgnored(config, live);
+    const { name, namespace, labels = {} } = live.metadata;
+    const { reads } = await resolveScope(session.cluster, session.discovery, scope);
+    const isRead = reads.some(
+      (read) =>
+        read.type.kind === live.kind &&
+        read.type.group === groupOf(live.apiVersion) &&
+        (read.name ?? name) === name &&
+        (read.namespace ?? namespace) === namespace &&
+        read.among?.has(namespace ?? '') !== false,
+    );
+    if (!isRead || scope.excludeNamespaces.includes(namespace ?? '') || whyIgnored(config, live))
+      return false;
+    if (!parseLabelSelector(scope.selector ?? '')?.(labels)) return false;
+    if (app === undefined) return true;
+    return (await session.apps([...scope.namespaces, ...app.split('/').slice(1, 2)])).members(app)(live);
+  }
+
+  return {
+    description: shorten(shellCommand(words)),
+    invokedAs: fix ? 'fix' : undefined,
+    namespaces: scope.allNamespaces ? undefined : [...new Set([...namespaces, ...declaredIn, ''])],
+    covers,
+    config,
+  };
+}
+
+/** Exactly these objects, as for a saved plan. `origin` says where the list is from. */
+export function extentOfObjects(
+  origin: string,
+  objects: readonly ObjectRef[],
+  config: Config | undefined,
+): Extent {
+  const keys = new Set(objects.map(objectKey));
+  const namespaces = [...new Set(objects.map(({ namespace = '' }) => namespace))];
+  const places = namespaces.filter(Boolean).join(', ');
+  return {
+    description: shorten(places ? `${origin}, in ${places}` : origin),
+    namespaces,
+    covers: (live) => Promise.resolve(keys.has(objectKey(refOf(live)))),
+    config,
+  };
+}
+
+const shorten = (text: string) => clip(text, LONGEST_DESCRIPTION);

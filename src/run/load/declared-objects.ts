@@ -1,0 +1,44 @@
+import type { Apps, ReleaseName, ReleaseRevision } from '../../deployers/index.js';
+import { findType, type Discovery, type ResourceType } from '../../kube/index.js';
+import { parseJson } from '../../model/json/text.js';
+import { getIn } from '../../model/json/value.js';
+import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+
+/** An object that a manifest or a Helm release names. It may not exist. */
+export interface DeclaredObject {
+  ref: ObjectRef;
+  /** Absent where the cluster lacks the type. */
+  type?: ResourceType;
+  labels: Record<string, string>;
+  /** Absent for a manifest that the user gave. */
+  release?: ReleaseRevision;
+  /** It is a Job that the cluster deletes once it has finished. */
+  expires: boolean;
+}
+
+/** `namespace` is for a manifest that names none. */
+export function declaredBy(manifest: KubeObject, discovery: Discovery, namespace?: string): DeclaredObject {
+  const ref = refOf(manifest);
+  const type = findType(discovery, groupOf(ref.apiVersion), ref.kind);
+  return {
+    ref: { ...ref, namespace: type?.namespaced === false ? undefined : (ref.namespace ?? namespace) },
+    type,
+    labels: manifest.metadata.labels ?? {},
+    expires: ref.kind === 'Job' && getIn(manifest, 'spec', 'ttlSecondsAfterFinished') !== undefined,
+  };
+}
+
+/** The objects of a release that has been read. One that is uninstalled, or in the middle of a change, has none. */
+export function objectsOfRelease(
+  release: ReleaseName,
+  { releases }: Apps,
+  discovery: Discovery,
+): DeclaredObject[] {
+  const { status = '', failed, deployed } = releases.get(release) ?? {};
+  const revision = ['deployed', 'failed'].includes(status) ? (failed ?? deployed) : undefined;
+  if (!revision) return [];
+  return Array.from(revision.manifests.values(), (text) => ({
+    ...declaredBy(parseJson(text) as KubeObject, discovery, revision.namespace),
+    release: { namespace: release.namespace, name: release.name, revision: revision.number },
+  }));
+}
