@@ -1,5 +1,5 @@
 // The least that a Node process can do to make fieldmend's requests: no planning, checks, journal or report.
-// Usage: node bare-client.js scan|migrate, with BENCH_URL, BENCH_CA and BENCH_TOKEN set.
+// Usage: node bare-client.js scan|diff|migrate, with BENCH_URL, BENCH_CA and BENCH_TOKEN set.
 import { Agent, request } from 'node:https';
 
 const { BENCH_URL: url, BENCH_CA: ca, BENCH_TOKEN: token } = process.env;
@@ -36,8 +36,8 @@ async function scan([root, plural]) {
 }
 
 /** Each list is read as metadata and then whole, as fieldmend does. */
-async function* wholeObjects() {
-  for (const namespace of SAMPLE) {
+async function* wholeObjects(namespaces) {
+  for (const namespace of namespaces) {
     for (const [root, plural] of Object.entries(TYPES)) {
       const list = `${root}/namespaces/${namespace}/${plural}`;
       await send(list, { accept: METADATA });
@@ -46,31 +46,44 @@ async function* wholeObjects() {
   }
 }
 
-async function migrate(path, { metadata, data }) {
-  const unchanged = { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion };
+const unchanged = ({ resourceVersion }) => ({
+  op: 'replace',
+  path: '/metadata/resourceVersion',
+  value: resourceVersion,
+});
+
+/** One dry run of the object without its leftover. */
+function render(path, { metadata, data }) {
   const leftover = data ? `/data/${Object.keys(data)[0]}` : '/spec/template/spec/containers/0/env/0';
-  const prune = [
-    unchanged,
+  const patch = [
+    unchanged(metadata),
     { op: 'remove', path: '/metadata/annotations' },
     { op: 'remove', path: leftover },
     { op: 'add', path: '/metadata/managedFields', value: [{}] },
   ];
-  await send(`${path}?dryRun=All`, { patch: prune });
+  return send(`${path}?dryRun=All`, { patch });
+}
+
+async function migrate(path, object) {
+  const { metadata } = object;
+  await render(path, object);
   const stale = metadata.managedFields.find(({ operation }) => operation === 'Update');
   const value = [{ ...stale, manager: 'kustomize-controller', operation: 'Apply' }];
-  const patch = [unchanged, { op: 'add', path: '/metadata/managedFields', value }];
+  const patch = [unchanged(metadata), { op: 'add', path: '/metadata/managedFields', value }];
   await send(`${path}?dryRun=All`, { patch });
   await send(path, { patch });
 }
 
-if (process.argv[2] === 'migrate') {
-  const work = wholeObjects();
-  let migrated = 0;
+const JOBS = { migrate: [migrate, SAMPLE], diff: [render, SAMPLE.slice(0, 2)] };
+const [act, namespaces] = JOBS[process.argv[2]] ?? [];
+if (act) {
+  const work = wholeObjects(namespaces);
+  let done = 0;
   const worker = async () => {
-    for await (const [path, object] of work) await migrate(path, object).then(() => migrated++);
+    for await (const [path, object] of work) await act(path, object).then(() => done++);
   };
   await Promise.all(Array.from({ length: 8 }, worker));
-  console.log(migrated);
+  console.log(done);
 } else {
   await Promise.all(Object.entries(TYPES).map(scan));
 }

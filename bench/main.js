@@ -6,6 +6,7 @@ import { connect } from '../test/support/api.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { CLI } from '../test/support/run-cli.js';
 import { measureCheck } from './check.js';
+import { measureDiff } from './diff.js';
 import { measureLeftovers } from './leftovers.js';
 import { compare, row } from './measure.js';
 import { measureMigrate } from './migrate.js';
@@ -14,7 +15,7 @@ import { measureReleases } from './releases.js';
 import { measureLargeScan, measureScan } from './scan.js';
 import { seedCluster, takeSnapshot } from './seed.js';
 
-const USUAL_PARTS = ['help', 'leftovers', 'scan', 'check', 'migrate', 'releases'];
+const USUAL_PARTS = ['help', 'leftovers', 'scan', 'diff', 'check', 'migrate', 'releases'];
 const PARTS = [...USUAL_PARTS, 'large'];
 const SETTLE_MS = 3000;
 
@@ -66,6 +67,7 @@ async function measureSeeded(bench) {
   await seedCluster(bench.api, bench.objects);
   const snapshot = await takeSnapshot(bench.server, bench.api);
   const small = wanted('scan', 'large') && (await measureScan(bench));
+  if (wanted('diff')) await measureDiff(bench);
   if (wanted('check')) await measureCheck(bench);
   if (wanted('migrate')) await measureMigrate(bench, () => snapshot.put(0).then(() => sleep(SETTLE_MS)));
   if (!wanted('large')) return;
@@ -78,7 +80,7 @@ if (chosen.some((part) => part !== 'releases')) {
   await onNewServer(async (bench) => {
     if (wanted('help')) await measureHelp(bench);
     if (wanted('leftovers')) await measureLeftovers(bench);
-    if (wanted('scan', 'check', 'migrate', 'large')) await measureSeeded(bench);
+    if (wanted('scan', 'diff', 'check', 'migrate', 'large')) await measureSeeded(bench);
   });
 }
 if (wanted('releases')) await onNewServer(measureReleases);

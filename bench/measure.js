@@ -19,7 +19,9 @@ export async function timeProcess(program, args, env) {
   }).result;
   const seconds = (performance.now() - began) / 1000;
   closeSync(output);
-  if (code !== 0) throw new Error(`${program} ${args.join(' ')} exited with ${code}\n${stderr}`);
+  const hasFoundDifferences = code === 1 && args.includes('diff');
+  if (code !== 0 && !hasFoundDifferences)
+    throw new Error(`${program} ${args.join(' ')} exited with ${code}\n${stderr}`);
   if (!isNode) return { seconds };
   const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(readFileSync(USAGE, 'utf8'));
   return { seconds, cpu: (userCPUTime + systemCPUTime) / 1e6, megabytes: (maxRSS * 1024) / 1e6 };

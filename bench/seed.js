@@ -1,4 +1,8 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { dump } from 'js-yaml';
 import pMap from 'p-map';
+import { tempDir } from '../test/support/processes.js';
 
 export const TYPES = 'deployments,configmaps';
 const NAMESPACES = 20;
@@ -47,6 +51,13 @@ export function histories(count) {
     const build = index % 2 === 0 ? deployment : configMap;
     return [build(metadata, [...settings, [`OLD_${random(50)}`, 'true']]), build(metadata, settings)];
   });
+}
+
+/** Returns the path of one YAML file that holds them all. */
+export function writeManifests(manifests) {
+  const file = join(tempDir('git'), 'manifests.yaml');
+  writeFileSync(file, manifests.map((manifest) => dump(manifest, { noRefs: true })).join('---\n'));
+  return file;
 }
 
 /** Every object was made by `kubectl apply`, and then applied by Flux with one setting fewer. */
