@@ -28,7 +28,7 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
-      # The compatibility tests install old API servers, Argo CD, Helm and Flux from conda-forge.
+      # The compatibility tests install Argo CD, Helm, Flux and other real programs from conda-forge.
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
