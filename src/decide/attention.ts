@@ -15,13 +15,25 @@ export function needsAttention(type: ObjectType, path: Path, by: By, value?: Jso
   return by !== 'unknown' || riskOf(type, path, value) !== 'metadata';
 }
 
+/**
+ * Whether the decision leaves only what the server filled in. Whoever creates an object, as a restore or an unknown
+ * manager may, also owns its defaults.
+ */
+export function leavesCreatorsDefault(
+  live: KubeObject,
+  { reason, owner, path, isDeployers }: Decision,
+): boolean {
+  const mayBeCreator = reason === 'foreign' || (reason === 'hand-edit' && owner.by === 'restore');
+  return mayBeCreator && !isDeployers && mayBeDefault(live, path);
+}
+
 /** Whether the decision leaves something that a person should look at. */
 export function needsReview(live: KubeObject, decision: Decision): boolean {
   const { action, kind, reason, rule, path, owner } = decision;
   if (action !== 'leave' || kind !== 'value' || rule === 'opted-out') return false;
   if (reason === 'never-pruned') return !decision.bookkeeping;
-  // An Update entry also owns the server's defaults.
-  if (reason === 'foreign') return !mayBeDefault(live, path) && needsAttention(live, path, owner.by);
+  if (leavesCreatorsDefault(live, decision)) return false;
+  if (reason === 'foreign') return needsAttention(live, path, owner.by);
   if (reason !== 'active-manager') return true;
   return decision.isDeployers && (isTakeable(owner) || decision.contested === true);
 }

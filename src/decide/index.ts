@@ -1,4 +1,4 @@
-export { needsAttention, needsReview } from './attention.js';
+export { leavesCreatorsDefault, needsAttention, needsReview } from './attention.js';
 export { isEntitled, sortSurvivors, type SortedSurvivors } from './blockers.js';
 export { withoutDefaults } from './client-side.js';
 export {

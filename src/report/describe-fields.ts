@@ -1,10 +1,16 @@
-import { frees, removes, type Decision, type Plan, type SubjectWithPolicy } from '../decide/index.js';
+import {
+  frees,
+  leavesCreatorsDefault,
+  removes,
+  type Decision,
+  type Plan,
+  type SubjectWithPolicy,
+} from '../decide/index.js';
 import { riskOf } from '../guards/index.js';
 import { weaklyMemoized } from '../model/fieldset/memo.js';
 import { formatPath, type Path } from '../model/fieldset/path.js';
 import { covers, has, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
-import { mayBeDefault } from '../model/object/default-values.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
 import { isServerDefault } from '../model/object/server-defaults.js';
@@ -41,13 +47,11 @@ function describeDecisions(subject: Describable, decisions: Decision[]): FieldRe
 
 /** An active manager's own field is no finding, unless nothing is known of that manager. */
 function isWorthARow(live: KubeObject, decision: Decision): boolean {
-  const { kind, role, owner, isDeployers, action, reason, path } = decision;
+  const { kind, role, isDeployers, action, reason } = decision;
   if (kind !== 'value') return false;
   if (isDeployers || action !== 'leave') return true;
-  // Whoever creates an object, as a restore does, also owns the defaults that the server filled in.
-  if (reason === 'foreign' || (reason === 'hand-edit' && owner.by === 'restore'))
-    return !mayBeDefault(live, path);
-  return role !== 'active';
+  if (leavesCreatorsDefault(live, decision)) return false;
+  return role !== 'active' || reason === 'foreign';
 }
 
 function classOf({ isDeployers, role, action, contested }: Decision): FieldReport['class'] {

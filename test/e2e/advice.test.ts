@@ -25,6 +25,19 @@ test("a restore's fields are not called hand edits, and its defaults are not lis
   expect(stdout).not.toMatch(/by hand|dnsPolicy/);
 });
 
+test('a restore that owns only defaults leaves nothing to review', async () => {
+  const { namespace, source, run } = await sandbox();
+  const git = deployment(namespace, 'web', { env: ['KEEP'] });
+  await api.create('velero-server', git);
+  await nextSecond();
+  await api.apply(FLUX, git);
+  await run('fix', 'deploy/web', '-n', namespace, ...source(git), '--yes');
+  for (const command of [['fix', '--dry-run'], ['scan']]) {
+    const { json } = await run(...command, 'deploy/web', '-n', namespace);
+    expect(json.summary).toMatchObject({ clean: 1, review: 0 });
+  }
+});
+
 test('--take with part of a path names the whole one, which then works', async () => {
   const { git, scope, source, run } = await restored();
   const fix = (path) => run('fix', ...scope, ...source(git), '--take', path, '--yes');
