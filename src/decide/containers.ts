@@ -74,7 +74,7 @@ function decideClaimsOnContainer(
         isTakeableBlocker: grounds.isActive(owner) && isTakeable(owner) && grounds.blocks(node.path),
         isDeclared,
         otherOwner: node.owners.find((other) => !isDeployer(other) && !yields(other))?.manager,
-        holdsDeployers: node.involved.some(isDeployer) && !node.owners.some(isDeployer),
+        hasDeployersFields: node.involved.some(isDeployer) && !node.owners.some(isDeployer),
         protectedInside: protectedInside.map((each) => ({ ...each, isOwn: each.owner === owner })),
         rule: grounds.firstThatHolds(guards, node),
       }),

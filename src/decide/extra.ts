@@ -9,7 +9,7 @@ import { isDeclarable } from '../model/ownership/unowned.js';
 import type { Decision, Outcome } from './decision.js';
 import type { Grounds } from './grounds.js';
 import { isTakeable } from './roles.js';
-import { decideExtra, withoutConsent, type ExtraClaim, type ExtraValue } from './rules.js';
+import { decideExtra, reasonToStay, type ExtraClaim, type ExtraValue } from './rules.js';
 import { deletesNow } from './timing.js';
 
 /**
@@ -72,7 +72,7 @@ export function decideClaimsOnExtra(
   }
 
   const stays = (owner: Owner, node: OwnedNode): boolean =>
-    grounds.roleOf(owner) !== 'deployer' && withoutConsent(claimOf(owner, node)) !== undefined;
+    grounds.roleOf(owner) !== 'deployer' && reasonToStay(claimOf(owner, node)) !== undefined;
   const stayerOn = memoized(
     (node: OwnedNode) => grounds.ownersOf(node).find((owner) => stays(owner, node)) ?? null,
   );
@@ -98,7 +98,7 @@ export function decideClaimsOnExtra(
     const claim = claimOf(owner, node);
     return decideExtra(claim, {
       value: whole,
-      unconsented: withoutConsent(claim),
+      staying: reasonToStay(claim),
       otherOwner: stayerOn(node)?.manager,
       isAlsoKept: node.owners.some((other) => grounds.roleOf(other) === 'kept'),
       isAtOtherVersion: grounds.isAtOtherVersion(owner, node.path),

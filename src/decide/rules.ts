@@ -15,15 +15,16 @@
 //   nobody            A value that has no owner.                               Left, unless the user agrees.
 //   active            An autoscaler's replicas, or an unknown manager's field. Left.
 //   kept              A field that an earlier run protected for good.          Protected, until it is released.
-//   held              A field that an earlier run protected for the moment.    Judged again by each forecast.
+//   held              A field that an earlier run protected for the moment.    Judged again by each later run.
 //
-// Wherever a field would be removed, a guard or --keep protects it instead. --take overrides most guards.
+// If a guard applies to a field that would be removed, the field is protected instead. --take overrides most guards.
+// --keep protects the field that it names. A guard's name is its `rule`, as in the JSON report.
 //
 // In each function, the first rule that applies decides. Start here:
 //
 //   A field that the deployer declares      decideDeclared
 //   A field that it has just dropped        droppedMustStay, and then as a declared or an extra one
-//   An extra field                          withoutConsent, then decideExtra, which ends in judgeValue
+//   An extra field                          reasonToStay, then decideExtra, which ends in judgeValue
 //   A map or a list                         decideContainer
 
 import { guardNamed, type Rule } from '../guards/index.js';
@@ -39,7 +40,7 @@ const leave = (reason: Reason, override?: Outcome['override']): Outcome => ({
   override,
 });
 
-/** `--take` overrides a guard, except a fixed one, such as that the server refuses the removal. */
+/** `--take` overrides a guard. It cannot override the few that are fixed, as where the server refuses the removal. */
 const guarded = (rule: Rule): Outcome => ({
   action: 'protect',
   reason: 'guard',
@@ -120,7 +121,7 @@ export interface ExtraClaim extends Claim {
   hasConsent: boolean;
   /** For `kept` and `held`: the field is up for judgement again. */
   isReleased: boolean;
-  /** For `kept`: the first guard that would hold the field today. Its entry does not record one. */
+  /** For `kept`: the first guard that would hold the field today. The earlier run did not record which one did. */
   keptRule?: Rule;
   /** The claim lies inside a list item that an earlier run protected. */
   isInsideKeptItem: boolean;
@@ -136,8 +137,8 @@ export interface ExtraClaim extends Claim {
   isNeverPruned: boolean;
 }
 
-/** Why an extra field stays for lack of consent. Undefined if there is consent, or none is needed: it is then judged. */
-export function withoutConsent(claim: ExtraClaim): Outcome | undefined {
+/** Why an extra field stays, whatever the guards would say. Undefined if it may go, which `judgeValue` then decides. */
+export function reasonToStay(claim: ExtraClaim): Outcome | undefined {
   const { role, flag } = claim;
   const active = leaveActive(claim);
   if (active) return active;
@@ -154,7 +155,7 @@ export function withoutConsent(claim: ExtraClaim): Outcome | undefined {
 
   if (role === 'hand-edit') {
     const left: Outcome = { ...leave('hand-edit', 'take'), ifDefault: claim.mayBeDefault || undefined };
-    // Such an edit is why its item was kept, and must stay in sight for `--unprotect collateral`.
+    // This edit is why its list item was protected. It is left, so that `--unprotect collateral` can still find it.
     if (claim.isInsideKeptItem) return left;
     // You add a probe with `kubectl edit`, and later copy it into Git. The edit still owns the probe's defaults, which
     // would make the object invalid once Git drops the probe. So those go without consent.
@@ -199,14 +200,15 @@ export function judgeValue(value: ExtraValue): Outcome {
   if (value.isBookkeeping) return remove('bookkeeping');
   if (otherRule) return guarded(pathRule ?? otherRule);
   // A guard by path has nothing to protect where the server would fill in the same value again.
+  // `ifDefault` asks for the dry run that tells.
   if (pathRule) return { ...(value.isDefault ? remove('default') : guarded(pathRule)), ifDefault: true };
   return remove('leftover');
 }
 
 export interface Surroundings {
   value: ExtraValue;
-  /** What `withoutConsent` said of this claim. */
-  unconsented?: Outcome;
+  /** What `reasonToStay` said of this claim. */
+  staying?: Outcome;
   /** Another owner of this very path, which stays. */
   otherOwner?: string;
   /** fieldmend-kept owns this very path too. */
@@ -221,9 +223,9 @@ export interface Surroundings {
 /** One claim on an extra value, or on a part of it. */
 export function decideExtra(claim: ExtraClaim, around: Surroundings): Outcome {
   const { role } = claim;
-  const { value, unconsented } = around;
-  if (around.isAtOtherVersion && (role === 'kept' || !unconsented)) return guarded('other-version');
-  if (unconsented) return unconsented;
+  const { value, staying } = around;
+  if (around.isAtOtherVersion && (role === 'kept' || !staying)) return guarded('other-version');
+  if (staying) return staying;
 
   // The value stays with its other owner, so this claim is only dropped.
   if (around.otherOwner !== undefined && value.flag !== 'keep')
@@ -231,7 +233,8 @@ export function decideExtra(claim: ExtraClaim, around: Surroundings): Outcome {
   if (around.isTakenAlone) return remove('take-flag');
 
   const outcome = judgeValue(value);
-  // The server refuses to remove this hand edit. With no manifest to tell, Git most likely replaces it.
+  // The server refuses to remove this hand edit, so the manifest probably declares another value for it.
+  // With no manifest to confirm that, the edit is left.
   if (role === 'hand-edit' && value.fixedRule && outcome.rule === value.fixedRule && !around.hasManifest)
     return { action: 'leave', reason: 'guard', rule: value.fixedRule };
 
@@ -257,7 +260,7 @@ export interface ContainerClaim {
   /** Another owner of the container itself, which stays. */
   otherOwner?: string;
   /** The deployer owns something in it, and not the container itself. */
-  holdsDeployers: boolean;
+  hasDeployersFields: boolean;
   /** What has been protected in it. */
   protectedInside: { isOwn: boolean; rule?: Rule; held?: true }[];
   /** A guard that holds the container because another owner's value stays in it. */
@@ -274,8 +277,9 @@ export function decideContainer(claim: ContainerClaim): Outcome {
   }
   if (claim.isDeclared) return transfer('declared');
   if (claim.otherOwner !== undefined) return { ...transfer('other-owner'), heldBy: claim.otherOwner };
-  // A container goes only once it is empty. In a held one, the deployer may own just what it was given to delete.
-  if (claim.holdsDeployers && role !== 'held') return remove('contents');
+  // Removing a container deletes it only once it is empty, so the deployer's fields keep it in place.
+  // A held container is the exception: the deployer may own only fields there that it is about to delete.
+  if (claim.hasDeployersFields && role !== 'held') return remove('contents');
 
   if (protectedInside.some((each) => each.isOwn && each.rule === 'other-version'))
     return guarded('other-version');
