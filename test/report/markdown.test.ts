@@ -8,6 +8,12 @@ test('has the totals and the deletions, and leaves out what is deferred', async 
   expect(text).not.toMatch(/postponed|last-applied|Left out/);
 });
 
+test('the title names the context, and a comma stays outside the value before it', async () => {
+  const text = await render(report([], { warnings: ['It is "nginx:1", owned by k9s.'] }), 'markdown');
+  expect(text).toContain('## fieldmend: Migration preview of context prod\n');
+  expect(text).toContain('It is `"nginx:1"`, owned by k9s.');
+});
+
 test('a scan says that it has no forecast', async () => {
   expect(await render(scan, 'markdown')).toMatch(/Would be deleted \(3 fields\)\n\n.*fix `--dry-run/);
 });

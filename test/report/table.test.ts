@@ -170,6 +170,12 @@ test('an outcome has failures, what is not in Git and new warnings, and no diff'
   expect(text).not.toMatch(/\.data\.legacy|helm uninstall|Argo CD/);
 });
 
+test('an app is said to prune only the objects that will lose a value', async () => {
+  const onlyOwner = object('owner-only', { app: web.app, forecast: forecast([]) });
+  expect(await render(report([web, onlyOwner]), 'table')).toContain('within 10m (fields of 1 object)');
+  expect(await render(report([onlyOwner]), 'table')).not.toContain('When the prune comes');
+});
+
 test('an outcome names an object that was skipped after the preview', () => {
   const objects = [{ ...web, status: 'skipped', reason: 'terminating' }, ...preview.objects.slice(4, 6)];
   const text = [...renderOutcome(report(objects, { preview: false }), PIPE, preview)].join('');

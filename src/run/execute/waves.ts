@@ -96,7 +96,7 @@ export class Waves {
           : wave.map(({ report }) => nameOfObject(report)).join(', ');
       if (this.count === 0) writing.ui.tell('');
       writing.ui.tell(
-        `Wave ${++this.count}: ${names}${waiting.length > 0 ? ` (${waiting.length} to follow)` : ''}`,
+        `Wave ${++this.count}: ${names}${waiting.length > 0 ? ` (${waiting.length} more in later waves)` : ''}`,
       );
       await this.writeTogether(writing, wave, approve);
     }

@@ -68,7 +68,9 @@ function ownershipParts({ objects }: Report, names: Names): Part[] {
 }
 
 function headline(report: Report, names: Names): string {
-  const where = report.contexts.length > 0 ? ` of ${prose(clip(report.contexts.join(', '), 100))}` : '';
+  const { contexts } = report;
+  const noun = contexts.length === 1 ? 'context' : 'contexts';
+  const where = contexts.length > 0 ? ` of ${noun} ${prose(clip(contexts.join(', '), 100))}` : '';
   const paragraphs = [
     `## fieldmend: ${titleOf(report)}${where}`,
     `**${summarySentence(report)}**`,

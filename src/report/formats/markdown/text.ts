@@ -10,8 +10,13 @@ const QUOTED_COMMAND = /^`\w[\w ./=:-]*`[.,;:]?$/;
 export function prose(text: string): string {
   const words = printable(text).match(/`[\w ./=:-]+`[^ ]*|[^ ]+/g) ?? [];
   return words
-    .map((word) => (INERT_WORD.test(word) || QUOTED_COMMAND.test(word) ? word : code(word)))
+    .map((word) => (INERT_WORD.test(word) || QUOTED_COMMAND.test(word) ? word : codeWord(word)))
     .join(' ');
+}
+
+/** A comma or semicolon at the end of a word belongs to the sentence. */
+function codeWord(word: string): string {
+  return /.[,;]$/.test(word) ? code(word.slice(0, -1)) + word.slice(-1) : code(word);
 }
 
 export function code(text: string): string {

@@ -1,6 +1,6 @@
 import { TAKES_OVER_EDITS } from '../../describe.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { isBlocked, isWritten, takeoversOf } from '../../totals.js';
+import { changesOf, isBlocked, isWritten, takeoversOf } from '../../totals.js';
 import { count, describeRelabel, number, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { describeHeld } from './failures.js';
@@ -50,10 +50,12 @@ export function relabelTopic(objects: readonly ObjectReport[]): Topic {
   return { title: 'API versions to relabel', labels: { text: 'Change' }, findings, weight: 'minor' };
 }
 
-/** The apps that have something to prune, or have yet to. */
+/** The apps whose next apply will change a value. An object that only changes owner has nothing to prune. */
 export function pruneTopic(objects: readonly ObjectReport[], names: Names): Topic {
   const waiting = objects.filter(
-    (object) => object.status === 'pending' || (isWritten(object) && !object.forecast?.now),
+    (object) =>
+      object.status === 'pending' ||
+      (isWritten(object) && !object.forecast?.now && changesOf(object).length > 0),
   );
   const findings = findingsOf(waiting, (object) => {
     const { app } = object;
@@ -63,7 +65,7 @@ export function pruneTopic(objects: readonly ObjectReport[], names: Names): Topi
     title: 'When the prune comes',
     labels: { text: 'App' },
     findings: findings.map(({ text = '', command, objects = [] }) => ({
-      text: `${text} (${count(objects.length, 'object')}). To do it now:`,
+      text: `${text} (fields of ${count(objects.length, 'object')}). To do it now:`,
       command,
     })),
     weight: 'minor',
