@@ -176,6 +176,21 @@ describe('a run that is killed during a health check', () => {
     exited(0, await runner.run('verify'));
   });
 
+  test('is finished by a run on the Helm release that lists the workload, and not on another', async () => {
+    const { namespace, laptop, now, staleWorkload, startWatching, kill } = await team();
+    const web = await staleWorkload('web');
+    await kill(await startWatching(web, 'deploy'));
+    await web.recover();
+    await api.create('helm', releaseRecord(namespace, 'other', [configMap(namespace, 'settings', {})]));
+    await api.create('helm', releaseRecord(namespace, 'shop', [web.git]));
+    const openChecks = async () => (await laptop.run('history')).json.runs[0].openChecks;
+
+    exited(0, await laptop.run(...now('deploy', '--app', `release/${namespace}/other`)));
+    expect(await openChecks()).toBe(1);
+    exited(0, await laptop.run(...now('deploy', '--app', `release/${namespace}/shop`)));
+    expect(await openChecks()).toBe(0);
+  });
+
   test('is finished from its --journal alone, on a machine that has no copy to go by', async () => {
     const { namespace, laptop, runner, now, staleWorkload, startWatching, kill } = await team();
     const web = await staleWorkload('web');

@@ -4,6 +4,7 @@ import { groupOf, objectKey, refOf, type KubeObject, type ObjectRef } from '../.
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { whyIgnored, type Config } from '../../policy/index.js';
+import { appMembers, appsFor } from '../load/app-members.js';
 import type { Job } from '../load/subject.js';
 import type { Session } from '../session.js';
 
@@ -56,7 +57,7 @@ export function extentOfJob(session: Session, job: Job): Extent {
       return false;
     if (!parseLabelSelector(scope.selector ?? '')?.(labels)) return false;
     if (app === undefined) return true;
-    return (await session.apps([...scope.namespaces, ...app.split('/').slice(1, 2)])).members(app)(live);
+    return (await appMembers(await appsFor(session, job), app))(live);
   }
 
   return {

@@ -1,6 +1,13 @@
 import type { Apps, ReleaseName } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
+import type { Session } from '../session.js';
+import type { Job } from './subject.js';
+
+/** The cluster's apps. A user who may not list them everywhere gets those in the job's namespaces and in `--app`'s. */
+export function appsFor(session: Session, { scope, app }: Job): Promise<Apps> {
+  return session.apps([...scope.namespaces, ...(app?.split('/').slice(1, 2) ?? [])]);
+}
 
 /** The Helm release that `--app` names, if it names one. */
 export function releaseInAppFlag(app: string | undefined): ReleaseName | undefined {

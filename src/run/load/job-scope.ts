@@ -12,7 +12,7 @@ import { parseLabelSelector } from '../../model/object/label-selector.js';
 import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
 import { count, someOf } from '../../report/formats/words.js';
 import type { Session } from '../session.js';
-import { appMembers, releaseInAppFlag } from './app-members.js';
+import { appMembers, appsFor, releaseInAppFlag } from './app-members.js';
 import { declaredBy, objectsOfRelease, type DeclaredObject } from './declared-objects.js';
 import { WORTH_LISTING } from './listed.js';
 import type { Job } from './subject.js';
@@ -35,7 +35,7 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
   const isCommand = coversDeclared === 'only';
   const [listed, apps] = await Promise.all([
     isCommand ? nothingListed(job) : resolveScope(cluster, discovery, scope),
-    session.apps([...scope.namespaces, ...(job.app?.split('/').slice(1, 2) ?? [])]),
+    appsFor(session, job),
   ]);
   const isMember = await appMembers(apps, job.app);
   const warnings = [...listed.warnings];

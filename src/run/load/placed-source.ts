@@ -3,7 +3,7 @@ import { orUndefined } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { objectKey, refOf } from '../../model/object/object.js';
 import { Session } from '../session.js';
-import { appMembers } from './app-members.js';
+import { appMembers, appsFor } from './app-members.js';
 import { objectsOfRelease } from './declared-objects.js';
 import type { Job } from './subject.js';
 
@@ -13,9 +13,9 @@ export async function withPlacedSource(session: Session, job: Job): Promise<Job>
   return { ...job, source: await job.source.placed(() => findHomes(session, job)) };
 }
 
-async function findHomes(session: Session, { app }: Job): Promise<HomesOf> {
-  const apps = await session.apps(app?.split('/').slice(1, 2));
-  const isMember = await appMembers(apps, app);
+async function findHomes(session: Session, job: Job): Promise<HomesOf> {
+  const apps = await appsFor(session, job);
+  const isMember = await appMembers(apps, job.app);
   const releases = (await orUndefined(apps.releases.namesIn())) ?? [];
   await Promise.all(releases.map(async (release) => apps.releases.read(release)));
   const released = groupBy(

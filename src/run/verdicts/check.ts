@@ -9,7 +9,7 @@ import { parseJson } from '../../model/json/text.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
 import { isFailing, ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
-import { appMembers } from '../load/app-members.js';
+import { appMembers, appsFor } from '../load/app-members.js';
 import { listNamed } from '../load/listed.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
@@ -22,10 +22,7 @@ export function check(connection: Connection, given: Job, progress: Progress): P
   return Session.use(connection, async (session) => {
     const { context } = session.cluster;
     const builder = new ReportBuilder('check');
-    const apps = await session.apps([
-      ...given.scope.namespaces,
-      ...(given.app?.split('/').slice(1, 2) ?? []),
-    ]);
+    const apps = await appsFor(session, given);
     const job = await withPlacedSource(session, given);
     const manifests = job.source?.manifests;
     const wanted = manifests
