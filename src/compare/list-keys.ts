@@ -7,11 +7,11 @@ import type { Subject } from './subject.js';
 
 /**
  * The subject with every list key of its manifests filled in. A manifest may leave out a key that has a default, and
- * only the server knows the defaults of a custom resource.
+ * only the server knows the defaults of a custom resource. Where no key is left out, this is the same subject.
  */
 export async function withListKeys<Known extends Subject>(subject: Known, runs: DryRuns): Promise<Known> {
   const [last, next] = [await keyed(subject.last, runs), await keyed(subject.next, runs)];
-  return { ...subject, last, next };
+  return last === subject.last && next === subject.next ? subject : { ...subject, last, next };
 }
 
 async function keyed(manifest: KubeObject | undefined, runs: DryRuns): Promise<KubeObject | undefined> {
