@@ -4,15 +4,22 @@ import { resolves } from '../model/fieldset/resolve.js';
 import { covers, filter, has, pathsOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
-import { ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { isMainApply, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import type { Blockers } from './difference.js';
 import { isApplier } from './owners.js';
 import type { Subject } from './subject.js';
 
 /** What managers other than the deployer own. */
-export function ownedByOthers({ live, deployer }: Subject): FieldSet {
+export function ownedByOthers({ live, deployer }: Pick<Subject, 'live' | 'deployer'>): FieldSet {
   return ownedFields(
     parseEntries(live.metadata.managedFields).filter((entry) => !isApplier(entry, deployer)),
+  );
+}
+
+/** A real apply first absorbs the deployer's own Update entry, which no dry run of the apply can do. */
+export function hasEntryToAbsorb({ live, deployer }: Pick<Subject, 'live' | 'deployer'>): boolean {
+  return parseEntries(live.metadata.managedFields).some(
+    (entry) => isApplier(entry, deployer) && !isMainApply(entry),
   );
 }
 

@@ -1,4 +1,4 @@
-import { qualifiedKind, type KubeObject } from '../model/object/object.js';
+import { isControlled, qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { DELIBERATE_EDITOR } from './managers.js';
 import { catalogued } from './owners.js';
 
@@ -15,11 +15,11 @@ const MACHINE_KINDS = [
 
 /** Whether a controller made the object, or it came with the cluster. This needs only its metadata. */
 export function isMadeByCluster(object: KubeObject): boolean {
-  const { name, labels = {}, annotations = {}, ownerReferences = [], managedFields = [] } = object.metadata;
+  const { name, labels = {}, annotations = {}, managedFields = [] } = object.metadata;
   const kind = qualifiedKind(object);
   const writers = managedFields.filter(({ subresource }) => !subresource).map(({ manager = '' }) => manager);
   return (
-    ownerReferences.some(({ controller }) => controller) ||
+    isControlled(object) ||
     MACHINE_KINDS.includes(kind) ||
     (writers.length > 0 && writers.every(isController)) ||
     (kind === 'ServiceAccount' && name === 'default') ||

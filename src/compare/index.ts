@@ -1,4 +1,4 @@
-export { blockerFields, conflictsIn, ownedByOthers } from './blockers.js';
+export { blockerFields, conflictsIn, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
 export { Declarations } from './declared.js';
 export {
   authorOf,

@@ -3,7 +3,7 @@ import { memoized } from '../model/fieldset/memo.js';
 import { fieldName, fieldPath, isItem, parseElement, type Path } from '../model/fieldset/path.js';
 import { has, leavesOf, union } from '../model/fieldset/set.js';
 import { getIn } from '../model/json/value.js';
-import { LAST_APPLIED, type ManagedFieldsEntry } from '../model/object/object.js';
+import { isControlled, LAST_APPLIED, type ManagedFieldsEntry } from '../model/object/object.js';
 import { resolvesEither } from '../model/ownership/aliases.js';
 import {
   DELETER,
@@ -182,6 +182,6 @@ const DEPLOYER_RECORDS = ['meta.helm.sh/release-name', LAST_APPLIED].map((key) =
  * That shows nothing on an object which a controller owns, since controllers copy annotations.
  */
 function ownsDeployerRecord({ fieldsV1 }: ManagedFieldsEntry, { live }: Facts): boolean {
-  if (live.metadata.ownerReferences?.some(({ controller }) => controller)) return false;
+  if (isControlled(live)) return false;
   return DEPLOYER_RECORDS.some((path) => getIn(fieldsV1, ...path) !== undefined);
 }

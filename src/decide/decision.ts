@@ -125,7 +125,7 @@ export interface Plan {
 export const removes = ({ action }: Decision): boolean => action === 'remove';
 
 /** Whether the owner gives the claim up, to the deployer or to another owner. */
-export const frees = ({ action }: Decision): boolean => action === 'remove' || action === 'transfer';
+export const frees = ({ action }: Outcome): boolean => action === 'remove' || action === 'transfer';
 
 /** Whether the decision changes managedFields. */
 export function moves(decision: Decision): boolean {

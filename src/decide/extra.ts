@@ -6,7 +6,7 @@ import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { nodesOf } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
-import type { Decision, Outcome } from './decision.js';
+import { frees, type Decision, type Outcome } from './decision.js';
 import type { Grounds } from './grounds.js';
 import { isTakeable } from './roles.js';
 import { decideExtra, reasonToStay, type ExtraClaim, type ExtraValue } from './rules.js';
@@ -126,7 +126,7 @@ export function decideClaimsOnExtra(
         (item) =>
           item.kind === 'value' &&
           item.owner === owner &&
-          (item.action === outcome.action || (isFreed(item) && isFreed(outcome))) &&
+          (item.action === outcome.action || (frees(item) && frees(outcome))) &&
           startsWith(node.path, item.path),
       );
       const isContainer = node.children !== undefined && !isItem(node.path.at(-1));
@@ -147,5 +147,3 @@ export function decideClaimsOnExtra(
   }
   return decisions;
 }
-
-const isFreed = ({ action }: Outcome) => action === 'remove' || action === 'transfer';

@@ -1,6 +1,5 @@
-import { fieldPath } from '../model/fieldset/path.js';
 import { has } from '../model/fieldset/set.js';
-import { LAST_APPLIED } from '../model/object/object.js';
+import { LAST_APPLIED_PATH } from '../model/object/last-applied.js';
 import type { Entry } from '../model/ownership/entry.js';
 import { matchesGlob } from '../model/text/glob.js';
 import { RECONCILES, type Deployer } from './deployer.js';
@@ -48,7 +47,6 @@ const TRAITS: [glob: string, traits: Traits][] = [
 ];
 
 const NO_MARKS = /(?!)/;
-const LAST_APPLIED_PATH = fieldPath('metadata', 'annotations', LAST_APPLIED);
 
 function traitsOf(manager: string): Traits | undefined {
   return TRAITS.find(([glob]) => matchesGlob(glob, manager))?.[1];

@@ -65,7 +65,7 @@ export async function sourceOf(
   for await (const manifest of objects) {
     if (isHook(manifest.object)) hooks.push(manifest);
     else if (hidesValues(manifest.object)) encrypted.push(manifest);
-    else usable.push(manifest.object.metadata.namespace === '' ? withoutNamespace(manifest) : manifest);
+    else usable.push(manifest);
   }
   const warnings = [
     ...leftOut(hooks.map(nameOf), 'hooks, which are run once and not kept in line with their manifests'),

@@ -3,7 +3,7 @@ import {
   compareOwnership,
   conflictsIn,
   findSurvivors,
-  isApplier,
+  hasEntryToAbsorb,
   lastDeclared,
   ownedByOthers,
   withListKeys,
@@ -18,7 +18,7 @@ import { startsWith, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, has, overlaps, setOf, union } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
-import { isMainApply, normalize, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { normalize, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { nodeAt } from '../model/ownership/tree.js';
 import { claims, withTheirMaps } from './dropped-maps.js';
 import { Forecaster } from './forecaster.js';
@@ -80,13 +80,6 @@ export async function diagnose(
       return { verdict: 'passes', named: [], held: heldByOthers, tree, result: answer.object };
   }
   return searchBlockers(await withListKeys(subject, runs), { manifest, comparison, answer, conflicts }, runs);
-}
-
-/** A real apply first absorbs the deployer's own Update entry, which no dry run of the apply can do. */
-function hasEntryToAbsorb({ live, deployer }: SubjectWithPolicy): boolean {
-  return parseEntries(live.metadata.managedFields).some(
-    (entry) => isApplier(entry, deployer) && !isMainApply(entry),
-  );
 }
 
 interface FirstLook {

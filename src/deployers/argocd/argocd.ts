@@ -1,6 +1,7 @@
 import { fieldPath } from '../../model/fieldset/path.js';
 import { getIn } from '../../model/json/value.js';
-import { groupOf, LAST_APPLIED, type KubeObject } from '../../model/object/object.js';
+import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
+import { groupOf, type KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
 import type { Marks } from '../apps/app.js';
 import { RECONCILES, type Deployer, type Writer } from '../deployer.js';
@@ -12,7 +13,6 @@ import { hookOf } from './sync.js';
 
 const CLIENT_SIDE_MANAGERS = [ARGOCD_MANAGER, 'argocd-application-controller'];
 const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
-const LAST_APPLIED_PATH = fieldPath('metadata', 'annotations', LAST_APPLIED);
 
 export const argoCd: Deployer = {
   ...RECONCILES,

@@ -96,9 +96,8 @@ class HelmRun {
     const hooks = isOn(this.flags, 'no-hooks') ? [] : listAt(release, 'hooks');
     const text = [release, ...hooks].map((part) => textAt(part, 'manifest') ?? '').join('\n---\n');
     const manifests = await objectsOf(text, "Helm's manifest");
-    const takeOwnership = isOn(this.flags, 'take-ownership');
     return {
-      stated: { manager: 'helm', serverSide, force, takeOwnership, release: { namespace, name } },
+      stated: { manager: 'helm', serverSide, force, release: { namespace, name } },
       manifests: manifests.map((each) => ({ ...each, object: inNamespace(each.object, namespace) })),
       creates: isOn(this.flags, 'create-namespace') ? [namespace] : [],
       refusals: [],
@@ -139,7 +138,7 @@ class HelmRun {
       message: `it exists, and ${owner ? `belongs to the release ${owner}` : "lacks this release's label and annotations"}`,
       hint: 'To have Helm adopt it, add --take-ownership.',
     };
-    return { ...rendering, stated: { ...rendering.stated, takeOwnership: false }, refusals: [refusal] };
+    return { ...rendering, refusals: [refusal] };
   }
 
   /** A first install creates the chart's crds/ before anything else, but its dry run does not. */

@@ -1,5 +1,5 @@
 import type { DeployerFacts, Exemptions, Skip, Subject } from '../../compare/index.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { isControlled, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { App, AppFailure, AppReport } from '../apps/app.js';
@@ -14,7 +14,7 @@ import type { ReleaseRevision } from '../helm/releases.js';
 import { DEPLOYERS } from '../list.js';
 import { detectDeployer, isClientSideWrite, managersAtWork, statedDeployer, writersOf } from './detect.js';
 import type { Circumstances, DeliveryFacts, Stated } from './facts.js';
-import { isControlled, type Detected } from './infer.js';
+import type { Detected } from './infer.js';
 import { asApplied, presumedAdded } from './manifest.js';
 import { whyGuest, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
 

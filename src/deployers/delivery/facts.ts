@@ -14,7 +14,6 @@ export interface Stated {
   /** If `manager` is found to deploy client-side, the user means just that, and no switch to server-side. */
   confirms?: boolean;
   byCommand?: boolean;
-  takeOwnership?: boolean;
   release?: ReleaseName;
 }
 

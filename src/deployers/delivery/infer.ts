@@ -2,7 +2,8 @@ import { catalogued, namesManager, type Skip, type Subject } from '../../compare
 import { fieldPath, type Path } from '../../model/fieldset/path.js';
 import { has } from '../../model/fieldset/set.js';
 import { textAt } from '../../model/json/lenient.js';
-import { LAST_APPLIED, refOf, type KubeObject } from '../../model/object/object.js';
+import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
+import { isControlled, refOf, type KubeObject } from '../../model/object/object.js';
 import { DELETER, HOLDER, isMainApply, KEEPER, lastWrite, type Entry } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { Apps } from '../apps/apps.js';
@@ -14,7 +15,8 @@ import { deployerNamed } from '../list.js';
 import { clientSideApplier, embeddedHelm, serverSideApplier } from '../others.js';
 import { Wholeness } from './whole.js';
 
-// Who deploys an object that has no entry of a known deployer.
+// Who deploys an object that has no entry of a known deployer. Controllers copy annotations to what they make, so on
+// a controlled object an annotation shows nothing.
 
 /** Who deploys an object, or why that cannot be told. */
 export type Detected =
@@ -33,8 +35,7 @@ export interface Clues {
   configuredManagers?: Subject['configuredManagers'];
 }
 
-const annotation = (key: string) => fieldPath('metadata', 'annotations', key);
-const [OWNS_LAST_APPLIED, OWNS_RELEASE_NAME] = [annotation(LAST_APPLIED), annotation(RELEASE_NAME)];
+const RELEASE_NAME_PATH = fieldPath('metadata', 'annotations', RELEASE_NAME);
 
 /** These own what others wrote. */
 const STAND_INS = ['before-first-apply', 'ancient-changes', KEEPER, HOLDER, DELETER];
@@ -60,11 +61,6 @@ export function ambiguous(managers: string[], what: string): Detected {
   return { skip: { reason: 'ambiguous', hint: `${names} ${what}. Choose one with --to.` } };
 }
 
-/** Controllers copy annotations to what they make, so there an annotation shows nothing. */
-export function isControlled({ metadata }: KubeObject): boolean {
-  return metadata.ownerReferences?.some(({ controller }) => controller) ?? false;
-}
-
 /** A known person, restore or controller is never the deployer, whatever it owns. */
 function mayDeploy(manager: string, { configuredManagers: { old = [], live = [] } = {} }: Clues): boolean {
   if (STAND_INS.includes(manager)) return false;
@@ -80,7 +76,7 @@ function byRelease(object: KubeObject, writers: Entry[], { apps }: Clues): Detec
   // kubectl owns the annotations too, where its manifest was saved from a cluster.
   const program = newestFirst(writers).find(
     ({ manager, fields }) =>
-      has(fields, OWNS_RELEASE_NAME) && !has(fields, OWNS_LAST_APPLIED) && !catalogued(manager),
+      has(fields, RELEASE_NAME_PATH) && !has(fields, LAST_APPLIED_PATH) && !catalogued(manager),
   );
   const embedded =
     program &&
@@ -91,7 +87,7 @@ function byRelease(object: KubeObject, writers: Entry[], { apps }: Clues): Detec
   if (apps?.releases.lists(name, refOf(object))) return { deployer: embedded ?? helm, by: 'listing' };
 
   // Without the release's word, anyone who has applied the object since is the better guess.
-  const hasApplier = writers.some((entry) => isMainApply(entry) || has(entry.fields, OWNS_LAST_APPLIED));
+  const hasApplier = writers.some((entry) => isMainApply(entry) || has(entry.fields, LAST_APPLIED_PATH));
   return embedded && !hasApplier ? { deployer: embedded, by: 'inference' } : undefined;
 }
 
@@ -121,7 +117,7 @@ function wholeAppliers(
   rendered: KubeObject | undefined,
 ): Entry[] {
   const last = isControlled(object) ? undefined : lastAppliedTo(object);
-  const clientSide = last ? updatesOwning(writers, OWNS_LAST_APPLIED) : [];
+  const clientSide = last ? updatesOwning(writers, LAST_APPLIED_PATH) : [];
   const serverSide = writers.filter((entry) => isMainApply(entry) && wholeness.isWholeEntry(entry));
   if (last && clientSide.length > 0) {
     // Leftovers can outnumber what a ConfigMap's manifest has, so with no rival it need not be half.

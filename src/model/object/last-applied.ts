@@ -1,6 +1,9 @@
+import { fieldPath } from '../fieldset/path.js';
 import { stringifyJson, tryParseJson } from '../json/text.js';
 import { isObject, type JsonObject } from '../json/value.js';
 import { LAST_APPLIED, type KubeObject } from './object.js';
+
+export const LAST_APPLIED_PATH = fieldPath('metadata', 'annotations', LAST_APPLIED);
 
 /** The manifest of the last client-side apply. Anyone can edit the annotation, so it may be unreadable. */
 export function lastAppliedManifest(object: KubeObject): JsonObject | undefined {

@@ -57,6 +57,10 @@ export function isSecret({ apiVersion, kind }: ObjectType): boolean {
   return kind === 'Secret' && groupOf(apiVersion) === '';
 }
 
+export function isControlled({ metadata }: KubeObject): boolean {
+  return metadata.ownerReferences?.some(({ controller }) => controller) ?? false;
+}
+
 export function qualifiedKind({ kind, apiVersion }: ObjectType): string {
   const group = groupOf(apiVersion);
   return group ? `${kind}.${group}` : kind;

@@ -1,11 +1,11 @@
-import { isApplier } from '../../compare/index.js';
+import { hasEntryToAbsorb, ownedByOthers } from '../../compare/index.js';
 import { messageOf } from '../../errors.js';
 import { changesBetween, namePaths } from '../../forecast/index.js';
 import { dryRunApply } from '../../kube/index.js';
 import { formatPath } from '../../model/fieldset/path.js';
 import { overlaps, pathsOf, setOf } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { isMainApply, ownedFields, parseEntries } from '../../model/ownership/entry.js';
+import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import type { Migration } from '../migrate/prepare.js';
 import type { Session } from '../session.js';
 
@@ -32,10 +32,8 @@ export async function problemWithApply(
   const entries = parseEntries(written.metadata.managedFields);
   if (trial.outcome === 'refused') {
     // The deployer will first take over its own Update entry, which no dry run can do, so only others' conflicts tell.
-    const absorbs = entries.some((entry) => isApplier(entry, deployer) && !isMainApply(entry));
-    const foreign = pathsOf(ownedFields(entries.filter((entry) => !isApplier(entry, deployer)))).map(
-      formatPath,
-    );
+    const absorbs = hasEntryToAbsorb({ live: written, deployer });
+    const foreign = pathsOf(ownedByOthers({ live: written, deployer })).map(formatPath);
     const isTelling =
       !absorbs || (trial.isConflict && trial.causes?.some((cause) => foreign.includes(cause)));
     return isTelling ? `the server would refuse the apply of its manifest: ${trial.message}` : undefined;

@@ -5,7 +5,7 @@ import { qualifiedKind, type ObjectRef } from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import type { Journal } from '../../records/index.js';
-import type { ObjectReport } from '../../report/index.js';
+import { objectWords, type ObjectReport } from '../../report/index.js';
 import { failed, Obstacle } from '../attempts.js';
 import type { Session } from '../session.js';
 import { rollBack, type RecordedWrite } from './reversal.js';
@@ -31,16 +31,9 @@ export async function putBack(
   try {
     lost = await rollBack(session, journal, write);
   } catch (error) {
-    const only = ['--only', `${qualifiedKind(write).toLowerCase()}/${write.name}`];
-    const place = [...(write.namespace ? ['-n', write.namespace] : []), '--context', session.cluster.context];
-    const undo = [
-      'fieldmend',
-      'undo',
-      journal.file?.path ?? journal.id,
-      '--restore-values',
-      ...only,
-      ...place,
-    ];
+    const run = journal.file?.path ?? journal.id;
+    const where = ['--only', ...objectWords(write), '--context', session.cluster.context];
+    const undo = ['fieldmend', 'undo', run, '--restore-values', ...where];
     const reason = `${problem}; putting its values back failed too: ${messageOf(error)}`;
     return failed(report, new Obstacle(reason, `Run: ${shellCommand(undo)}`));
   }

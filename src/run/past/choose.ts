@@ -156,10 +156,7 @@ function acrossRuns(objects: WrittenObject[]): WrittenObject[] {
 }
 
 async function refusalToRedo({ run, writes }: PastJournal, runs: PastRuns): Promise<UsageError> {
-  const namespaces = writes.map(({ namespace = '' }) => namespace);
-  const migrations = (await runs.catalog.entries()).filter(
-    (entry) => entry.command === 'migrate' && mayHaveWrittenIn(entry, namespaces),
-  );
+  const migrations = await runs.entriesNear(writes, 'migrate');
   let hint = '`fieldmend history` lists the migrations.';
   for await (const journal of runs.each(migrations)) {
     if (!journal.writes.some((write) => writes.some((undo) => reverses(undo, write)))) continue;

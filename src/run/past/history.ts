@@ -1,7 +1,7 @@
 import type { Config } from '../../policy/index.js';
 import type { RunHistory, RunReport } from '../../report/index.js';
 import { Session, type Connection } from '../session.js';
-import { DEAD_AFTER_MS, lastPulse } from './liveness.js';
+import { seemsAlive } from './liveness.js';
 
 /** This cluster's runs, newest first. */
 export function history(connection: Connection, config?: Config): Promise<RunHistory> {
@@ -12,7 +12,7 @@ export function history(connection: Connection, config?: Config): Promise<RunHis
       const standing = objects.filter(({ undone }) => !undone);
       runs.push({
         ...run,
-        running: Date.now() - ((await lastPulse(entry)) ?? 0) < DEAD_AFTER_MS,
+        running: await seemsAlive(entry),
         now: [...writes, ...rolledBack].some(({ forecast }) => forecast?.now),
         objects: objects.length,
         undone: objects.length > 0 && standing.length === 0,

@@ -4,15 +4,20 @@ import { lastPulseOf, PULSE_MS } from '../../records/index.js';
 import type { RunCatalog, RunEntry } from './catalog.js';
 
 /** A run is dead after this long with no sign of life. */
-export const DEAD_AFTER_MS = 30_000;
+const DEAD_AFTER_MS = 30_000;
 /** The most by which two machines' clocks are taken to differ. */
 const CLOCK_SKEW_MS = 5 * 60_000;
 const POLL_MS = 1000;
 
 /** When the run last showed that it is alive, as of the catalog's list. Undefined once it has ended. */
-export async function lastPulse({ path, stored }: RunEntry): Promise<number | undefined> {
+async function lastPulse({ path, stored }: RunEntry): Promise<number | undefined> {
   const pulses = [stored?.lastPulse, path === undefined ? undefined : await lastPulseOf(path)];
   return Math.max(...pulses.map((pulse) => pulse ?? 0)) || undefined;
+}
+
+/** Whether the run's last sign of life is recent. This trusts its clock, so it is only for telling the user. */
+export async function seemsAlive(entry: RunEntry): Promise<boolean> {
+  return Date.now() - ((await lastPulse(entry)) ?? 0) < DEAD_AFTER_MS;
 }
 
 /**

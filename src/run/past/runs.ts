@@ -177,7 +177,8 @@ export class PastRuns {
     return writes.filter((write) => !unsent.has(write));
   }
 
-  private async entriesNear(writes: PastWrite[], command: Header['command']): Promise<RunEntry[]> {
+  /** The runs of that command which may have written in the namespaces of these writes. */
+  async entriesNear(writes: PastWrite[], command: Header['command']): Promise<RunEntry[]> {
     const namespaces = [...new Set(writes.map(({ namespace = '' }) => namespace))];
     const entries = await this.catalog.entries();
     return entries.filter((entry) => entry.command === command && mayHaveWrittenIn(entry, namespaces));

@@ -18,7 +18,7 @@ import { writeJournalled } from '../execute/write.js';
 import type { Connection, Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { withPastRun, type Choosing } from './choose.js';
-import { DEAD_AFTER_MS, lastPulse } from './liveness.js';
+import { seemsAlive } from './liveness.js';
 import { describeRun, type WrittenObject } from './runs.js';
 
 export interface UndoOptions extends Choosing {
@@ -69,7 +69,7 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
       if (earlier) for (const each of [preview, builder]) each.warnings.add(notice);
     }
     for (const { entry, run } of journals) {
-      if (Date.now() - ((await lastPulse(entry)) ?? 0) >= DEAD_AFTER_MS) continue;
+      if (!(await seemsAlive(entry))) continue;
       preview.warnings.add(
         `Run ${describeRun(run)} may still be going. What it writes from now on is not undone.`,
       );

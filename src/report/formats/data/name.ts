@@ -1,11 +1,11 @@
-import { qualifiedKind } from '../../../model/object/object.js';
 import { printable } from '../../../model/text/printable.js';
+import { typeAndName } from '../../describe.js';
 import type { Report } from '../../model.js';
 
 /** As `kubectl get -o name` prints them, so without a namespace. */
 export function* renderNames({ command, objects }: Report): Iterable<string> {
   for (const object of objects) {
     if (command === 'diff' && object.status !== 'different') continue;
-    yield `${printable(`${qualifiedKind(object).toLowerCase()}/${object.name}`)}\n`;
+    yield `${printable(typeAndName(object))}\n`;
   }
 }
