@@ -40,6 +40,8 @@ export default class Check extends BaseCommand {
     ...connectionFlags,
   };
 
+  protected override readonly takesDeployCommand = true;
+
   async run(): Promise<void> {
     const { argv, flags } = await parseWithDeployCommand(
       this.argv,

@@ -54,6 +54,8 @@ export default class Diff extends BaseCommand {
     ...fleetFlags,
   };
 
+  protected override readonly takesDeployCommand = true;
+
   async run(): Promise<void> {
     const { argv, flags } = await this.parseCommandLine();
     const { deploy } = flags;

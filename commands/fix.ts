@@ -1,6 +1,6 @@
 import { BaseCommand } from '../src/cli/command.js';
 import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
-import { exitCodeOf } from '../src/cli/exit-codes.js';
+import { EXIT, exitCodeOf } from '../src/cli/exit-codes.js';
 import {
   allFlag,
   confirmationFlags,
@@ -18,7 +18,7 @@ import { connectionOf, fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
 import { hasTerminal, useKeyboard } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
 import { UsageError } from '../src/errors.js';
-import { staysBlocked, withDeployFindings, type Report } from '../src/report/index.js';
+import { reportOfNoStart, staysBlocked, withDeployFindings, type Report } from '../src/report/index.js';
 import type { Job } from '../src/run/load/subject.js';
 
 export default class Fix extends BaseCommand {
@@ -51,6 +51,8 @@ export default class Fix extends BaseCommand {
     ...listedFirst({ ...scopeFlags, ...policyFlags }, 'namespace', 'all-namespaces', 'take-edits'),
   };
 
+  protected override readonly takesDeployCommand = true;
+
   async run(): Promise<void> {
     const { argv, flags } = await parseWithDeployCommand(
       this.argv,
@@ -59,10 +61,15 @@ export default class Fix extends BaseCommand {
     );
     const { deploy, journal, 'dry-run': dryRun } = flags;
     const asks = !flags.yes && !dryRun;
-    if (asks) requireTerminal(flags.source?.includes('-'));
 
     const { Presenter } = await import('../src/cli/present.js');
     const presenter = new Presenter(flags, this.progress, 'fix');
+    if (deploy?.cannotStart) {
+      await presenter.print(reportOfNoStart(deploy));
+      process.exitCode = EXIT.found;
+      return;
+    }
+    if (asks) requireTerminal(flags.source?.includes('-'));
     const ui = this.ui(presenter.confirm);
     const options = {
       journal,

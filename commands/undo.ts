@@ -15,7 +15,7 @@ import { configOf, connectionOf } from '../src/cli/options.js';
 export default class Undo extends BaseCommand {
   static override summary = 'Reverse a run: give back ownership, and on request the deleted values.';
   static override description =
-    'Restores the earlier entries exactly where ownership is still as written. Where it has moved on, gives back the fields that still exist and keeps newer owners.';
+    'Restores the earlier entries exactly where ownership is still as written. Where it has moved on, gives back the fields that still exist and keeps newer owners. With --restore-values, exits 3 if a value cannot be put back.';
   static override usage =
     'undo [ID | JOURNAL] [--only TYPE/NAME]... [-n NAME] [--restore-values] [--dry-run] [FLAGS]';
   static override examples = [

@@ -15,7 +15,7 @@ import { UsageError } from '../src/errors.js';
 export default class Verify extends BaseCommand {
   static override summary = 'Check that a run ended as it forecast.';
   static override description =
-    'Says of each object in a journal whether it is verified, still pending, or different from its forecast. Exits 1 if any is pending or different, as one is while its health check is open, or after the run put it back.';
+    'Says of each object in a journal whether it is verified, still pending, or different from its forecast. Exits 1 if any is pending or different, as one is while its health check is open, or after the run put it back. Exits 3 if a run could not be read.';
   static override usage =
     'verify [ID | JOURNAL | --all-runs] [--only TYPE/NAME]... [-n NAME] [--wait DURATION] [FLAGS]';
   static override examples = [

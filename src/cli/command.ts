@@ -3,6 +3,7 @@ import { messageOf, UsageError } from '../errors.js';
 import { isRequestError } from '../kube/index.js';
 import { printable } from '../model/text/printable.js';
 import type { Ui } from '../run/ui.js';
+import { refuseMisplacedCommand } from './command-words.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';
 import { ProgressLine } from './progress.js';
@@ -10,6 +11,7 @@ import { parserComplaint, refuseValuedSwitches } from './usage.js';
 
 /** What all commands share: progress, interrupts, and errors as one message with no stack trace. */
 export abstract class BaseCommand extends Command {
+  protected readonly takesDeployCommand: boolean = false;
   protected readonly progress = new ProgressLine();
   private readonly interruption = new AbortController();
   private mustFinishWrites = false;
@@ -38,18 +40,22 @@ export abstract class BaseCommand extends Command {
     // finding. oclif's own listener throws; `writeChunks` reports what matters.
     for (const stream of [process.stdout, process.stderr])
       stream.removeAllListeners('error').on('error', () => undefined);
+    refuseMisplacedCommand(this.argv, this.takesDeployCommand);
     refuseValuedSwitches(this.argv, this.ctor.flags);
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => this.interrupt());
   }
 
-  protected override catch(error: Error): Promise<void> {
+  protected override async catch(error: Error): Promise<void> {
     this.progress.clear();
     if (error instanceof Errors.ExitError) throw error;
     const isUsage = error instanceof UsageError || error instanceof Errors.CLIError;
     const message = error instanceof Errors.CLIError ? parserComplaint(error.message) : messageOf(error);
-    process.stderr.write(`Error: ${printable(message)}\n${adviceOn(error, this.id)}\n`);
+    // A message can quote a credential: from a file of values, a repository's URL or a path that was mistyped.
+    const { hideInText } = await import('../report/formats/hidden-value.js');
+    process.stderr.write(
+      `Error: ${printable(hideInText(message, 'credentials'))}\n${adviceOn(error, this.id)}\n`,
+    );
     process.exitCode = this.mustFinishWrites && !isUsage ? EXIT.incomplete : EXIT.usage;
-    return Promise.resolve();
   }
 
   protected override async finally(error: Error | undefined): Promise<void> {

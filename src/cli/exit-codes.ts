@@ -3,8 +3,9 @@ import type { Report } from '../report/index.js';
 export const EXIT = { done: 0, found: 1, usage: 2, incomplete: 3, interrupted: 130 } as const;
 
 /** `found`: the command's own check has failed. An incomplete run outranks that. */
-export function exitCodeOf({ errors, summary }: Report, found = false): number {
-  if (errors.length > 0 || summary.failed > 0) return EXIT.incomplete;
+export function exitCodeOf({ errors, summary, objects }: Report, found = false): number {
+  if (errors.length > 0 || summary.failed > 0 || objects.some(({ notRestored }) => notRestored))
+    return EXIT.incomplete;
   return found ? EXIT.found : EXIT.done;
 }
 

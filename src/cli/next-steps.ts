@@ -117,7 +117,7 @@ function consentFor(drift: DifferenceReport[]): string[] | undefined {
   const open = drift.filter(({ kind, nextApply }) =>
     kind === 'extra' ? nextApply !== 'resets' : nextApply === 'conflicts',
   );
-  const repairable = open.filter(({ by, kind }) => by !== 'deployer' || kind !== 'extra');
+  const repairable = open.filter(({ by, kind }) => !['deployer', 'kept'].includes(by) || kind !== 'extra');
   if (repairable.length === 0) return undefined;
   const hasEdits = repairable.some(
     ({ kind, by }) => kind === 'extra' && ['person', 'restore', 'nobody'].includes(by),

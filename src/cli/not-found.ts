@@ -5,7 +5,7 @@ import { EXIT } from './exit-codes.js';
 
 /** Suggests a command, in a script too. oclif's own plugin offers to run its guess, flags and all. */
 const notFound: Hook<'command_not_found'> = ({ id, config }) => {
-  const [typed = ''] = id.split(':');
+  const [typed = ''] = id.split(/[:\s=]/);
   const guess = typed.startsWith('-')
     ? 'Flags go after the command, as in `fieldmend scan -n shop`. '
     : didYouMean(typed, config.commandIDs);

@@ -22,9 +22,16 @@ export function refuseValuedSwitches(
   }
 }
 
-/** The parser's complaint on one line, less its preamble and its advice on flags that are greedy, as ours are not. */
+/**
+ * The parser's complaint on one line, less its preamble and its advice on flags that are greedy, as ours are not.
+ * Of words that it does not know, only flags' names are repeated: the rest may be another program's passwords.
+ */
 export function parserComplaint(message: string): string {
   return message
+    .replace(/(?<=^Nonexistent flags?: ).*/s, (words) =>
+      (words.match(/(?<=^|, )(?:--[\w-]+|-\w)/g) ?? []).join(', '),
+    )
+    .replace(/^Unexpected arguments?: .*/s, 'There are more arguments than this command takes.')
     .replace(/^The following errors? occurred:|Note: --[^]*|See more help with --help/g, '')
     .replace(/\s+/g, ' ')
     .trim();

@@ -2,6 +2,7 @@ import { keyedItem, parseElement, type Element, type Path } from '../model/field
 import { resolve, resolveWithNull } from '../model/fieldset/resolve.js';
 import { difference, EMPTY, has, union, type FieldSet } from '../model/fieldset/set.js';
 import type { Json } from '../model/json/value.js';
+import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
 import { isApplyOf, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
@@ -10,7 +11,7 @@ import type { Subject } from './subject.js';
 /**
  * What the deployer says of a path.
  * - `declared`: its next apply will have it.
- * - `dropped`: its last apply had it, and its next will not.
+ * - `dropped`: its last apply had it, or one that has failed since, and its next will not.
  * - `undeclared`: neither has it.
  */
 export type Declaration = 'declared' | 'dropped' | 'undeclared';
@@ -19,9 +20,14 @@ export type Declaration = 'declared' | 'dropped' | 'undeclared';
 export class Declarations {
   /** What the deployer's Apply entry has. A client-side deployer's entries are no guide to what it declares. */
   readonly applied: FieldSet;
+  /** Every manifest of the object that may be running. */
+  readonly deployed: KubeObject[];
+  private readonly coming: KubeObject[];
 
   constructor(private readonly subject: Subject) {
-    const { live, deployer } = subject;
+    const { live, deployer, last, next, alsoDeployed = [], alsoNext = [] } = subject;
+    this.deployed = last ? [last, ...alsoDeployed] : alsoDeployed;
+    this.coming = next ? [next, ...alsoNext] : [];
     const entries = parseEntries(
       live.metadata.managedFields?.filter(({ manager }) => manager === deployer.manager),
     ).filter((entry) => isApplyOf(entry, deployer.manager) && !deployer.clientSide);
@@ -31,22 +37,21 @@ export class Declarations {
 
   /** `isLeaf` says that no entry has anything beneath the path. */
   of(path: Path, isLeaf = false): Declaration {
-    const { live, last, next, pending = EMPTY } = this.subject;
-    if (next && resolvesEither(next, path)) return 'declared';
+    const { live, next, pending = EMPTY } = this.subject;
+    if (this.coming.some((manifest) => resolvesEither(manifest, path))) return 'declared';
     // A null in a manifest resets a leaf, whoever owns it.
     if (next && isLeaf && resolveWithNull(next, path) === null) return 'declared';
 
-    const wasRecorded = last !== undefined && resolvesEither(last, path);
+    const wasRecorded = this.deployed.some((manifest) => resolvesEither(manifest, path));
     const wasApplied = has(this.applied, path) || has(this.applied, aliasOf(live, path) ?? path);
     if (!wasRecorded && !wasApplied) return 'undeclared';
     return next || has(pending, path) ? 'dropped' : 'declared';
   }
 
-  /** The value in each of the last and next manifests that has the path. It is undefined under the other name. */
+  /** The value in each of the deployed and coming manifests that has the path. It is undefined under the other name. */
   valuesAt(path: Path): (Json | undefined)[] {
-    const { last, next } = this.subject;
-    return [last, next].flatMap((manifest) =>
-      manifest && resolvesEither(manifest, path) ? [resolve(manifest, path)] : [],
+    return [...this.deployed, ...this.coming].flatMap((manifest) =>
+      resolvesEither(manifest, path) ? [resolve(manifest, path)] : [],
     );
   }
 }

@@ -3,7 +3,8 @@ import type { FieldSet } from '../model/fieldset/set.js';
 import type { Json } from '../model/json/value.js';
 import type { OwnerTree } from '../model/ownership/tree.js';
 import type { Declarations } from './declared.js';
-import type { By, Owner } from './owners.js';
+import type { By } from './managers.js';
+import type { Owner } from './owners.js';
 
 /** One way in which an object is not as its deployer would install it. It is about a leaf or a list item. */
 export interface Difference {

@@ -1,6 +1,5 @@
 import { isControlled, qualifiedKind, type KubeObject } from '../model/object/object.js';
-import { DELIBERATE_EDITOR } from './managers.js';
-import { catalogued } from './owners.js';
+import { catalogued, DELIBERATE_EDITOR } from './managers.js';
 
 /** Kinds that only Kubernetes and its add-ons write, under names of all sorts. */
 const MACHINE_KINDS = [

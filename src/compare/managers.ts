@@ -1,20 +1,45 @@
 // What manager names mean. Names match exactly, apart from `*`: `kubectl-kots` is an installer, not kubectl.
+import { memoized } from '../model/fieldset/memo.js';
+import { matchesGlob } from '../model/text/glob.js';
 
-/** Programs that deploy whole objects. Beside another deployer they are former ones. */
-export const OLD_DEPLOYERS = [
+/** Who wrote a field. */
+export type By =
+  'deployer' | 'former-deployer' | 'person' | 'restore' | 'nobody' | 'unknown' | 'controller' | 'kept';
+
+/** Who is behind a manager. */
+export interface Finding {
+  by: By;
+  /**
+   * How `by` is known:
+   * - `name`: from the manager's name, and for a deployer's name from when and what it wrote;
+   * - `inference`: from weaker signs, which are enough for `fix` and not for `migrate`;
+   * - `activity`: it writes a subresource, or is a controller on one of its own kinds;
+   * - `config`: the config file says so;
+   * - `journal`: an earlier run gave the deployer these fields to delete, and it never will.
+   */
+  evidence: 'name' | 'inference' | 'activity' | 'config' | 'journal';
+}
+
+export const KUBECTL_APPLY = 'kubectl-client-side-apply';
+
+/**
+ * The names under which kubectl deploys, and under which people make hotfixes too. Plain `kubectl` is a server-side
+ * apply, `kubectl rollout undo`, or any command before version 1.19.
+ */
+export const KUBECTL_NAMES = [KUBECTL_APPLY, 'kubectl', 'kubectl-create', 'kubectl-replace'];
+
+/** Programs that deploy whole objects. former.ts says when one of them is a former deployer. */
+const OLD_DEPLOYERS = [
+  ...KUBECTL_NAMES,
   'argocd',
   'argocd-application-controller',
   'before-first-apply',
   'helm',
-  'kubectl',
-  'kubectl-client-side-apply',
-  'kubectl-create',
   'kubectl-last-applied',
-  'kubectl-replace',
 ];
 
 /** Programs with which people edit by hand. */
-export const HAND_EDITORS = [
+const HAND_EDITORS = [
   'argocd-server',
   'k9s',
   'kubectl-annotate',
@@ -33,17 +58,17 @@ export const HAND_EDITORS = [
 // `migrate` takes from the next three groups only with `--from`.
 
 /** Programs that replace whole objects, and so matter only as former deployers. */
-export const REPLACERS = ['kapp'];
+const REPLACERS = ['kapp'];
 
-export const CONSOLES = ['Headlamp', 'lfk:*'];
+const CONSOLES = ['Headlamp', 'lfk:*'];
 
-export const RESTORES = ['velero-server'];
+const RESTORES = ['velero-server'];
 
 /** Flux's documented name for an edit that must stay. */
 export const DELIBERATE_EDITOR = 'flux-client-side-apply';
 
 /** Their fields are no drift. */
-export const CONTROLLERS = [
+const CONTROLLERS = [
   // Kubernetes
   'cloud-controller-manager',
   'clusterrole-aggregation-controller',
@@ -70,3 +95,23 @@ export const CONTROLLERS = [
 
 /** On the `scale` subresource, this is `kubectl scale`. */
 export const SCALER = 'kubectl';
+
+const CATALOGUE: [names: string[], finding: Finding][] = [
+  [OLD_DEPLOYERS, { by: 'former-deployer', evidence: 'name' }],
+  [HAND_EDITORS, { by: 'person', evidence: 'name' }],
+  [CONTROLLERS, { by: 'controller', evidence: 'name' }],
+  [REPLACERS, { by: 'former-deployer', evidence: 'inference' }],
+  [CONSOLES, { by: 'person', evidence: 'inference' }],
+  [RESTORES, { by: 'restore', evidence: 'inference' }],
+];
+
+/** What the name alone says of a manager. Null if it says nothing. */
+export const catalogued = memoized(
+  (manager: string): Finding | null =>
+    CATALOGUE.find(([names]) => names.some((name) => matchesGlob(name, manager)))?.[1] ?? null,
+);
+
+/** Whether a user's name or glob means the manager. An edit that was marked to stay answers only to its exact name. */
+export function namesManager(glob: string, manager: string): boolean {
+  return manager === DELIBERATE_EDITOR ? glob === manager : matchesGlob(glob, manager);
+}

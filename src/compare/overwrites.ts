@@ -16,7 +16,7 @@ import { isBookkeeping } from '../model/object/bookkeeping.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
 import { isApplyOf, isLater, lastWrite, ownedFields, parseEntries } from '../model/ownership/entry.js';
-import { deployerEntries } from './owners.js';
+import { deployerEntries, hasDeployersName } from './deployer-entries.js';
 import type { Subject } from './subject.js';
 
 /**
@@ -33,7 +33,7 @@ export async function findOverwriters(subject: Subject, runs: DryRuns): Promise<
     ...entries.map((entry) => ({ ...entry, fields: difference(entry.fields, applied) })),
     ...earlierClaims,
   ]
-    .filter(({ manager, subresource }) => !deployer.names.includes(manager) && !subresource)
+    .filter((claim) => !hasDeployersName(claim, deployer) && !claim.subresource)
     // Where no record tells what the deployer last applied, that apply has still reset whatever was changed before it.
     .filter(
       (claim) => last !== undefined || !isLater(lastWrite(deployerEntries(subject)), lastWrite([claim])),

@@ -16,6 +16,10 @@ export interface Subject {
   last?: KubeObject;
   /** What it will apply, where that or `last` is known. */
   next?: KubeObject;
+  /** What else may be running: the object in each revision that has failed since `last`, and `last`'s other copies. */
+  alsoDeployed?: KubeObject[];
+  /** Where a chart renders the object several times, the copies that come before `next`. */
+  alsoNext?: KubeObject[];
   /** What the deployer owns only because an earlier run gave it that to delete. */
   pending?: FieldSet;
   /** The claims that earlier runs took away, on values that have not changed since. They tell who wrote those. */
@@ -23,6 +27,12 @@ export interface Subject {
   /** What the config file says of managers, as names or globs. */
   configuredManagers?: { old?: string[]; live?: string[]; forced?: string[] };
 }
+
+/** All that it takes to tell who is behind an entry. */
+export type OwnerFacts = Pick<Subject, 'live' | 'last' | 'next' | 'configuredManagers'> & {
+  deployer: Pick<DeployerFacts, 'manager' | 'names' | 'activeManagers' | 'clientSide'> &
+    Partial<DeployerFacts>;
+};
 
 /** Where the wanted state comes from. `ownership` gives paths, and no values. */
 export type Basis = 'source' | 'release' | 'last-applied' | 'ownership';
@@ -53,6 +63,14 @@ export interface DeployerFacts {
   alwaysTakesOver?: boolean;
   /** It installs whole objects, and never merely patches one. */
   installsWhole?: boolean;
+  /** It may be one of several pipelines that each deploy a part of the object. */
+  sharesObjects?: boolean;
+  /** With `sharesObjects`: its manifest only adds metadata to an object that was there before. */
+  onlyPatches?: boolean;
+  /** The time of its oldest stored Helm revision that lists the object, in seconds. */
+  listedSince?: number;
+  /** The latest time at which it cannot have had the object: its app or release was not yet made, or lacked the object. */
+  lackedUntil?: number;
   /** Client-side, it sends a custom resource only what differs between its last manifest and the next. */
   ignoresLiveCustomResources?: boolean;
   /** Client-side, it sends the whole manifest in place of the live object. */

@@ -1,10 +1,19 @@
-import type { By } from '../compare/index.js';
-import { isRestartStamp, riskOf } from '../guards/index.js';
-import type { Path } from '../model/fieldset/path.js';
+import type { By, ValueDifference } from '../compare/index.js';
+import {
+  guardNamed,
+  GUARDS,
+  isRestartStamp,
+  pathGuards,
+  pathTestsOn,
+  riskOf,
+  type Rule,
+} from '../guards/index.js';
+import { fieldName, type Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import { mayBeDefault } from '../model/object/default-values.js';
 import { isWrittenByKubernetes } from '../model/object/kubernetes-marks.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
+import { HOLDER, KEEPER } from '../model/ownership/entry.js';
 import type { Decision } from './decision.js';
 import { isTakeable } from './roles.js';
 
@@ -36,4 +45,32 @@ export function needsReview(live: KubeObject, decision: Decision): boolean {
   if (reason === 'foreign') return needsAttention(live, path, owner.by);
   if (reason !== 'active-manager') return true;
   return decision.isDeployers && (isTakeable(owner) || decision.contested === true);
+}
+
+/** A guard that holds a value. Where a passing cause holds it, only a forecast tells which guard that is. */
+export interface Hold {
+  rule?: Rule;
+  held?: true;
+}
+
+/** What holds an extra value that an earlier run protected. Undefined if no guard does, as after `--keep` or an undo. */
+export function holdOn(
+  live: KubeObject,
+  { path, kind, owners, hasOtherDefault }: ValueDifference,
+): Hold | undefined {
+  const managers = kind === 'extra' ? owners.map(({ manager }) => manager) : [];
+  if (!managers.includes(KEEPER)) return managers.includes(HOLDER) ? { held: true } : undefined;
+  const [byPath] = pathGuards(pathTestsOn(live))(path);
+  const rule = byPath ?? GUARDS.find((guard) => guard.recognises?.({ live, path, hasOtherDefault }))?.name;
+  return rule && { rule };
+}
+
+const LIFECYCLE_LISTS = ['finalizers', 'ownerReferences'];
+
+/** A guard must not hide what it holds. So that needs attention, unless it is the work of controllers or a restart stamp. */
+export function heldNeedsAttention(live: KubeObject, path: Path): boolean {
+  const isControllersWork =
+    pathGuards(pathTestsOn(live))(path).some((rule) => guardNamed(rule).holdsControllersWork) ||
+    LIFECYCLE_LISTS.includes(fieldName(path[1]) ?? '');
+  return !isControllersWork && needsAttention(live, path, 'person');
 }

@@ -1,4 +1,10 @@
-import type { Difference, OwnedNode, Owner } from '../compare/index.js';
+import {
+  fieldSetByCreate,
+  KUBECTL_NAMES,
+  type Difference,
+  type OwnedNode,
+  type Owner,
+} from '../compare/index.js';
 import { memoized } from '../model/fieldset/memo.js';
 import { startsWith, type Path } from '../model/fieldset/path.js';
 import { resolvesEither } from '../model/ownership/aliases.js';
@@ -28,7 +34,17 @@ export function decide(grounds: Grounds): Decision[] {
       decidedWhole = path;
     }
   }
-  return [...[...byValue.values()].flat(), ...decideContainers(grounds, byValue)];
+  return keepingEvidence(grounds, [...[...byValue.values()].flat(), ...decideContainers(grounds, byValue)]);
+}
+
+/** While a former deployer keeps leftovers, it also keeps the field which shows a later run that it created the object. */
+function keepingEvidence({ subject }: Grounds, decisions: Decision[]): Decision[] {
+  const mark = fieldSetByCreate(subject.live);
+  const keepsLeftovers = (owner: Owner) =>
+    owner.by === 'former-deployer' &&
+    KUBECTL_NAMES.includes(owner.manager) &&
+    decisions.some((each) => each.owner === owner && each.action === 'leave' && !each.isDeployers);
+  return decisions.filter(({ path, owner }) => !(mark && startsWith(path, mark) && keepsLeftovers(owner)));
 }
 
 function decideClaimsOnDeclared(grounds: Grounds, difference: Difference, node: OwnedNode): Decision[] {

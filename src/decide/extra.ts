@@ -4,6 +4,7 @@ import { memoized } from '../model/fieldset/memo.js';
 import { isItem, startsWith } from '../model/fieldset/path.js';
 import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
+import { LAST_APPLIED_PATH } from '../model/object/last-applied.js';
 import { nodesOf } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
 import { frees, type Decision, type Outcome } from './decision.js';
@@ -64,6 +65,7 @@ export function decideClaimsOnExtra(
         value.owners.some((other) => grounds.isKeeper(other) && stays(other, value)),
       mayBeDefault: !hasConsent && editsBeside.includes(owner) && !isItem(path.at(-1)),
       isDefault,
+      isLastApplied: startsWith(path, LAST_APPLIED_PATH),
       isEndangered: forecastRules.length > 0,
       isUnproven: overlaps(findings.unproven ?? EMPTY, path),
       isNeverPruned:

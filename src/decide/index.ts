@@ -1,4 +1,11 @@
-export { leavesCreatorsDefault, needsAttention, needsReview } from './attention.js';
+export {
+  heldNeedsAttention,
+  holdOn,
+  type Hold,
+  leavesCreatorsDefault,
+  needsAttention,
+  needsReview,
+} from './attention.js';
 export { isEntitled, sortSurvivors, type SortedSurvivors } from './blockers.js';
 export { withoutDefaults } from './client-side.js';
 export {

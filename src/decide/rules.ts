@@ -133,6 +133,8 @@ export interface ExtraClaim extends Claim {
   isEndangered: boolean;
   /** For `nobody`: a fresh install might get the value too, and the server could not be asked. */
   isUnproven: boolean;
+  /** It is the last-applied annotation. */
+  isLastApplied: boolean;
   /** The field would only be handed over, to a deployer that does not prune. */
   isNeverPruned: boolean;
 }
@@ -143,6 +145,9 @@ export function reasonToStay(claim: ExtraClaim): Outcome | undefined {
   const active = leaveActive(claim);
   if (active) return active;
   if (flag === 'take') return undefined;
+  // kubectl and Argo CD take over whoever owns this annotation, and would then prune all that fieldmend-kept has.
+  if (claim.isLastApplied && (role === 'kept' || role === 'held')) return undefined;
+  if (claim.isLastApplied && flag === 'keep') return leave('keep-flag');
 
   // What an earlier run protected stays protected until it is released.
   if (role === 'kept' && (claim.isIgnored || !claim.isReleased))
@@ -230,6 +235,7 @@ export function decideExtra(claim: ExtraClaim, around: Surroundings): Outcome {
   // The value stays with its other owner, so this claim is only dropped.
   if (around.otherOwner !== undefined && value.flag !== 'keep')
     return { ...transfer('other-owner'), heldBy: around.otherOwner };
+  if (claim.isLastApplied && (role === 'kept' || role === 'held')) return remove('bookkeeping');
   if (around.isTakenAlone) return remove('take-flag');
 
   const outcome = judgeValue(value);

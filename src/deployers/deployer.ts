@@ -1,11 +1,11 @@
 import type { KubeObject } from '../model/object/object.js';
 import type { Entry, Identity } from '../model/ownership/entry.js';
-import type { Basis, DeployerFacts, Skip } from '../compare/index.js';
+import type { Basis, DeployerFacts, Skip, Subject } from '../compare/index.js';
 import type { App, AppFailure, AppKind, Marks } from './apps/app.js';
 import type { ReleaseRevision, Releases } from './helm/releases.js';
 
 /** All that is particular to one program that deploys objects. */
-export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply'> {
+export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply' | 'sharesObjects'> {
   /** The name on its Apply entry. */
   manager: string;
   /** The labels and annotations that it adds to what it applies, and that rendered manifests lack. */
@@ -56,7 +56,8 @@ export const RECONCILES = { forces: true, prunes: 'by-itself', nextApply: 'the n
 /** An entry without its fields, which most objects never need to have parsed. */
 export type Writer = Identity & { time?: string };
 
-export interface Recorded {
+export interface Recorded
+  extends Pick<Subject, 'alsoDeployed' | 'alsoNext'>, Pick<DeployerFacts, 'listedSince' | 'lackedUntil'> {
   basis?: Basis;
   last?: KubeObject;
   /** From an apply that failed. */

@@ -6,6 +6,7 @@ import { recordedInRelease } from './helm/recorded.js';
 export const configSync: Deployer = {
   ...RECONCILES,
   manager: 'configsync.gke.io',
+  sharesObjects: true,
   marks: /^((configsync|configmanagement)\.gke\.io\/|config\.k8s\.io\/|app\.kubernetes\.io\/managed-by$)/,
   atWork: (type) => /^(configsync\.gke\.io|kpt\.dev)\//.test(type) && ['configsync.gke.io'],
 };

@@ -1,10 +1,11 @@
 export { appTitle, type AppFailure, type AppReport, type ReleaseName } from './apps/app.js';
 export { loadApps, type Apps } from './apps/apps.js';
 export type { Deploy } from './command/deploy-command.js';
-export { concealer, type TypedValue } from './command/typed-values.js';
+export { concealer, withoutAnyPart, type TypedValue } from './command/typed-values.js';
 export { deployedState, readRecords, type Deployed } from './delivery/delivery.js';
 export type { Stated } from './delivery/facts.js';
 export { MovedReleases } from './helm/moved.js';
+export { manifestsIn } from './helm/record.js';
 export { releaseNamedBy } from './helm/recorded.js';
 export { Releases, type ReleaseRevision } from './helm/releases.js';
 export { deployerNamed, DEPLOYERS, nextApplyBy } from './list.js';

@@ -1,3 +1,4 @@
+import { KUBECTL_APPLY, KUBECTL_NAMES } from '../compare/index.js';
 import { has } from '../model/fieldset/set.js';
 import { LAST_APPLIED_PATH } from '../model/object/last-applied.js';
 import type { Entry } from '../model/ownership/entry.js';
@@ -8,11 +9,6 @@ import { lastAppliedTo } from './last-applied.js';
 
 // Deployers whose name on an entry proves nothing, since scripts patch under the same names. The user or the evidence
 // says that one deploys the object, and its name then tells how it behaves.
-
-export const KUBECTL_APPLY = 'kubectl-client-side-apply';
-
-/** The names under which kubectl has written a last-applied annotation. `kubectl` is that of versions before 1.19. */
-const KUBECTL_WRITERS = [KUBECTL_APPLY, 'kubectl', 'kubectl-create', 'kubectl-replace'];
 
 /** These never send a server-side apply. */
 const ONLY_CLIENT_SIDE = [
@@ -56,6 +52,7 @@ export function serverSideApplier(manager: string): Deployer {
   return {
     manager,
     marks: NO_MARKS,
+    sharesObjects: true,
     prunes: 'at-next-deploy',
     nextApply: `the next apply by ${manager}`,
     ...traitsOf(manager),
@@ -64,7 +61,7 @@ export function serverSideApplier(manager: string): Deployer {
 
 /** kubectl, or a program that embeds it. `writer` owns the last-applied annotation, or is about to. */
 export function clientSideApplier(writer: string): Deployer {
-  const isKubectl = KUBECTL_WRITERS.includes(writer);
+  const isKubectl = KUBECTL_NAMES.includes(writer);
   const manager = isKubectl ? KUBECTL_APPLY : writer;
   return {
     ...serverSideApplier(manager),
@@ -84,7 +81,7 @@ export function clientSideApplier(writer: string): Deployer {
 export function typedKubectl(manager: string, isServerSide: boolean): Deployer {
   if (!isServerSide) return { ...clientSideApplier(manager), ...KUBECTL };
   const takeover = { by: 'kubectl', always: true, takes: isClientSideApply } as const;
-  return { manager, marks: NO_MARKS, prunes: 'at-next-deploy', ...KUBECTL, takeover };
+  return { manager, marks: NO_MARKS, sharesObjects: true, prunes: 'at-next-deploy', ...KUBECTL, takeover };
 }
 
 /** Whether the entry is that of a client-side apply, which kubectl and Argo CD take over when they switch. */

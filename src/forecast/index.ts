@@ -26,9 +26,10 @@ export {
   type Projection,
 } from './prune.js';
 export { readersOfChangedData } from './readers.js';
-export { progressOf, restoreValues, type Restoration } from './restore.js';
+export { progressOf, restoreValues, type Loss, type Restoration } from './restore.js';
 export { restartsPods } from './rollout.js';
-export { takenValues, unforecastChanges } from './taken.js';
+export { withoutComingValues } from './recorded.js';
+export { movedBy, takenValues, unforecastChanges } from './taken.js';
 export { UNMERGEABLE } from './unmergeable.js';
 export { judgeReconcile, type Promised, type Verdict } from './verdict.js';
 export { configReadBy } from './workload.js';

@@ -1,10 +1,10 @@
 import { withoutPaths, withPlacements, type Placement } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
-import { childAt, positionsOf, resolve } from '../model/fieldset/resolve.js';
-import { has, hasWithin, setOf, type FieldSet } from '../model/fieldset/set.js';
+import { childAt, itemNamer, positionsOf, resolve } from '../model/fieldset/resolve.js';
+import { has, hasWithin, setOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
-import { isSensitive } from '../model/object/redact.js';
+import { isSensitive, OMITTED } from '../model/object/redact.js';
 import { fulfils } from './allocated.js';
 import type { Change } from './changes.js';
 
@@ -18,8 +18,11 @@ export function progressOf(change: Change, live: KubeObject): 'done' | 'pending'
     isSensitive(live, path)
       ? (normal(value) === undefined) === (expected === undefined)
       : fulfils(normal(value), normal(expected));
+  const isAsBefore = values.some((value) => matches(value, from));
+  // A journal does not have the value that a manifest brings, so any new one will do.
+  if (to === OMITTED) return isAsBefore ? 'pending' : 'done';
   if (values.length === 1 && matches(values[0], to)) return 'done';
-  if (values.some((value) => matches(value, from))) return 'pending';
+  if (isAsBefore) return 'pending';
   // Others may have put fields of their own into a map since, so its fields are judged one by one.
   const parts = new Set(fieldsOf(change).map((part) => progressOf(part, live)));
   return parts.size === 0 || parts.has('other') ? 'other' : parts.has('pending') ? 'pending' : 'done';
@@ -37,12 +40,19 @@ function fieldsOf({ path, from, to, ...flags }: Change): Change[] {
   }));
 }
 
-/** A map that has been made again, or added to, is put right key by key. */
-function atFieldLevel(change: Change, live: KubeObject): Change[] {
+/** The changes of the items of a keyed list that goes whole. None for any other change. */
+function itemsOf({ path, from, to, ...flags }: Change, shape: FieldSet): Change[] {
+  const nameOf = itemNamer(subsetAt(shape, path).children.keys());
+  if (to !== undefined || !Array.isArray(from) || !nameOf) return [];
+  return from.map((item, index) => ({ ...flags, path: [...path, nameOf(item, index)], from: item, index }));
+}
+
+/** A map or list that has been made again, or added to, is put right part by part. */
+function inParts(change: Change, live: KubeObject, shape: FieldSet): Change[] {
   const value = resolve(live, change.path);
-  const parts =
-    isObject(value) && !fulfils(value, change.to) && !jsonEqual(value, change.from) ? fieldsOf(change) : [];
-  return parts.length > 0 ? parts.flatMap((part) => atFieldLevel(part, live)) : [change];
+  if (fulfils(value, change.to) || jsonEqual(value, change.from)) return [change];
+  const parts = isObject(value) ? fieldsOf(change) : Array.isArray(value) ? itemsOf(change, shape) : [];
+  return parts.length > 0 ? parts.flatMap((part) => inParts(part, live, shape)) : [change];
 }
 
 /** One value, or none as undefined, except where a list has several items with the same key. */
@@ -52,40 +62,52 @@ function valuesAt(live: KubeObject, path: Path): (Json | undefined)[] {
   return items.length > 1 ? items : [childAt(parent, last)];
 }
 
+/** A value that has gone, and cannot be put back. */
+export interface Loss extends Change {
+  why: 'secret' | 'unrecorded' | 'set-since' | 'item-gone' | 'ruled-out' | 'object-gone';
+}
+
 export interface Restoration {
   object: KubeObject;
   restored: Change[];
-  /** Pruned, but never recorded (a Secret's), or their list item is gone, or someone has set them since. */
-  lost: Change[];
+  lost: Loss[];
 }
 
-/** Puts back the values that were pruned as forecast. A value that someone has `claimed` since stays. */
-export function restoreValues(live: KubeObject, forecast: readonly Change[], claimed: FieldSet): Restoration {
-  const changes = forecast.flatMap((change) => atFieldLevel(change, live));
-  const due: Change[] = [];
+/**
+ * Puts back the values that were pruned as forecast. A value that someone has `claimed` since stays.
+ * `shape` tells how lists are keyed.
+ */
+export function restoreValues(
+  live: KubeObject,
+  forecast: readonly Change[],
+  claimed: FieldSet,
+  shape: FieldSet,
+): Restoration {
+  const changes = forecast.flatMap((change) => inParts(change, live, shape));
+  const lost: Loss[] = [];
   const placements = new Map<Change, Placement>();
   for (const change of changes) {
-    const { path, from, to = null, index } = change;
-    if (from === undefined || progressOf(change, live) !== 'done') continue;
-    if (to !== null && (hasWithin(claimed, path) || isItem(path.at(-1)))) continue;
+    const { path, from, to = null, index, byManifest } = change;
+    const progress = progressOf(change, live);
+    if (from === undefined || progress === 'pending') continue;
+    const isReplaced = to !== null && (hasWithin(claimed, path) || isItem(path.at(-1)));
     // A declared `false`, `0` or `""` is often stored as no value at all.
     const isZeroed = typeof from !== 'object' && has(claimed, path);
-    due.push(change);
-    if (!isZeroed && !isSensitive(live, path)) placements.set(change, { path, value: from, index });
+    if (progress === 'other' || isReplaced || isZeroed) {
+      if (!byManifest) lost.push({ ...change, why: 'set-since' });
+    } else if (isSensitive(live, path)) lost.push({ ...change, why: 'secret' });
+    else placements.set(change, { path, value: from, index });
   }
   const { result, unplaced } = withPlacements(live, [...placements.values()]);
-  const isRestored = (change: Change) => {
-    const placement = placements.get(change);
-    return placement !== undefined && !unplaced.has(placement);
-  };
+  const restored: Change[] = [];
+  for (const [change, placement] of placements) {
+    if (unplaced.has(placement)) lost.push({ ...change, why: 'item-gone' });
+    else restored.push(change);
+  }
   // Defaults that the prune brought go again: an old value may rule them out, as `Recreate` does `rollingUpdate`.
   const defaults = changes
     .filter((change) => !('from' in change) && progressOf(change, live) === 'done')
     .map(({ path }) => path)
     .filter((path) => !hasWithin(claimed, path) && !isSensitive(live, path));
-  return {
-    object: withoutPaths(result as KubeObject, setOf(defaults)),
-    restored: due.filter(isRestored),
-    lost: due.filter((change) => !isRestored(change)),
-  };
+  return { object: withoutPaths(result as KubeObject, setOf(defaults)), restored, lost };
 }

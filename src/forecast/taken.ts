@@ -22,7 +22,7 @@ import { isDeclarable } from '../model/ownership/unowned.js';
 import type { Change } from './changes.js';
 
 /** The paths that a rewrite has moved to or from any owner. */
-function movedBy({ before, after }: Rewrite): FieldSet {
+export function movedBy({ before, after }: Rewrite): FieldSet {
   const beyond = (entries: Entry[], others: Entry[]) => {
     const twins = entriesById(others);
     return entries.map((entry) => difference(entry.fields, twins.get(entryId(entry))?.fields ?? EMPTY));

@@ -16,6 +16,8 @@ export interface Promised extends Rewrite {
   valueless: Path[];
   /** What else was said to be coming, and may or may not have come. */
   besides: Change[];
+  /** The part of `besides` that the run itself left to the next apply. */
+  leftToApply: Change[];
   /** The part of the object that was taken, where the journal has it. */
   values?: JsonObject;
 }

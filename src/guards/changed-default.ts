@@ -11,6 +11,7 @@ export const changedDefaultGuard = {
   name: 'changed-default',
   holds: 'A default that would come back different, and that no manifest ever declared',
   reason: 'the server once filled it in, and would now fill in another value',
+  recognises: ({ hasOtherDefault }) => hasOtherDefault === true,
   byForecast({ live, leftovers, ownUpdates, command }, { changes }) {
     const resets = setOf(
       changes.filter((change) => 'from' in change && 'to' in change).map(({ path }) => path),

@@ -6,6 +6,7 @@ export const statusGuard = {
   name: 'status',
   holds: '`status`',
   reason: 'it is the status that a controller wrote',
+  holdsControllersWork: true,
   byPath: [{ at: ({ names }) => names[0] === 'status' }],
 } as const satisfies Guard;
 
@@ -13,6 +14,7 @@ export const injectedGuard = {
   name: 'injected',
   holds: "Any `caBundle`, a ServiceAccount's `secrets`, and an aggregated ClusterRole's `rules`",
   reason: 'a controller injected it, and calls would fail until it did so again',
+  holdsControllersWork: true,
   byPath: [
     { at: ({ names }) => names.includes('caBundle') },
     { on: ofType('ServiceAccount'), at: ({ names }) => names[0] === 'secrets' },
@@ -25,6 +27,7 @@ export const controllerMarksGuard = {
   holds:
     "The labels and annotations that Kubernetes' own controllers write, such as a claim's `volume.kubernetes.io/` ones, whoever owns them now",
   reason: "one of Kubernetes' own controllers wrote it, and may still rely on it",
+  holdsControllersWork: true,
   byPath: [
     { at: ({ names, mark }) => names[1] === 'annotations' && isKubernetesMark('annotations', mark) },
     // A Job's own labels are a default: the server copies them from its template, if it has none at all.

@@ -1,4 +1,4 @@
-import { ALLOCATED } from '../forecast/index.js';
+import { ALLOCATED, isAllocated } from '../forecast/index.js';
 import { has, setOf } from '../model/fieldset/set.js';
 import { inDomains, ofType, type Guard } from './guard.js';
 
@@ -37,6 +37,7 @@ export const exposureGuard = {
       at: ({ mark }) => mark.endsWith('/is-default-class'),
     },
   ],
+  recognises: ({ live, path }) => isAllocated(live, path),
   byForecast({ leftovers }, { changes }) {
     const drawn = setOf(changes.filter(({ to }) => to === ALLOCATED).map(({ path }) => path));
     return leftovers.filter((path) => has(drawn, path));

@@ -18,10 +18,14 @@ export interface Guard {
   asksIntent?: true;
   /** It holds even a field that the deploy would have deleted without fieldmend. */
   outranksDeploy?: true;
+  /** What it holds is the work of controllers, and no drift. */
+  holdsControllersWork?: true;
   /** Tests that need only metadata, so that a scan applies them too. */
   byPath?: PathTest[];
   /** Whether to hold a list item or map in which another owner's value would stay. */
   byOwners?(part: { path: Path; apiVersion: string; isMap: boolean }): boolean;
+  /** Whether `byForecast` would hold a value that is kept already. `hasOtherDefault`: one would come in its place. */
+  recognises?(kept: { live: KubeObject; path: Path; hasOtherDefault?: boolean }): boolean;
   // The rest need the live object. Each returns the paths to hold, and the plan is then made again.
   byProjection?(input: GuardInput): Path[] | Promise<Path[]>;
   byRefusal?(input: GuardInput, refusal: Refusal): Promise<Path[]>;

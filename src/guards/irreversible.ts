@@ -13,6 +13,7 @@ export const irreversibleGuard = {
   holds:
     "An Indexed Job's `completions`, where it differs from `parallelism`; a Pod's `schedulingGates`; a CRD's `preserveUnknownFields: true`",
   reason: 'the server would refuse to put it back, so the deletion could not be undone',
+  recognises: ({ live, path }) => overlaps(setOf(oneWayFields(live)), path),
   byForecast({ live, leftovers, freed }, { changes }) {
     const changed = setOf(changes.map(({ path }) => path));
     const lostForGood = setOf(oneWayFields(live).filter((path) => overlaps(changed, path)));

@@ -34,6 +34,7 @@ export const protectionGuard = {
     },
     { at: ({ names }) => names[0] !== 'data' && names.at(-1) === 'automountServiceAccountToken' },
   ],
+  recognises: ({ live, path }) => live.kind === 'NetworkPolicy' && startsWith(path, EGRESS),
   byForecast: ({ leftovers }, { result, declared }) => strandingEgress(result, leftovers, declared),
 } as const satisfies Guard;
 

@@ -27,6 +27,7 @@ export const volumeBindingGuard = {
   name: 'volume-binding',
   holds: "A volume's `claimRef`, and `pv.kubernetes.io/` annotations",
   reason: 'the volume would come loose from its claim',
+  holdsControllersWork: true,
   byPath: [
     { on: ofType('PersistentVolume'), at: ({ spec }) => spec === 'claimRef' },
     { at: ({ mark }) => mark.startsWith('pv.kubernetes.io/') },

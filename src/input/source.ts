@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { UsageError } from '../errors.js';
+import { groupBy } from '../model/group.js';
 import { getField, getIn, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isSecret, objectKey, refOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
 import { placeManifests, type HomesOf } from './placement.js';
@@ -8,6 +9,8 @@ import { placeOf, readObjects, type FileObject } from './read.js';
 /** The rendered manifests that the controller will apply. */
 export interface Source {
   find(live: KubeObject): KubeObject | undefined;
+  /** Where a chart renders the object several times, the copies before the one that `find` gives. */
+  earlierCopies?: (live: KubeObject) => KubeObject[];
   /** Absent where they can only be looked up. */
   manifests?: KubeObject[];
   /** One line for each kind of manifest that was left out, for the user to see. */
@@ -36,6 +39,8 @@ export interface SourceOptions {
   flag?: string;
   /** Manifests that name no namespace will be given one, so until then two may share a name. */
   willBePlaced?: boolean;
+  /** Several manifests may be for one object, as in a chart. The last is applied last. */
+  allowsCopies?: boolean;
 }
 
 export async function loadSource(paths: string[], options: SourceOptions = {}): Promise<LoadedSource> {
@@ -57,7 +62,7 @@ export async function loadSource(paths: string[], options: SourceOptions = {}): 
 
 export async function sourceOf(
   objects: AsyncIterable<FileObject> | FileObject[],
-  { flag = '--source', willBePlaced }: SourceOptions,
+  { flag = '--source', willBePlaced, allowsCopies }: SourceOptions,
 ): Promise<LoadedSource> {
   const hooks: FileObject[] = [];
   const encrypted: FileObject[] = [];
@@ -74,7 +79,15 @@ export async function sourceOf(
       'manifests whose values SOPS has encrypted or flux build or argocd has masked',
     ),
   ];
-  const source = new IndexedSource(usable, warnings, flag);
+  const copies = allowsCopies
+    ? [...groupBy(usable, ({ object }) => objectKey(refOf(object))).values()]
+    : undefined;
+  const source = new IndexedSource(
+    copies?.flatMap((each) => each.slice(-1)) ?? usable,
+    warnings,
+    flag,
+    copies?.filter(({ length }) => length > 1),
+  );
   if (!willBePlaced) source.index();
   return source;
 }
@@ -89,6 +102,7 @@ class IndexedSource implements LoadedSource {
     private readonly files: FileObject[],
     readonly warnings: string[],
     private readonly flag: string,
+    private readonly copies: FileObject[][] = [],
   ) {}
 
   get isEmpty(): boolean {
@@ -111,6 +125,12 @@ class IndexedSource implements LoadedSource {
       );
     }
     return found?.object;
+  };
+
+  readonly earlierCopies = (live: KubeObject): KubeObject[] => {
+    const found = this.find(live);
+    const copies = this.copies.find((each) => each.at(-1)?.object === found) ?? [];
+    return copies.slice(0, -1).map(({ object }) => object);
   };
 
   async placed(findHomes: () => Promise<HomesOf>): Promise<Source> {

@@ -1,6 +1,6 @@
 import type { Deploy } from '../deployers/index.js';
 import { objectKey, qualifiedKind, refOf } from '../model/object/object.js';
-import { compareObjects } from './builder.js';
+import { compareObjects, ReportBuilder } from './builder.js';
 import type { ObjectReport, Report } from './model.js';
 
 /** The command's manifests, less those that its own program has refused already. */
@@ -13,6 +13,17 @@ export function unrefused({ source, refusals }: Deploy): Deploy['source'] {
     ),
   );
   return { ...source, manifests };
+}
+
+/** What `fix` reports in place of a run, since a repair for that deploy would delete values for nothing. */
+export function reportOfNoStart(deploy: Deploy): Report {
+  const builder = new ReportBuilder('migrate');
+  builder.contexts.push(deploy.destination.context ?? '');
+  builder.warnings.add(
+    'Nothing was written, because this deploy cannot start. Put that right, and run this again.',
+  );
+  for (const refusal of deploy.refusals) builder.add(describeRefusal(refusal, builder.contexts[0]));
+  return builder.build(true);
 }
 
 /**
@@ -41,16 +52,7 @@ export function withDeployFindings(report: Report, deploy: Deploy | undefined): 
     return { ...report, errors };
   }
 
-  const refused = refusals.map(({ apiVersion, kind, namespace, name, message, hint }): ObjectReport => ({
-    context,
-    ...{ apiVersion, kind, namespace, name },
-    basis: 'source',
-    status: 'review',
-    apply: { verdict: 'refused', blockers: [], message },
-    hint: `The deploy would fail, since ${message}. ${hint}`,
-    staleManagers: [],
-    fields: [],
-  }));
+  const refused = refusals.map((refusal) => describeRefusal(refusal, context));
   return {
     ...report,
     errors,
@@ -61,5 +63,21 @@ export function withDeployFindings(report: Report, deploy: Deploy | undefined): 
       scanned: summary.scanned + refused.length,
       review: summary.review + refused.length,
     },
+  };
+}
+
+function describeRefusal(
+  { apiVersion, kind, namespace, name, message, hint }: Deploy['refusals'][number],
+  context: string | undefined,
+): ObjectReport {
+  return {
+    context,
+    ...{ apiVersion, kind, namespace, name },
+    basis: 'source',
+    status: 'review',
+    apply: { verdict: 'refused', blockers: [], message },
+    hint: `The deploy would fail, since ${message}. ${hint}`,
+    staleManagers: [],
+    fields: [],
   };
 }

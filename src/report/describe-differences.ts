@@ -1,5 +1,5 @@
 import { touchesIgnored, type By, type ValueComparison, type ValueDifference } from '../compare/index.js';
-import { needsAttention } from '../decide/index.js';
+import { heldNeedsAttention, holdOn, needsAttention, type Hold } from '../decide/index.js';
 import { riskOf } from '../guards/index.js';
 import { formatPath } from '../model/fieldset/path.js';
 import { groupBy } from '../model/group.js';
@@ -16,10 +16,7 @@ export function describeDifferences(
   { differences, checked }: ValueComparison,
 ): ObjectReport {
   const { live, context, deployer, basis, app, release, warnings = [] } = subject;
-  const judged = differences.map((each): ValueDifference =>
-    isKept(subject, each) ? { ...each, by: 'kept' } : each,
-  );
-  const rows = asStructures(judged).map((difference) => describeDifference(subject, difference));
+  const rows = differenceRows(subject, differences);
   return {
     context,
     apiVersion: live.apiVersion,
@@ -38,6 +35,17 @@ export function describeDifferences(
     fields: [],
     differences: rows,
   };
+}
+
+/** `hold` is the guard that keeps the value, unless the user has accepted it. */
+type Judged = ValueDifference & { hold?: Hold };
+
+export function differenceRows(subject: Described, differences: ValueDifference[]): DifferenceReport[] {
+  const judged = differences.map((each): Judged => {
+    if (isKept(subject, each)) return { ...each, by: 'kept' };
+    return each.by === 'kept' ? { ...each, hold: holdOn(subject.live, each) } : each;
+  });
+  return asStructures(judged).map((difference) => describeDifference(subject, difference));
 }
 
 /** An object that is declared and does not exist. */
@@ -72,14 +80,16 @@ function isKept({ live, policy, deployer }: Described, { path, kind, by, owners 
 }
 
 /** The parts of a structure that one writer has added or removed, such as a probe, read as one difference. */
-function asStructures(differences: ValueDifference[]): ValueDifference[] {
+function asStructures(differences: Judged[]): Judged[] {
   const groups = groupBy(differences, (difference) => difference.within ?? difference);
   return [...groups.values()].flatMap((parts) => {
     const [first, ...others] = parts;
-    const isAlike = ({ kind, by, owner, nextApply, mayBeDefault }: ValueDifference) =>
+    const isAlike = ({ kind, by, owner, nextApply, mayBeDefault, hold }: Judged) =>
       kind === first?.kind &&
       by === first.by &&
       owner === first.owner &&
+      hold?.rule === first.hold?.rule &&
+      hold?.held === first.hold?.held &&
       nextApply === first.nextApply &&
       mayBeDefault === first.mayBeDefault;
     if (!first?.within || others.length === 0 || !others.every(isAlike) || first.kind === 'changed')
@@ -89,8 +99,8 @@ function asStructures(differences: ValueDifference[]): ValueDifference[] {
   });
 }
 
-function describeDifference({ live: object }: Described, difference: ValueDifference): DifferenceReport {
-  const { path, kind, live, wanted, by, owner, nextApply, mayBeDefault } = difference;
+function describeDifference({ live: object }: Described, difference: Judged): DifferenceReport {
+  const { path, kind, live, wanted, by, owner, since, nextApply, mayBeDefault, hold } = difference;
   const shown = (value: Json | undefined) =>
     value !== undefined && isSensitive(object, path) ? REDACTED : value;
   const entry =
@@ -104,10 +114,11 @@ function describeDifference({ live: object }: Described, difference: ValueDiffer
     by,
     manager: owner?.manager,
     subresource: owner?.subresource || undefined,
-    since: entry?.time,
+    since: since ?? entry?.time,
     risk: riskOf(object, path, live ?? wanted),
     nextApply,
-    attention: needsAttention(object, path, by, live ?? wanted),
+    attention: hold ? heldNeedsAttention(object, path) : needsAttention(object, path, by, live ?? wanted),
+    ...hold,
     mayBeDefault: mayBeDefault || undefined,
   };
 }

@@ -1,5 +1,6 @@
 import {
   frees,
+  heldNeedsAttention,
   leavesCreatorsDefault,
   removes,
   type Decision,
@@ -16,7 +17,8 @@ import { shownValue } from '../model/object/redact.js';
 import { isServerDefault } from '../model/object/server-defaults.js';
 import { entryId, identityOf } from '../model/ownership/entry.js';
 import { shellWord } from '../model/text/shell.js';
-import { reach, type KeepRule } from '../policy/index.js';
+import { overrideAt, reach, type KeepRule } from '../policy/index.js';
+import { takeFlag } from './formats/words.js';
 import type { FieldReport } from './model.js';
 
 export type Describable = SubjectWithPolicy & { keepRules?: KeepRule[] };
@@ -85,6 +87,14 @@ function describeDecision(subject: Describable, decision: Decision, within?: str
   const keepRule =
     action === 'protect' && keepRules?.find((each) => reach('keep', each.path, live, path) > 0);
   if (keepRule) row.reason = keepRule.reason ?? '';
+  const isGuarded =
+    action === 'protect' &&
+    (rule !== undefined || held === true) &&
+    overrideAt(subject.policy, live, path) !== 'keep';
+  if (isGuarded && subject.policy.fix && heldNeedsAttention(live, path)) {
+    row.attention = true;
+    if (override === 'take') row.takeWith = takeFlag(live, row.path);
+  }
   if (bookkeeping) row.bookkeeping = bookkeeping;
   if (heldBy !== undefined) row.heldBy = heldBy;
   if (override === 'from') row.takeWith = `--from ${shellWord(owner.manager)}`;

@@ -1,6 +1,6 @@
 export { compareObjects, hasFinding, ReportBuilder } from './builder.js';
 export { describeForecast, describePlan, typeAndName, objectWords } from './describe.js';
-export { describeDifferences, describeMissingObject } from './describe-differences.js';
+export { describeDifferences, describeMissingObject, differenceRows } from './describe-differences.js';
 export type { Answer, Deletion, Explanation } from './explanation.js';
 export {
   isFailing,
@@ -10,6 +10,7 @@ export {
   type BlockerReport,
   type FieldReport,
   type ObjectReport,
+  type OwnershipReport,
   type RemedyReport,
   type Report,
   type RunHistory,
@@ -19,5 +20,5 @@ export {
 export { findField, outlineOf, type Outline, type Party } from './outline.js';
 export { driftOf, isBlocked, isKept, isPruned, staysBlocked, isWritten } from './totals.js';
 export { count, dayOf, PIPE_AGAIN } from './formats/words.js';
-export { withDeployFindings } from './deploy-findings.js';
+export { reportOfNoStart, withDeployFindings } from './deploy-findings.js';
 export { AUTHORS } from './formats/differences.js';

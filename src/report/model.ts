@@ -23,10 +23,12 @@ export interface FieldReport {
   heldBy?: string;
   /** An orphan known only from the last-applied annotation; it may be gone already. */
   suspected?: true;
-  /** For `blocked`, the flag that would take it, such as `--from ci-pipeline`. */
+  /** The flag that would take it, such as `--from ci-pipeline`. */
   takeWith?: string;
   /** With `keep`: it is under fieldmend-held, and every forecast judges it afresh. */
   held?: true;
+  /** For `fix`: a guard holds it, and `diff` goes on reporting it until it is removed or accepted. */
+  attention?: true;
   /** For a field that the deployer does not declare. */
   risk?: Risk;
   /** In a scan: the server defaults this path, so the value may well come back as it is. */
@@ -94,6 +96,10 @@ export interface DifferenceReport {
   nextApply?: NextApply;
   /** Whether it makes the object `different`. */
   attention: boolean;
+  /** With `by: kept`: the guard that holds the value, where the user has not accepted it. */
+  rule?: Rule;
+  /** Instead of `rule`: it is under fieldmend-held, and only a forecast tells for which guard. */
+  held?: true;
   /** A fresh install might get this value too, and the server could not be asked. */
   mayBeDefault?: true;
 }
@@ -136,6 +142,13 @@ export interface RemedyReport {
   notes?: string[];
 }
 
+/** The paths that one manager gains and loses. */
+export interface OwnershipReport {
+  manager: string;
+  gains: string[];
+  loses: string[];
+}
+
 /** An app whose last apply failed. */
 export interface FailureReport extends AppFailure {
   context?: string;
@@ -174,6 +187,12 @@ export interface ObjectReport extends ObjectRef {
   scaledByHand?: { since?: string; replicas?: Json };
   /** For `diff`. */
   differences?: DifferenceReport[];
+  /** For `fix`: the changed and missing values, which only the deployer's next apply puts right. */
+  leftToDeploy?: DifferenceReport[];
+  /** For `undo`: each manager whose fields change. */
+  ownership?: OwnershipReport[];
+  /** For `undo --restore-values`: the values that it cannot put back. */
+  notRestored?: { path: string; why: string }[];
   /** For `diff`: the server could not be asked what the manifest would be stored as. */
   comparedLocally?: true;
   /** It was skipped because a controller made it, or it came with the cluster. Nobody deploys such an object. */

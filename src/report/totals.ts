@@ -1,6 +1,7 @@
 import { nextApplyBy } from '../deployers/index.js';
 import { RISKS, type Risk } from '../guards/index.js';
 import { weaklyMemoized } from '../model/fieldset/memo.js';
+import { covers, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
 import { isFailing, type ChangeReport, type FieldReport, type ObjectReport } from './model.js';
 
@@ -72,8 +73,15 @@ export const changesOf = ({ forecast }: ObjectReport) => real(forecast?.changes)
 export const leftoversOf = (object: ObjectReport) =>
   changesOf(object).filter(({ byManifest }) => !byManifest);
 export const takeoversOf = ({ forecast }: ObjectReport) => real(forecast?.byController);
-export const manifestChangesOf = ({ forecast }: ObjectReport) =>
-  real([...(forecast?.changes.filter(({ byManifest }) => byManifest) ?? []), ...(forecast?.later ?? [])]);
+/** Less the resets of values that someone has changed, which `leftToDeploy` lists. */
+export function manifestChangesOf({ forecast, leftToDeploy = [] }: ObjectReport): ChangeReport[] {
+  const all = [
+    ...(forecast?.changes.filter(({ byManifest }) => byManifest) ?? []),
+    ...(forecast?.later ?? []),
+  ];
+  const resets = setOf(leftToDeploy.map(({ elements }) => elements));
+  return real(all.filter(({ elements }) => !covers(resets, elements)));
+}
 
 /** The differences that need attention, the riskiest first. */
 export const driftOf = ({ differences = [] }: ObjectReport) =>

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { waitFor } from '../support/processes.js';
+import { nextSecond, waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
 import {
   deployment,
@@ -246,4 +246,39 @@ test.each([
   expect(envOf(await live())).toEqual({ KEEP: '1' });
   await bench.fieldmend(['diff', ...scope]);
   await app.refreshUntil('Synced', (status) => status === 'Synced');
+});
+
+test('a value that undo has put back outlives the next server-side sync', async () => {
+  const { namespace, app, live } = await adopted(byKubectl);
+  const source = writeSource(deployment(namespace, { KEEP: '1' }));
+  await bench.fieldmend(['migrate', '-n', namespace, '--to=argocd-controller', '--source', source, '--yes']);
+  await app.sync();
+  expect(envOf(await live())).toEqual({ KEEP: '1' });
+
+  await bench.fieldmend(['undo', '--restore-values', '--yes']);
+  await app.commit([deployment(namespace, { KEEP: '2' })]);
+  await app.sync();
+  expect(envOf(await live())).toEqual({ KEEP: '2', OLD: '1', TUNED: '1' });
+});
+
+test("an Application's age tells a server-side hotfix from a former deployer", async () => {
+  const authorAfter = async (namespace, app) => {
+    await app.commit([deployment(namespace, { KEEP: '3' })]);
+    await app.sync();
+    const [{ differences }] = (await bench.fieldmend(['diff', 'deployment/web', '-n', namespace], 1)).objects;
+    return differences.find(({ path }) => path === envPath('EXTRA')).by;
+  };
+  const serverSide = (manifest) =>
+    bench.kubectl(['apply', '--server-side', '--force-conflicts', '-f', '-'], JSON.stringify(manifest));
+
+  const former = await adopted(async ({ metadata: { namespace } }) => {
+    for (const KEEP of ['1', '2']) await serverSide(deployment(namespace, { KEEP, EXTRA: '1' }));
+  });
+  expect(await authorAfter(former.namespace, former.app)).toBe('former-deployer');
+
+  const hotfixed = await adopted(() => undefined);
+  await hotfixed.app.sync();
+  await nextSecond();
+  await serverSide(deployment(hotfixed.namespace, { KEEP: '1', EXTRA: '1' }));
+  expect(await authorAfter(hotfixed.namespace, hotfixed.app)).toBe('person');
 });

@@ -5,7 +5,7 @@ const MANAGED_BY = 'app.kubernetes.io/managed-by';
 const entry = (manager, operation, fieldsV1) => ({ manager, operation, apiVersion: 'v1', fieldsV1 });
 const managedFields = [
   entry('kustomize-controller', 'Apply', { 'f:data': { 'f:a': {} } }),
-  entry('kubectl-client-side-apply', 'Update', {
+  entry('kubectl-create', 'Update', {
     'f:data': { 'f:old': {} },
     'f:metadata': { 'f:labels': { [`f:${MANAGED_BY}`]: {} } },
   }),

@@ -47,7 +47,7 @@ const anyCase = fc
     apiVersion: fc.constantFrom('apps/v1', 'example.com/v1'),
     entries: fc.tuple(
       anyFields.map((all) => entry(TARGET, 'Apply', withItems(all))),
-      ...['kubectl-client-side-apply', 'helm', 'kubectl-edit', 'fieldmend-kept', 'operator'].map((name) =>
+      ...['kubectl-create', 'helm', 'kubectl-edit', 'fieldmend-kept', 'operator'].map((name) =>
         maybe(name, 'Update'),
       ),
       maybe('argocd', 'Apply'),
@@ -84,7 +84,7 @@ always("a plan leaves live managers' entries alone", ({ before, after }) => {
 
 always('the target loses nothing, and old deployers keep nothing', ({ before, after }) => {
   expect(named(difference(ownedFields(of(before, TARGET)), ownedFields(of(after, TARGET))))).toEqual([]);
-  expect(of(after, 'kubectl-client-side-apply', 'helm', 'argocd')).toEqual([]);
+  expect(of(after, 'kubectl-create', 'helm', 'argocd')).toEqual([]);
 });
 
 always('a plan is a no-op the second time', ({ after, planOf }) => {

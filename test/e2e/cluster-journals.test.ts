@@ -326,3 +326,22 @@ test('with no config, the copy is in kube-system', async () => {
   expect(storedIn).toBe('kube-system');
   exited(0, await fieldmend(['verify', id]));
 });
+
+test('verify exits 3 when it cannot read a run that it was asked about', async () => {
+  const { namespace, laptop, runner, now, staleConfig } = await team();
+  await staleConfig('flags');
+  const [{ id }] = (await runner.run(...now('cm'))).json.runs;
+  const codes = async (...flags) => [
+    (await laptop.run('verify', id, ...flags)).code,
+    (await laptop.run('verify', '--all-runs', ...flags)).code,
+  ];
+  expect(await codes()).toEqual([0, 0]);
+  expect(await codes('--as=nobody')).toEqual([3, 3]);
+
+  const [head] = await journalSecrets(api, namespace);
+  await api.patch('test-setup', head, { data: { tail: btoa('damaged') } });
+  expect(await codes()).toEqual([3, 3]);
+  expect((await laptop.run('verify', '--all-runs')).json.errors).toMatchObject([
+    { message: expect.stringContaining(id) },
+  ]);
+});

@@ -1,6 +1,7 @@
 // Work that spans several runs: history, and how verify, undo and the caps see earlier runs.
 import { expect, test } from 'vitest';
 import { adopted, configMap, deployment, envOf, FLUX, KUBECTL, managersOf } from '../support/objects.js';
+import { fieldsOf, nameOf } from '../support/histories/inspect.js';
 import { journalsIn } from '../support/journals.js';
 import { tempDir } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
@@ -155,8 +156,8 @@ test('undo names every value that it cannot restore', async () => {
   });
   await adopted(api, secret(...'abcdwxyz'), secret(...'abcd'));
   await migrate('secret/db', '--now', '--unprotect=secret-data');
-  const [{ warnings }] = (await run(['undo', '--restore-values', '--yes'])).objects;
-  expect(warnings).toContainEqual(expect.stringContaining('.data.w, .data.x, .data.y, .data.z cannot'));
+  const [{ notRestored }] = (await run(['undo', '--restore-values', '--yes'], 3)).objects;
+  expect(notRestored.map(({ path }) => path)).toEqual(['.data.w', '.data.x', '.data.y', '.data.z']);
 });
 
 test('values that --now deleted come back even after an undo of ownership alone', async () => {
@@ -177,7 +178,11 @@ test('undo does not overwrite a value that someone has set since --now deleted i
   const { spec } = await api.strategicPatch(KUBECTL, await live('a'), {
     spec: { revisionHistoryLimit: 7, template },
   });
-  await run(['undo', '--restore-values', '--yes']);
+  const [{ notRestored }] = (await run(['undo', '--restore-values', '--yes'], 3)).objects;
+  expect(notRestored.map(({ path }) => path).sort()).toEqual([
+    '.spec.revisionHistoryLimit',
+    '.spec.template.spec.containers[name="web"].env[name="OLD"]',
+  ]);
   expect((await live('a')).spec).toEqual(spec);
 });
 
@@ -201,4 +206,56 @@ test('a deletion that was never confirmed halts the run, and stays an open check
   expect([code, outcomes(json)]).toEqual([3, { a: 'failed', b: 'halted' }]);
   expect([envOf(await live('a')), envOf(await live('b'))]).toEqual([PRUNED, WHOLE]);
   expect((await run(['history'])).runs).toMatchObject([{ openChecks: 1 }]);
+});
+
+test('undo puts an item back into a list that has been made again since', async () => {
+  const { namespace, run, migrate } = await shop({});
+  const web = (...env) => deployment(namespace, 'web', { env });
+  const reconcile = await adopted(api, web('OLD'), web());
+  await migrate('deploy/web', '--now', '--wait=0');
+  await reconcile(web('NEW'));
+  await run(['undo', '--restore-values', '--yes']);
+  expect(envOf(await reconcile(web('NEW')))).toEqual(['NEW', 'OLD']);
+});
+
+test('undo names the values of an object that has been made anew', async () => {
+  const { run, migrate, live, reconcile } = await shop({ a: {} });
+  await migrate('deploy', '--now', '--wait=0');
+  await api.delete(await live('a'));
+  await reconcile('a');
+  expect((await run(['undo', '--restore-values', '--yes'], 3)).objects).toMatchObject([
+    { status: 'skipped', notRestored: [{ path: expect.stringContaining('OLD') }] },
+  ]);
+});
+
+test("undo's preview shows every change of ownership that it then makes", async () => {
+  const { run, migrate, live, reconcile } = await shop({ a: {} });
+  await migrate('deploy');
+  const fieldsBy = ({ metadata }) =>
+    Object.fromEntries(metadata.managedFields.map((entry) => [entry.manager, fieldsOf([entry]).map(nameOf)]));
+  const before = fieldsBy(await reconcile('a'));
+  const [{ ownership }] = (await run(['undo', '--restore-values', '--dry-run'])).objects;
+  await run(['undo', '--restore-values', '--yes']);
+
+  const after = fieldsBy(await live('a'));
+  expect(ownership.map(({ manager }) => manager)).toEqual(['fieldmend-kept', KUBECTL]);
+  for (const [manager, paths] of Object.entries(after)) {
+    const { gains = [] } = ownership.find((each) => each.manager === manager) ?? {};
+    const shown = gains.map((path) => path.replace(/name="(\w+)"/g, '$1'));
+    const gained = paths.filter((path) => !before[manager]?.includes(path));
+    expect(
+      gained.filter((path) => !shown.some((other) => path.startsWith(other))),
+      manager,
+    ).toEqual([]);
+  }
+  expect(after['fieldmend-kept'].join()).not.toContain('last-applied');
+  expect(after[KUBECTL].join()).toContain('last-applied');
+});
+
+test('--keep never gives the last-applied annotation to fieldmend-kept', async () => {
+  const { migrate, live } = await shop({ a: {} });
+  await migrate('deploy', '--keep=metadata.annotations', '--keep=env[OLD]');
+  const kept = (await live('a')).metadata.managedFields.find(({ manager }) => manager === 'fieldmend-kept');
+  expect(JSON.stringify(kept)).toContain('OLD');
+  expect(JSON.stringify(kept)).not.toContain('last-applied');
 });

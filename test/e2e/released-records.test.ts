@@ -2,7 +2,12 @@ import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
-import { deploySampleShop, SAMPLE_NAMESPACE } from '../records/sample-shop.js';
+import {
+  deployLargeLeftovers,
+  deploySampleShop,
+  LARGE_NAMESPACE,
+  SAMPLE_NAMESPACE,
+} from '../records/sample-shop.js';
 import { contentOf } from '../support/changes.js';
 import { journalsIn } from '../support/journals.js';
 import { envOf, KUBECTL, managersOf } from '../support/objects.js';
@@ -132,12 +137,10 @@ it('carries out a version 2 plan, and undoes that by a version 2 journal', async
   await expectValuesBack(shop);
 });
 
-it("lists, verifies and undoes a run from a cluster's copy of version 1", async () => {
-  const sample = new URL('../records/fixtures/cluster-v1/secrets.json', import.meta.url);
+/** Stores a sample of a cluster's journal in its namespace, whose objects have had the same run made on them. */
+async function storedSample(folder, namespace) {
+  const sample = new URL(`../records/fixtures/${folder}/secrets.json`, import.meta.url);
   const [head, ...parts] = JSON.parse(readFileSync(sample, 'utf8'));
-  const namespace = SAMPLE_NAMESPACE;
-  await api.create('test-setup', { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-  const { flags, web } = await deploySampleShop(api, namespace);
   const apart = { env: journalsIn(await api.freshNamespace()) };
   const deletion = ['migrate', 'cm,secret,deploy', '-n', namespace, '--now', '--wait=0', '--yes'];
   exited(0, await fieldmend(deletion, apart));
@@ -150,6 +153,7 @@ it("lists, verifies and undoes a run from a cluster's copy of version 1", async 
   const uids = new Map(
     [...text.matchAll(/"name":"(\w+)","uid":"([^"]+)"/g)].map(([, name, uid]) => [name, uid]),
   );
+  uids.set('kube-system', JSON.parse(text.split('\n')[0]).cluster.id);
   const proxy = await startProxy(server, async (_, { forward, respond }) => {
     const { status, json } = await forward();
     const uid = uids.get(json.metadata?.name);
@@ -158,8 +162,17 @@ it("lists, verifies and undoes a run from a cluster's copy of version 1", async 
   onTestFinished(() => proxy.stop());
   const run = (...args) =>
     fieldmend([...args, '-o', 'json'], { kubeconfig: proxy.kubeconfig, env: journalsIn(namespace) });
+  return { id: head.metadata.labels['fieldmend.io/run'], parts, run };
+}
 
-  const id = head.metadata.labels['fieldmend.io/run'];
+const createNamespace = (name) =>
+  api.create('test-setup', { apiVersion: 'v1', kind: 'Namespace', metadata: { name } });
+
+it("lists, verifies and undoes a run from a cluster's copy of version 1", async () => {
+  await createNamespace(SAMPLE_NAMESPACE);
+  const { flags, web } = await deploySampleShop(api, SAMPLE_NAMESPACE);
+  const { id, run } = await storedSample('cluster-v1', SAMPLE_NAMESPACE);
+
   expect((await run('history')).json.runs).toMatchObject([{ id, user: 'admin', objects: 4 }]);
   expect((await run('verify', id)).json.summary.verified).toBe(4);
   exited(0, await run('undo', id, '--restore-values', '--yes'));
@@ -167,4 +180,15 @@ it("lists, verifies and undoes a run from a cluster's copy of version 1", async 
     'b',
     ['MODE', 'OLD'],
   ]);
+});
+
+it("puts every value back from a cluster's copy of version 1 that has several parts", async () => {
+  await createNamespace(LARGE_NAMESPACE);
+  const originals = await deployLargeLeftovers(api, LARGE_NAMESPACE);
+  const { id, parts, run } = await storedSample('cluster-v1-parts', LARGE_NAMESPACE);
+  expect(parts).toHaveLength(2);
+
+  expect((await run('verify', id)).json.summary.verified).toBe(2);
+  exited(0, await run('undo', id, '--restore-values', '--yes'));
+  for (const original of originals) expect(contentOf(await api.get(original))).toEqual(contentOf(original));
 });

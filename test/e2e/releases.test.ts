@@ -66,7 +66,7 @@ test('a failed revision is what comes next, and is reported once', async () => {
 test('a pending release locks its objects', async () => {
   const { namespace, migrate } = await sandbox('cm/web');
   const [web] = await install(namespace, 'shop', { web: { a: '1' } });
-  await api.patch('kubectl-client-side-apply', web, { data: { old: '1' } });
+  await api.patch('helm', web, { data: { old: '1' } });
   await api.create(
     'helm',
     releaseRecord(namespace, 'shop', [web], { revision: 2, status: 'pending-upgrade' }),
@@ -191,8 +191,7 @@ test('--now leaves an object that two releases list, or that a controller owns',
   const maps = { twice: { a: '1' }, owned: { a: '1' }, plain: { a: '1' } };
   const manifests = await install(namespace, 'shop', maps, { method: 'csa' });
   await api.create('helm', releaseRecord(namespace, 'other', manifests.slice(0, 1), { method: 'csa' }));
-  for (const manifest of manifests)
-    await api.patch('kubectl-client-side-apply', manifest, { data: { old: '1' } });
+  for (const manifest of manifests) await api.patch('helm', manifest, { data: { old: '1' } });
   const owner = { apiVersion: 'v1', kind: 'Pod', name: 'x', uid: '1', controller: true };
   await api.patch('operator', manifests[1], { metadata: { ownerReferences: [owner] } });
 
@@ -202,7 +201,7 @@ test('--now leaves an object that two releases list, or that a controller owns',
     fields: [{ path: '.data.old' }],
     hint: expect.stringContaining('--now'),
   });
-  const { json } = await run('migrate', 'cm', '-n', namespace, '--now', '--yes');
+  const { json } = await run('migrate', 'cm', '-n', namespace, '--now', '--yes', '--all');
   expect(json.objects.map(({ name, status, reason }) => [name, reason ?? status])).toEqual([
     ['owned', 'controlled'],
     ['plain', 'migrated'],
@@ -275,7 +274,7 @@ test.each(['deployed', 'pending-upgrade'])(
   async (status) => {
     const { namespace } = await sandbox();
     const [web] = await install(namespace, 'shop', { web: { a: '1' } }, { method: 'csa' });
-    await api.patch('kubectl-client-side-apply', web, { data: { old: '1' } });
+    await api.patch('helm', web, { data: { old: '1' } });
     // An upgrade that declares the live value leaves the object, and so its resourceVersion, as it is.
     const declaring = [{ ...web, data: { a: '1', old: '1' } }];
     const record = releaseRecord(namespace, 'shop', declaring, { method: 'csa', revision: 2, status });

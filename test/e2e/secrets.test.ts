@@ -101,8 +101,8 @@ it("shows and stores a Secret's values nowhere", async () => {
     expect((await api.apply(FLUX, manifest)).data.old).toBeUndefined();
   await api.patch('operator', inGit[0], encoded('old'));
   await inEach(['wide', 'json'], ['verify'], [1]);
-  await inEach(['wide', 'json'], ['undo', '--restore-values', '--dry-run'], [0]);
-  await check(['undo', '--restore-values', '--yes'], [0]);
+  await inEach(['wide', 'json'], ['undo', '--restore-values', '--dry-run'], [3]);
+  await check(['undo', '--restore-values', '--yes'], [3], 'never recorded');
 
   expect(webhook.requests.map(({ name }) => name)).toEqual(expect.arrayContaining(['frozen', 'guarded']));
   const files = readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());

@@ -44,3 +44,23 @@ test('a run uses nothing that a later Node warns of', async () => {
   const { code, stderr } = await fieldmend(['scan', 'limitranges'], { env });
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
 });
+
+const PASSWORD = 'MARKERs3cret';
+const HELM = ['helm', 'upgrade', 'web', './chart', '--set', `password=${PASSWORD}`];
+
+test.each([
+  ['as one word', ['check', '--', HELM.join(' ')]],
+  ['as one word, with no dashes', ['diff', HELM.join(' ')]],
+  ['as the value of a flag', ['fix', `--source=${HELM.join(' ')}`]],
+  ['to a shell', ['check', '--', 'sh', '-c', HELM.join(' ')]],
+  ['to a script', ['check', '--', `PASSWORD=${PASSWORD}`, './deploy.sh']],
+  ['to a command that takes none', ['undo', '--', ...HELM]],
+  ['with its flags before the dashes', ['check', `--set=password=${PASSWORD}`, `-p${PASSWORD}`]],
+  ['together with the name of the command', [`check -- ${HELM.join(' ')}`]],
+  ['as too many arguments', ['verify', 'one', PASSWORD]],
+  ['as a URL', ['check', `https://ci:${PASSWORD}@git.example.test/shop.yaml`]],
+])('no error repeats a command line that is given %s', async (_, args) => {
+  const { code, stdout, stderr } = await fieldmend(args);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/^Error: .*\n./)]);
+  expect(stdout + stderr).not.toContain('MARKER');
+});

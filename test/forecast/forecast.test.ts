@@ -170,28 +170,32 @@ describe('changes', () => {
     ['a nulled map is filled again', { m: { a: 1 } }, { m: null }, set('spec m')],
   ])('restoring: %s', (_, from, to, claimed) => {
     const changes = changesBetween(widget(from), widget(to), shape);
-    expect(restoreValues(widget(to), changes, claimed).object).toEqual(widget(from));
+    expect(restoreValues(widget(to), changes, claimed, shape).object).toEqual(widget(from));
   });
 
   test("restoring leaves what Git has added, also under a Secret's other name", () => {
     const secret = { ...service({}), kind: 'Secret', data: { key: 'dg==' } };
     const added = (words, to) => [{ path: path(words), to }];
-    expect(restoreValues(secret, added('data key', '(redacted)'), set('stringData key')).object).toBe(secret);
-    expect(restoreValues(widget({ n: 1 }), added('spec n', 1), set('spec n')).object.spec).toEqual({ n: 1 });
+    expect(restoreValues(secret, added('data key', '(redacted)'), set('stringData key'), shape).object).toBe(
+      secret,
+    );
+    expect(restoreValues(widget({ n: 1 }), added('spec n', 1), set('spec n'), shape).object.spec).toEqual({
+      n: 1,
+    });
   });
 
   test('restoring leaves a value that Git has set to one which the server omits', () => {
     const changes = [{ path: path('spec on'), from: true }];
-    expect(restoreValues(service({}), changes, set('spec on'))).toEqual({
+    expect(restoreValues(service({}), changes, set('spec on'), shape)).toEqual({
       object: service({}),
       restored: [],
-      lost: changes,
+      lost: [{ ...changes[0], why: 'set-since' }],
     });
   });
 
   test('restoring leaves a value that someone has claimed since', () => {
     const changes = [{ path: path('spec n'), from: 5, to: 1 }];
-    expect(restoreValues(widget({ n: 1 }), changes, set('spec n')).object).toEqual(widget({ n: 1 }));
+    expect(restoreValues(widget({ n: 1 }), changes, set('spec n'), shape).object).toEqual(widget({ n: 1 }));
   });
 });
 

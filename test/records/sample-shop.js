@@ -1,4 +1,5 @@
 // The objects on which the runs in fixtures/ were made, so they never change.
+import { createHash } from 'node:crypto';
 import { adopted, configMap, deployment } from '../support/objects.js';
 
 export const SAMPLE_NAMESPACE = 'sample-shop';
@@ -25,4 +26,23 @@ export async function deploySampleShop(api, namespace) {
   for (const [name, [old, git]] of Object.entries(histories))
     shop[name] = { git, reconcile: await adopted(api, old, git) };
   return shop;
+}
+
+export const LARGE_NAMESPACE = 'sample-large';
+
+/** Text that does not compress, and is the same every time. */
+const noise = (seed) => createHash('shake256', { outputLength: 25_000 }).update(seed).digest('base64');
+
+/**
+ * Objects whose leftovers are too large for the head of a cluster's journal. They differ in risk, so each goes in a
+ * wave of its own. Resolves to them as they are before the run.
+ */
+export async function deployLargeLeftovers(api, namespace) {
+  const plain = (name) => configMap(namespace, name, { mode: 'a' });
+  const olds = [
+    configMap(namespace, 'noted', { mode: 'a' }, { annotations: { note: noise('note') } }),
+    configMap(namespace, 'bulky', { mode: 'a', old: noise('old') }),
+  ];
+  for (const old of olds) await adopted(api, old, plain(old.metadata.name));
+  return Promise.all(olds.map((old) => api.get(old)));
 }

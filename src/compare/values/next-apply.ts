@@ -2,6 +2,7 @@ import type { Path } from '../../model/fieldset/path.js';
 import { resolve, resolveWithNull } from '../../model/fieldset/resolve.js';
 import { isGenerated } from '../../model/object/default-values.js';
 import { hasGoType } from '../../model/object/go-types.js';
+import { resolvesEither } from '../../model/ownership/aliases.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import type { Difference } from '../difference.js';
 import { isApplier, isTakenOver } from '../owners.js';
@@ -42,8 +43,10 @@ function afterPatch({ kind, path, dropped }: Difference, { live, last, next, dep
     const sent = list ?? path;
     return isSameValue(resolve(last, sent), resolve(next, sent)) ? 'stays' : 'resets';
   }
+  // Helm goes by its last deployed revision, so what only a failed one had stays.
+  const isDeleted = dropped && (!last || resolvesEither(last, path));
   const isCleared = path.some((_, depth) => resolveWithNull(next, path.slice(0, depth + 1)) === null);
-  return kind !== 'extra' || dropped || isCleared || list ? 'resets' : 'stays';
+  return kind !== 'extra' || isDeleted || isCleared || list ? 'resets' : 'stays';
 }
 
 function outermostList(manifest: Subject['next'], path: Path): Path | undefined {

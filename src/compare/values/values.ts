@@ -9,16 +9,17 @@ import { contentOf } from '../../model/object/content.js';
 import { defaultAt, hasDefaultValue, isGenerated } from '../../model/object/default-values.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isServerDefault } from '../../model/object/server-defaults.js';
-import { aliasOf, holdersAt, resolvesEither } from '../../model/ownership/aliases.js';
+import { aliasOf, holdersAt } from '../../model/ownership/aliases.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { nodeAt } from '../../model/ownership/tree.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import { authorOf, type Comparison, type Difference } from '../difference.js';
 import { withListKeys } from '../list-keys.js';
-import type { By, Owner } from '../owners.js';
+import type { Owner } from '../owners.js';
 import { compareOwnership } from '../ownership.js';
 import { mergesAtomicMaps } from '../stray-keys.js';
 import type { Subject } from '../subject.js';
+import { earlierAuthor, isAsDeployed, otherAuthor, type Authorship } from './author.js';
 import { FreshInstall } from './fresh-install.js';
 import { nextApplyOf, type NextApply } from './next-apply.js';
 import { render, replacing, type Rendering } from './render.js';
@@ -26,13 +27,13 @@ import { isStoredFormOf, isZero, withStoredData } from './spelling.js';
 import { isSameValue, mismatchesBetween, valuesIn, type Mismatch } from './walk.js';
 
 /** A difference in value, and whom it is put down to. */
-export interface ValueDifference extends Difference, Pick<Mismatch, 'within'> {
+export interface ValueDifference extends Difference, Authorship, Pick<Mismatch, 'within'> {
   kind: 'extra' | 'changed' | 'missing';
-  by: By;
-  owner?: Owner;
   nextApply?: NextApply;
   /** For `extra`: a fresh install might get it too, and the server could not be asked. */
   mayBeDefault?: boolean;
+  /** For `extra`: without it, the server would fill in another value. */
+  hasOtherDefault?: boolean;
 }
 
 export interface ValueComparison extends Pick<Rendering, 'checked' | 'isRefused'> {
@@ -66,6 +67,13 @@ export async function compareValues(subject: Subject, runs: DryRuns): Promise<Va
 
   const { checked, isRefused } = rendering;
   return { differences: await lessAdmission(differences, fresh), checked, isRefused };
+}
+
+/** The declared values that are changed or missing. That takes no dry run where none seems to be. */
+export async function changedValues(subject: Subject, runs: DryRuns): Promise<ValueDifference[]> {
+  const isChanged = ({ kind }: ValueDifference) => kind !== 'extra';
+  if (!compareAsWritten(factsOf(subject)).some(isChanged)) return [];
+  return (await compareValues(subject, runs)).differences.filter(isChanged);
 }
 
 interface Facts {
@@ -174,11 +182,13 @@ function writersAt(path: Path, isUndeclared: boolean, { subject, ownership }: Fa
 }
 
 function extraDifference(
-  { path, live: value, within }: Mismatch,
+  mismatch: Mismatch,
   owners: Owner[],
   isDropped: boolean,
-  { subject: { live, deployer }, rendering }: RenderedFacts,
+  { subject, ownership, rendering }: RenderedFacts,
 ): ValueDifference | undefined {
+  const { path, live: value, wanted, within } = mismatch;
+  const { live, deployer } = subject;
   // A default that the live object lacks follows from some other difference.
   if (value === undefined || hasDefaultValue(live, path)) return undefined;
   if (owners.every(tookWhatWasThere) && isGenerated(live, path)) return undefined;
@@ -198,9 +208,13 @@ function extraDifference(
   const couldBeDefault = isBuiltIn(live.apiVersion)
     ? isServerDefault(live, path) && defaultAt(live, path) === undefined
     : path[0] !== field('metadata') && !isItem(path.at(-1)) && owners.every(wroteWholeObject);
+  const usual = isDropped && deployer.clientSide ? { by: 'deployer' as const } : authorOf(difference);
+  const wasChanged =
+    usual.by === 'deployer' && isAsDeployed(mismatch, ownership.declarations, true) === false;
   return {
     ...difference,
-    ...(isDropped && deployer.clientSide ? { by: 'deployer' } : authorOf(difference)),
+    ...(wasChanged ? otherAuthor(path, nodeAt(ownership.tree, path)?.involved ?? owners, subject) : usual),
+    hasOtherDefault: wanted !== undefined,
     mayBeDefault: covers(rendering.untested, path) && !isDropped && (owners.length === 0 || couldBeDefault),
   };
 }
@@ -224,9 +238,15 @@ function declaredDifference(
   owners: Owner[],
   facts: RenderedFacts,
 ): ValueDifference | undefined {
-  const { last, next } = facts.subject;
+  const { last, next, alsoNext = [] } = facts.subject;
   const { path, live, within } = mismatch;
   if (!next) return undefined;
+  // Where a chart renders the object several times, the value of any copy will do.
+  const inCopies = alsoNext.flatMap((copy) =>
+    [resolve(withStoredData(copy), path)].filter((value) => value !== undefined),
+  );
+  if (live !== undefined && inCopies.some((value) => isStoredFormOf(live, value, path, true)))
+    return undefined;
   const isOwn = owners.some(({ by }) => by === 'deployer');
   if (
     facts.rendering.checked === 'local' &&
@@ -235,7 +255,7 @@ function declaredDifference(
     return undefined;
 
   // The server stores most zero values as none, so `hostNetwork: false` is in the manifest and not in its rendering.
-  const wanted = mismatch.wanted ?? resolve(next, path);
+  const wanted = mismatch.wanted ?? resolve(next, path) ?? inCopies.at(-1);
   const difference = {
     path,
     kind: live === undefined ? ('missing' as const) : ('changed' as const),
@@ -244,17 +264,13 @@ function declaredDifference(
     within,
     owners,
   };
-  const isNewlyDeclared = last !== undefined && !resolvesEither(last, path) && owners.length === 0;
-  const isAsLastApplied =
-    live !== undefined &&
-    last !== undefined &&
-    resolvesEither(last, path) &&
-    last !== next &&
-    isStoredFormOf(live, resolve(withStoredData(last), path), path, false);
-  return {
-    ...difference,
-    ...(isOwn || isNewlyDeclared || isAsLastApplied ? { by: 'deployer' } : authorOf(difference)),
-  };
+  const wasSent = isAsDeployed(mismatch, facts.ownership.declarations, isOwn);
+  if (live === undefined) return { ...difference, by: last && wasSent === undefined ? 'deployer' : 'nobody' };
+  // With no record of the value, the deployer's own, or one that nobody owns, is taken to be from its last apply.
+  const seemsOwn =
+    (isOwn || (last !== undefined && owners.length === 0)) && !earlierAuthor(path, facts.subject);
+  const isDeployers = wasSent === undefined ? seemsOwn : wasSent && (isOwn || last !== next);
+  return { ...difference, ...(isDeployers ? { by: 'deployer' } : otherAuthor(path, owners, facts.subject)) };
 }
 
 /** Without a server: whether the live value is what the manifest's would be stored as. */

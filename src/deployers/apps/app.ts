@@ -17,6 +17,8 @@ export type AppName = Pick<AppReport, 'kind' | 'namespace' | 'name'>;
 /** A Kustomization, HelmRelease or Application that deploys to the cluster in hand. */
 export interface App extends AppName {
   uid?: string;
+  /** In seconds. */
+  createdAt?: number;
   /** The keys, as `keysOf` makes them, of the objects that it lists. */
   members: string[];
   /** What it will do to an object that has gone to another controller, and how to stop that. */

@@ -1,13 +1,12 @@
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
 import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { identityOf, isApplyOf } from '../../model/ownership/entry.js';
+import { createdAt, identityOf, isApplyOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Skip } from '../../compare/index.js';
+import { KUBECTL_APPLY, type Skip } from '../../compare/index.js';
 import { appName, appTitle, failureOf, secondsOf, type App } from '../apps/app.js';
 import { exemptionsFrom, type IgnoreRule } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
-import { KUBECTL_APPLY } from '../others.js';
 import { ignoreDifferencesRule } from './ignore.js';
 import { hasFailed, nextSync, selfHeals, syncWith, whyNotApplied } from './sync.js';
 
@@ -107,6 +106,7 @@ export function applicationApp(application: KubeObject, settings: Settings, site
   return {
     ...name,
     uid: application.metadata.uid,
+    createdAt: createdAt(application),
     members: [...resources.keys()],
     failure: hasFailed(application)
       ? failureOf(name, status('operationState', 'message') ?? '', site.home ?? '', {

@@ -1,3 +1,4 @@
+import { KUBECTL_APPLY } from '../../compare/index.js';
 import { fieldPath } from '../../model/fieldset/path.js';
 import { getIn } from '../../model/json/value.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
@@ -6,7 +7,7 @@ import { identityOf, isApplyOf, isLater, isUpdateOf, lastWrite } from '../../mod
 import type { Marks } from '../apps/app.js';
 import { RECONCILES, type Deployer, type Writer } from '../deployer.js';
 import { lastAppliedTo } from '../last-applied.js';
-import { isClientSideApply, KUBECTL_APPLY } from '../others.js';
+import { isClientSideApply } from '../others.js';
 import { ARGOCD_MANAGER, REPLACE, syncOptions, TRACKING_LABEL } from './application.js';
 import { argoApplications } from './applications.js';
 import { hookOf } from './sync.js';

@@ -17,13 +17,15 @@ import { helmCommand } from './helm.js';
 import { kubectlCommand } from './kubectl.js';
 import { programOf } from './program.js';
 import type { Refusal, Rendering } from './rendering.js';
-import { concealer, typedValuesIn, type TypedValue } from './typed-values.js';
+import { typedValuesIn, withoutAnyPart, type TypedValue } from './typed-values.js';
 
 /** What a deploy command would send, to where, and how. */
 export interface Deploy extends Pick<Rendering, 'stated' | 'refusals' | 'unchecked'> {
   /** For fieldmend's own requests. */
   destination: Destination;
   source: Source & Pick<LoadedSource, 'manifests'>;
+  /** A refusal stops the whole deploy before it writes anything. kubectl would go on with the other objects. */
+  cannotStart: boolean;
   /** No report or journal may repeat the command, since these can be passwords. */
   typedValues: TypedValue[];
 }
@@ -51,7 +53,10 @@ export async function renderDeployCommand(
     requireTrueRefusals(rendering.refusals, discovery);
     const namespace = stated.release?.namespace ?? agreement.own.namespace ?? cluster.namespace;
 
-    const source = await sourceOf(manifests ?? [], { flag: 'The deploy command' });
+    const source = await sourceOf(manifests ?? [], {
+      flag: 'The deploy command',
+      allowsCopies: program === 'helm',
+    });
     if (manifests?.length === 0 && rendering.refusals.length === 0)
       throw new UsageError('The deploy command deploys no objects.', 'Check its files, values and selector.');
     const stoppedEarly = !manifests && unchecked === undefined ? [STOPPED_EARLY] : [];
@@ -64,16 +69,18 @@ export async function renderDeployCommand(
       stated: { ...stated, byCommand: true },
       source: {
         find: (live) => source.find(live),
+        earlierCopies: source.earlierCopies,
         manifests: source.manifests,
         warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly],
       },
       refusals,
+      cannotStart: program === 'helm' && refusals.some(({ isLate }) => !isLate),
       unchecked,
       typedValues,
     };
   } catch (error) {
     throw error instanceof UsageError
-      ? new UsageError(concealer(typedValues)(error.message), error.suggestion)
+      ? new UsageError(withoutAnyPart(error.message, typedValues), error.suggestion)
       : error;
   } finally {
     cluster.close();
@@ -131,7 +138,7 @@ async function inMissingNamespaces(
     const namespace = lacksHome ? release.namespace : (ref.namespace ?? '');
     if (!missing.has(namespace)) return [];
     const hint = lacksHome ? 'Create it first, or add --create-namespace.' : 'Create it first.';
-    return [{ ...ref, message: `the namespace ${namespace} does not exist`, hint }];
+    return [{ ...ref, message: `the namespace ${namespace} does not exist`, hint, isLate: !lacksHome }];
   });
 }
 

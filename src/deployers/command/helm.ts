@@ -12,6 +12,7 @@ import {
   parseHelm,
   SPENT_VARIABLES,
 } from './helm-line.js';
+import { plainMessage } from './messages.js';
 import {
   CORRECT_THE_TYPE,
   inNamespace,
@@ -21,7 +22,7 @@ import {
   type Renderer,
   type Rendering,
 } from './rendering.js';
-import { oneLine, Runner, type Outcome } from './runner.js';
+import { Runner, type Outcome } from './runner.js';
 
 const NOT_ADOPTED =
   /(\w+) "([^"]*)" in namespace "([^"]*)" exists and cannot be imported into the current release/;
@@ -182,7 +183,7 @@ function jsonIn(stdout: Buffer): Json | undefined {
 
 /** Warnings may come before it. */
 function errorOf({ stderr }: Outcome): string {
-  return oneLine(/^Error: (.*)/ms.exec(stderr)?.[1] ?? stderr);
+  return plainMessage(/^Error: (.*)/ms.exec(stderr)?.[1] ?? stderr);
 }
 
 function failure(error: string): UsageError {

@@ -14,8 +14,9 @@ import {
   type CommandLine,
   type Flag,
 } from './command-line.js';
+import { plainMessage } from './messages.js';
 import { CORRECT_THE_TYPE, missingTypesIn, objectsOf, type Renderer, type Rendering } from './rendering.js';
-import { oneLine, Runner } from './runner.js';
+import { Runner } from './runner.js';
 
 /** The values of `--cascade` and `--validate` are optional, and so need their `=`. */
 const SWITCHES = names(`
@@ -140,7 +141,7 @@ async function render(line: CommandLine, { command, env }: Agreement): Promise<R
   const errors = stderr.split('\n').filter((text) => !REMARK.test(text) && missingTypesIn(text).length === 0);
   if (!succeeded && (errors.length > 0 || refusals.length === 0)) {
     throw new UsageError(
-      `kubectl could not read the manifests: ${oneLine(errors.join('\n') || stderr).replace(/^error: /, '')}`,
+      `kubectl could not read the manifests: ${plainMessage(errors.join('\n') || stderr).replace(/^error: /, '')}`,
       'Correct the command or the files. Nothing was deployed.',
     );
   }

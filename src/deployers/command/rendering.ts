@@ -18,6 +18,8 @@ export interface Refusal extends ObjectRef {
   message: string;
   hint: string;
   lacksType?: true;
+  /** The program meets it only once it has begun to write. */
+  isLate?: boolean;
 }
 
 export interface Rendering {

@@ -65,11 +65,3 @@ export class Runner {
     );
   }
 }
-
-/** A program's message on one line. Of an object that has no kind, Kubernetes' decoder quotes every value. */
-export function oneLine(message: string): string {
-  return message
-    .replace(/ is missing in '.*'/gs, ' is missing')
-    .replace(/\s+/g, ' ')
-    .trim();
-}

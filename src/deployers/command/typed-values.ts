@@ -76,3 +76,20 @@ export function concealer(values: TypedValue[]): (text: string) => string {
   const anyValue = new RegExp(patterns.join('|'), 'gi');
   return (text) => text.replace(anyValue, HIDDEN);
 }
+
+/**
+ * Takes the values out of a message, and every part of them too: a parser names only the word or the character that it
+ * stumbles over. A part counts if it is in quotes, or is one of the value's words and not a short one.
+ */
+export function withoutAnyPart(message: string, values: TypedValue[]): string {
+  const words = values.flatMap(({ key, text }) =>
+    (text.match(/[\p{L}\d]+/gu) ?? [])
+      .filter(({ length }) => length > SHORT)
+      .map((word) => ({ key, text: word })),
+  );
+  const withoutQuoted = message.replace(
+    /(?<!\w)(['"`])(.+?)(?:\.\.\.)?\1(?!\w)/gs,
+    (quoted, _, part: string) => (values.some(({ text }) => text.includes(part)) ? HIDDEN : quoted),
+  );
+  return concealer([...values, ...words])(withoutQuoted);
+}

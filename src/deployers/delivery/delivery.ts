@@ -1,4 +1,11 @@
-import type { DeployerFacts, Exemptions, Skip, Subject } from '../../compare/index.js';
+import {
+  isMetadataPatch,
+  mayBeKubectl,
+  type DeployerFacts,
+  type Exemptions,
+  type Skip,
+  type Subject,
+} from '../../compare/index.js';
 import { isControlled, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
@@ -18,8 +25,10 @@ import type { Detected } from './infer.js';
 import { asApplied, presumedAdded } from './manifest.js';
 import { whyGuest, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
 
+type Manifests = Pick<Subject, 'last' | 'next' | 'alsoDeployed' | 'alsoNext'>;
+
 /** How an object is deployed and what its deployer wants, with what only reports say of that. */
-export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | 'last' | 'next'> {
+export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof Manifests> {
   /** The deployer that the object has now, whatever `--to` says. */
   current?: string;
   app?: AppReport;
@@ -39,11 +48,18 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
   const clientSide = whyClientSide(facts, exemptions);
   const names =
     target === undefined ? [] : [target, ...((clientSide && deployer?.clientSide?.managers) ?? [])];
-  const { last, next } = wantedStates(facts, { manager: target, names, activeManagers, clientSide });
+  const { last, next, alsoDeployed, alsoNext } = wantedStates(facts, {
+    manager: target,
+    names,
+    activeManagers,
+    clientSide,
+  });
   const failure = app?.failure ?? recorded?.failure;
   const takeover = clientSide ? undefined : deployer?.takeover;
   const overwrites = deployer?.overwrites?.(inGit, live);
   const replaces = overwrites?.replaces === true || app?.replaces?.(inGit);
+  const sharesObjects = deployer?.sharesObjects;
+  const onlyPatches = sharesObjects === true && next !== undefined && isMetadataPatch(live, next, names);
   const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
 
   return {
@@ -59,6 +75,10 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
       takesOver: takeover && takeoverTest(takeover, target, exemptions.managers, app),
       alwaysTakesOver: takeover?.always,
       installsWhole: deployer?.usesRelease,
+      sharesObjects,
+      onlyPatches,
+      listedSince: recorded?.listedSince,
+      lackedUntil: Math.max(recorded?.lackedUntil ?? 0, app?.createdAt ?? 0) || undefined,
       ignoresLiveCustomResources: deployer?.usesRelease,
       omitsSecrets: deployer?.usesRelease,
       replaces,
@@ -77,12 +97,14 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
       inSyncAt: app?.inSyncAt,
       handsOff: whyHandsOff(live, next) ?? optedOut ?? recorded?.locked,
       skip: whyNotComparable(facts, next, clientSide),
-      guest: whyGuest(facts),
+      guest: whyGuest(facts, onlyPatches),
       unsafeToDelete: circumstances.everyRelease ? whyUnsafeToDelete(facts, last, clientSide) : undefined,
     },
     basis: rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership'),
     last,
     next,
+    alsoDeployed,
+    alsoNext,
     current: detected.deployer?.manager,
     app: app?.report(inGit),
     release: recorded?.release,
@@ -106,7 +128,7 @@ function gatherFacts(
   activeManagers: string[],
   circumstances: Circumstances,
 ): DeliveryFacts {
-  const { stated, rendered, apps, pending, configuredManagers } = circumstances;
+  const { stated, rendered, renderedCopies, apps, pending, configuredManagers } = circumstances;
   const entries = writersOf(live);
   const detected = detectDeployer(live, entries, activeManagers, circumstances);
   const { deployer, isSwitching } =
@@ -124,6 +146,7 @@ function gatherFacts(
   return {
     stated,
     rendered,
+    renderedCopies,
     pending,
     configuredManagers,
     live,
@@ -200,8 +223,15 @@ export function readRecords(
   if (!deployer?.usesRelease && !mayBeHelms && !stated.byCommand) return undefined;
   const name = apps.appOf(live, stated.manager ?? deployer?.manager ?? '')?.release ?? releaseNamedBy(live);
   if (!name) return undefined;
-  const own = apps.releases.read(name);
-  return everyRelease ? Promise.all([own, apps.releases.readAll(name.namespace)]) : own;
+  const { releases } = apps;
+  // Only kubectl's standing depends on the older revisions, which are large.
+  const hasKubectl = live.metadata.managedFields?.some((entry) => !entry.subresource && mayBeKubectl(entry));
+  const reads = [
+    releases.read(name),
+    hasKubectl ? releases.readHistory(name) : undefined,
+    everyRelease ? releases.readAll(name.namespace) : undefined,
+  ].filter((read) => read !== undefined);
+  return reads.length > 0 ? Promise.all(reads) : undefined;
 }
 
 /** Old deployers leave their records behind, so a record counts only while it is the present deployer's. */
@@ -213,9 +243,20 @@ function hasOwnRecords(deployer: Deployer | undefined, { deployer: current, by }
 }
 
 function wantedStates(
-  { live, inGit, rendered, recorded, deployer, target, about, configuredManagers, pending }: DeliveryFacts,
+  {
+    live,
+    inGit,
+    rendered,
+    renderedCopies,
+    recorded,
+    deployer,
+    target,
+    about,
+    configuredManagers,
+    pending,
+  }: DeliveryFacts,
   identity: Pick<DeployerFacts, 'manager' | 'names' | 'activeManagers' | 'clientSide'>,
-): Pick<Subject, 'last' | 'next'> {
+): Manifests {
   const coming = rendered ?? recorded?.next ?? recorded?.last;
   if (!coming || target === undefined) return {};
   const byApp = about?.app?.adds?.(live);
@@ -235,10 +276,14 @@ function wantedStates(
       (map, key) => deployer?.marks.test(key) === true || presumed?.(map, key) === true,
     );
   const last = recorded?.last && applied(recorded.last);
-  if (coming === recorded?.last) return { last, next: last };
+  const others = {
+    alsoDeployed: recorded?.alsoDeployed,
+    alsoNext: rendered ? renderedCopies : recorded?.alsoNext,
+  };
+  if (coming === recorded?.last) return { last, next: last, ...others };
   const sent = applied(deployer?.sends?.(coming) ?? coming);
   const keptLive = about?.app?.keepsLive?.(inGit);
-  return { last, next: keptLive ? withLiveValues(sent, live, keptLive) : sent };
+  return { last, next: keptLive ? withLiveValues(sent, live, keptLive) : sent, ...others };
 }
 
 function whyClientSide(

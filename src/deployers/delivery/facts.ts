@@ -24,6 +24,8 @@ export interface Circumstances {
   configuredManagers?: Subject['configuredManagers'];
   /** The object's manifest in `--source`. */
   rendered?: KubeObject;
+  /** Where a chart renders the object several times, the copies that come before that. */
+  renderedCopies?: KubeObject[];
   /** Absent for an object of a file. */
   apps?: Apps;
   pending?: FieldSet;

@@ -1,9 +1,17 @@
-import { catalogued, namesManager, type Skip, type Subject } from '../../compare/index.js';
+import {
+  catalogued,
+  isMetadataPatch,
+  namesManager,
+  valuesOf,
+  Wholeness,
+  type Skip,
+  type Subject,
+} from '../../compare/index.js';
 import { fieldPath, type Path } from '../../model/fieldset/path.js';
 import { has } from '../../model/fieldset/set.js';
-import { textAt } from '../../model/json/lenient.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
 import { isControlled, refOf, type KubeObject } from '../../model/object/object.js';
+import { resolvesEither } from '../../model/ownership/aliases.js';
 import { DELETER, HOLDER, isMainApply, KEEPER, lastWrite, type Entry } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { Apps } from '../apps/apps.js';
@@ -13,7 +21,6 @@ import { RELEASE_NAME, releaseNamedBy } from '../helm/recorded.js';
 import { lastAppliedTo } from '../last-applied.js';
 import { deployerNamed } from '../list.js';
 import { clientSideApplier, embeddedHelm, serverSideApplier } from '../others.js';
-import { Wholeness } from './whole.js';
 
 // Who deploys an object that has no entry of a known deployer. Controllers copy annotations to what they make, so on
 // a controlled object an annotation shows nothing.
@@ -119,10 +126,17 @@ function wholeAppliers(
   const last = isControlled(object) ? undefined : lastAppliedTo(object);
   const clientSide = last ? updatesOwning(writers, LAST_APPLIED_PATH) : [];
   const serverSide = writers.filter((entry) => isMainApply(entry) && wholeness.isWholeEntry(entry));
-  if (last && clientSide.length > 0) {
+  const appliers = clientSide.map(({ manager }) => manager);
+  if (last && clientSide.length > 0 && !isMetadataPatch(object, last, appliers)) {
+    // An applier that has none of the annotation's values has added its own beside them, and replaced nobody.
+    const rivals = serverSide.filter(({ fields }) =>
+      valuesOf(fields).some(
+        (path) => resolvesEither(last, path) || (rendered && resolvesEither(rendered, path)),
+      ),
+    );
     // Leftovers can outnumber what a ConfigMap's manifest has, so with no rival it need not be half.
-    const needsProof = wholeness.isWorkload || serverSide.length > 0;
-    if (!needsProof || wholeness.isWholeManifest(last)) return [...serverSide, ...clientSide];
+    const needsProof = wholeness.isWorkload || rivals.length > 0;
+    if (!needsProof || wholeness.isWholeManifest(last)) return [...rivals, ...clientSide];
   }
   if (serverSide.length > 0 || !rendered) return serverSide;
 
@@ -138,7 +152,7 @@ function updatesOwning(entries: Entry[], path: Path): Entry[] {
 
 /** An applier that has never changed a value has no time. All that is known is that it came after the creation. */
 function latestOf(entries: Entry[], object: KubeObject): Entry[] {
-  const created = textAt(object, 'metadata', 'creationTimestamp');
+  const created = object.metadata.creationTimestamp;
   const [timed, untimed] = [entries.filter(({ time }) => time), entries.filter(({ time }) => !time)];
   const latest = highest(timed, (entry) => lastWrite([entry]) ?? 0);
   return [...untimed, ...latest.filter(({ time }) => untimed.length === 0 || time !== created)];

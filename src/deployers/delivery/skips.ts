@@ -1,4 +1,4 @@
-import type { Skip } from '../../compare/index.js';
+import { Wholeness, type Skip } from '../../compare/index.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isLater, lastWrite } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
@@ -8,7 +8,6 @@ import { releaseNamedBy } from '../helm/recorded.js';
 import { DEPLOYERS } from '../list.js';
 import { isClientSideWrite } from './detect.js';
 import type { DeliveryFacts } from './facts.js';
-import { Wholeness } from './whole.js';
 
 /** Why there is no deployer to hand the object's fields to, if there is none. */
 export function whyNoDeployer(
@@ -99,7 +98,7 @@ function whyMoved({
 }
 
 /** Why a deploy command only applies the object, and does not become its deployer. */
-export function whyGuest(facts: DeliveryFacts): Skip | undefined {
+export function whyGuest(facts: DeliveryFacts, onlyPatches: boolean): Skip | undefined {
   const { live, stated, rendered, detected, target, deployer, apps } = facts;
   if (!stated.byCommand || !rendered) return undefined;
   const guest = (why: string): Skip => ({
@@ -114,8 +113,9 @@ export function whyGuest(facts: DeliveryFacts): Skip | undefined {
   if (release && isOthers && apps?.releases.lists(release, refOf(live)))
     return guest(`The Helm release ${release.namespace}/${release.name} lists it`);
 
-  if (deployer?.usesRelease || detected.deployer?.manager === target) return undefined;
-  return new Wholeness(live).isWholeManifest(rendered) ? undefined : guest('Its manifest is only a patch');
+  const isDeployerAlready = deployer?.usesRelease === true || detected.deployer?.manager === target;
+  const isPatch = onlyPatches || (!isDeployerAlready && !new Wholeness(live).isWholeManifest(rendered));
+  return isPatch ? guest('Its manifest is only a patch') : undefined;
 }
 
 const OPT_OUTS: NonNullable<Deployer['optOuts']> = [

@@ -1,7 +1,7 @@
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
 import { getIn, isObject } from '../../model/json/value.js';
 import { conditionOf, type KubeObject } from '../../model/object/object.js';
-import type { Entry } from '../../model/ownership/entry.js';
+import { createdAt, type Entry } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import {
   appName,
@@ -43,7 +43,9 @@ export async function loadFluxApps(
   // With a kubeConfig, the inventory names the objects of some other cluster.
   const isRemote = (object: KubeObject) => Boolean(getIn(object, 'spec', 'kubeConfig'));
   return {
-    apps: objects.filter((object) => !isRemote(object)).map((object) => toApp(object, site.cluster.context)),
+    apps: objects
+      .filter((object) => !isRemote(object))
+      .map((object) => ({ ...toApp(object, site.cluster.context), createdAt: createdAt(object) })),
     elsewhere: objects.filter(isRemote).map(appName),
     gap,
   };

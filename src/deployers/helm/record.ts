@@ -3,7 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { readStream } from '../../input/index.js';
 import { textAt } from '../../model/json/lenient.js';
 import { parseJson, stringifyJson, tryParseJson } from '../../model/json/text.js';
-import { isObject } from '../../model/json/value.js';
+import { isObject, type Json } from '../../model/json/value.js';
 import {
   groupOf,
   isSecret,
@@ -12,6 +12,7 @@ import {
   type KubeObject,
   type ObjectRef,
 } from '../../model/object/object.js';
+import { createdAt } from '../../model/ownership/entry.js';
 
 /** Helm itself can store one MiB, packed. */
 const LARGEST_RECORD = 32 * 2 ** 20;
@@ -21,8 +22,11 @@ export interface Revision {
   number: number;
   serverSide: boolean;
   description: string;
-  /** By `objectKey`, as JSON, which takes a fraction of the memory. */
-  manifests: Map<string, string>;
+  /** When Helm began it, and when it first deployed the release, in seconds. */
+  began?: number;
+  firstDeployed?: number;
+  /** By `objectKey`, as JSON, which takes a fraction of the memory. A chart may render an object several times. */
+  manifests: Map<string, string[]>;
   /** Where the objects go that name no namespace. */
   namespace: string;
 }
@@ -34,12 +38,13 @@ export async function unpackRevision(record: KubeObject): Promise<Revision> {
   const release = tryParseJson(unzip(packed));
   if (!isObject(release)) throw new Error('is corrupt');
   const namespace = textAt(release, 'namespace') ?? record.metadata.namespace ?? '';
-  const manifests = new Map<string, string>();
+  const manifests = new Map<string, string[]>();
   try {
     const text = Buffer.from(textAt(release, 'manifest') ?? '');
     for await (const { object } of readStream(Readable.from([text]), 'manifest')) {
       const ref = refOf(object);
-      manifests.set(objectKey({ ...ref, namespace: ref.namespace ?? namespace }), stringifyJson(object));
+      const key = objectKey({ ...ref, namespace: ref.namespace ?? namespace });
+      manifests.set(key, [...(manifests.get(key) ?? []), stringifyJson(object)]);
     }
   } catch {
     throw new Error('is corrupt: its manifest cannot be read');
@@ -49,9 +54,18 @@ export async function unpackRevision(record: KubeObject): Promise<Revision> {
     number: revisionOf(record),
     serverSide: release.apply_method === 'ssa',
     description,
+    began: timeIn(release, 'last_deployed', record),
+    firstDeployed: timeIn(release, 'first_deployed', record),
     manifests,
     namespace,
   };
+}
+
+/** Helm's times are by its own clock, which may be ahead. None of them can be later than the record that holds it. */
+function timeIn(release: Json, name: string, record: KubeObject): number | undefined {
+  const stated = Math.floor(Date.parse(textAt(release, 'info', name) ?? '') / 1000);
+  if (stated > 0) return Math.min(stated, createdAt(record) ?? stated);
+  return name === 'last_deployed' ? createdAt(record) : undefined;
 }
 
 export function revisionOf({ metadata }: KubeObject): number {
@@ -69,9 +83,15 @@ function unzip(packed: Buffer): string {
   }
 }
 
-export function manifestIn(revision: Revision | undefined, ref: ObjectRef): KubeObject | undefined {
+/** Every copy of the object in the revision, in the order in which Helm applies them. */
+export function copiesIn(revision: Revision | undefined, ref: ObjectRef): KubeObject[] {
   const key = revision && keyIn(revision, ref);
-  return key === undefined ? undefined : (parseJson(revision?.manifests.get(key) ?? '') as KubeObject);
+  return (revision?.manifests.get(key ?? '') ?? []).map((text) => parseJson(text) as KubeObject);
+}
+
+/** The last copy of each object in the revision. */
+export function manifestsIn({ manifests }: Revision): KubeObject[] {
+  return Array.from(manifests.values(), (copies) => parseJson(copies.at(-1) ?? '') as KubeObject);
 }
 
 /** A chart may give a cluster-scoped object any namespace, or none. */

@@ -3,7 +3,8 @@ import type { Skip } from '../../compare/index.js';
 import { isMainApply } from '../../model/ownership/entry.js';
 import { failureOf, type ReleaseName } from '../apps/app.js';
 import type { Deployer } from '../deployer.js';
-import { manifestIn } from './record.js';
+import { timesOf } from './history.js';
+import { copiesIn } from './record.js';
 import { revisionsOf } from './releases.js';
 
 export const RELEASE_NAME = 'meta.helm.sh/release-name';
@@ -54,7 +55,7 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
   }
   const release = named && releases?.get(app?.release ?? named);
   if (!release) return undefined;
-  const { namespace, name, status, deployed, failed, superseded } = release;
+  const { namespace, name, status, deployed, failed, attempts, superseded } = release;
   if (/^pending-|^uninstalling$/.test(status)) {
     return {
       locked: {
@@ -70,13 +71,18 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
 
   const ref = refOf(object);
   const running = deployed ?? superseded;
-  const [last, next] = [manifestIn(running, ref), manifestIn(failed, ref)];
+  const deployedCopies = copiesIn(running, ref);
+  const attempted = attempts.map((revision) => copiesIn(revision, ref)).filter(({ length }) => length > 0);
+  const [last, next] = [deployedCopies.at(-1), attempted[0]?.at(-1)];
   // Only a deployed revision shows that the chart has dropped the object. Otherwise a record may be missing.
   if (!last && !next) return deployed && { notApplied: leftBehindBy(release, 'dropped') };
   return {
     basis: 'release',
     last,
     next,
+    alsoDeployed: [...deployedCopies.slice(0, -1), ...attempted.flat()],
+    alsoNext: (attempted[0] ?? deployedCopies).slice(0, -1),
+    ...timesOf(releases?.historyOf(release) ?? [], ref),
     adds: { labels: { 'app.kubernetes.io/managed-by': 'Helm' } },
     clientSide: app?.isServerSide?.(object) ? undefined : !newest.serverSide,
     absorbs: !(running ?? newest).serverSide,
@@ -87,8 +93,11 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
         scope: ['-n', namespace],
       }),
     get contested(): Skip | undefined {
-      if (superseded) {
-        const hint = `Its Helm release, ${namespace}/${name}, has no deployed revision, so its records may not show what is running. Upgrade it or roll it back first.`;
+      // `--history-max` removes the records of failed revisions too.
+      const hasGap = release.newest - (running?.number ?? 0) > attempts.length;
+      if (superseded ?? hasGap) {
+        const lack = superseded ? 'has no deployed revision' : 'has lost the record of a failed revision';
+        const hint = `Its Helm release, ${namespace}/${name}, ${lack}, so its records may not show what is running. Upgrade it or roll it back first.`;
         return { reason: 'unchecked', hint };
       }
       const names = releases?.listing(ref).map((each) => `${each.namespace}/${each.name}`) ?? [];

@@ -13,6 +13,7 @@ import {
 } from '../../kube/index.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { ReleaseName } from '../apps/app.js';
+import { pastRevisionOf, type PastRevision } from './history.js';
 import { keyIn, revisionOf, unpackRevision, type Revision } from './record.js';
 
 export interface ReleaseRevision extends ReleaseName {
@@ -27,6 +28,8 @@ export interface Release extends ReleaseName {
   deployed?: Revision;
   /** The newest revision, if that failed. */
   failed?: Revision;
+  /** Every revision since the deployed one, newest first. Each has failed or not ended, and may be running in part. */
+  attempts: Revision[];
   /**
    * Where no revision is deployed, the last that once was. A failed rollback or a record deleted by hand leaves a
    * release so, and Helm still upgrades it.
@@ -44,15 +47,16 @@ const newestOf = (records: KubeObject[]) => Math.max(0, ...records.map(revisionO
 const isIn = (status: string) => (record: KubeObject) => record.metadata.labels?.status === status;
 const idOf = ({ namespace, name }: ReleaseName) => `${namespace}/${name}`;
 
-/** The revisions that bear on the release's next upgrade, newest first. */
-export function revisionsOf({ failed, deployed, superseded }: Release): Revision[] {
-  return [failed, deployed, superseded].filter((revision) => revision !== undefined);
+/** The revisions that may be running, newest first. */
+export function revisionsOf({ attempts, deployed, superseded }: Release): Revision[] {
+  return [...attempts, deployed, superseded].filter((revision) => revision !== undefined);
 }
 
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
 export class Releases {
   readonly warnings = new Set<string>();
   private readonly known = new Map<string, Release | undefined>();
+  private readonly histories = new Map<string, PastRevision[]>();
   private readonly reads = new Map<string, Promise<unknown>>();
   private readonly inTurn = pLimit(PARALLEL_READS);
 
@@ -75,6 +79,20 @@ export class Releases {
     const id = idOf(name);
     if (this.known.has(id)) return undefined;
     return this.once(id, () => this.inTurn(async () => this.known.set(id, await this.fetch(name))));
+  }
+
+  /** Every stored revision, once `readHistory` has settled. */
+  historyOf(name: ReleaseName): PastRevision[] {
+    return this.histories.get(idOf(name)) ?? [];
+  }
+
+  /** Undefined once there is nothing to wait for. */
+  readHistory(name: ReleaseName): Promise<unknown> | undefined {
+    const id = idOf(name);
+    if (this.histories.has(id)) return undefined;
+    return this.once(`${id} history`, () =>
+      this.inTurn(async () => this.histories.set(id, await this.fetchHistory(name))),
+    );
   }
 
   /** Reads the releases of the whole cluster, or for a user who may not, of the namespace. */
@@ -127,18 +145,26 @@ export class Releases {
     try {
       // A release keeps up to ten old revisions, each as large as the chart, and they are rarely needed.
       const current = await this.recordsOf(name, ',status!=superseded');
-      const all = current.some(isIn('deployed')) ? current : await this.recordsOf(name, '');
+      const isSettled = current.some(
+        (each) => isIn('deployed')(each) && revisionOf(each) === newestOf(current),
+      );
+      const all = isSettled ? current : await this.recordsOf(name, '');
       const records = all.sort((a, b) => revisionOf(b) - revisionOf(a));
-      const [newest] = records;
+      const status = records[0]?.metadata.labels?.status ?? 'absent';
       const deployed = records.find(isIn('deployed'));
-      const failed = newest && isIn('failed')(newest) ? newest : undefined;
       const superseded = deployed ? undefined : records.find(isIn('superseded'));
+      const running = deployed ?? superseded;
+      const later = records.slice(0, running && records.indexOf(running));
+      const attempts = await Promise.all(
+        later.filter((each) => !isIn('uninstalled')(each)).map(unpackRevision),
+      );
       return {
         ...name,
-        status: newest?.metadata.labels?.status ?? 'absent',
+        status,
         newest: newestOf(records),
         deployed: deployed && (await unpackRevision(deployed)),
-        failed: failed && (await unpackRevision(failed)),
+        failed: status === 'failed' ? attempts[0] : undefined,
+        attempts,
         superseded: superseded && (await unpackRevision(superseded)),
       };
     } catch (error) {
@@ -150,6 +176,13 @@ export class Releases {
       );
       return undefined;
     }
+  }
+
+  private async fetchHistory(name: ReleaseName): Promise<PastRevision[]> {
+    const history: PastRevision[] = [];
+    for (const record of (await orUndefined(this.recordsOf(name, ''))) ?? [])
+      history.push(await pastRevisionOf(record));
+    return history;
   }
 
   private async recordsOf(

@@ -1,6 +1,6 @@
 import { parseFieldsV1, printFieldsV1 } from '../fieldset/fields-v1.js';
 import { equal, isEmpty, union, type FieldSet } from '../fieldset/set.js';
-import type { ManagedFieldsEntry } from '../object/object.js';
+import type { KubeObject, ManagedFieldsEntry } from '../object/object.js';
 
 /** Who an entry belongs to. */
 export interface Identity {
@@ -97,6 +97,17 @@ export function isUpdateOf({ manager, operation, subresource }: Identity, name: 
 export function lastWrite(entries: readonly { time?: string }[]): number | undefined {
   const times = entries.flatMap(({ time }) => (time ? Date.parse(time) / 1000 : []));
   return times.length > 0 ? Math.max(...times) : undefined;
+}
+
+/** When the object was created, in seconds. */
+export function createdAt({ metadata }: KubeObject): number | undefined {
+  return lastWrite([{ time: metadata.creationTimestamp }]);
+}
+
+/** Whether the entry has not changed a value since the object was created. The server stamps it just before the object. */
+export function isFromCreation(entry: { time?: string }, object: KubeObject): boolean {
+  const seconds = (createdAt(object) ?? NaN) - (lastWrite([entry]) ?? NaN);
+  return seconds === 0 || seconds === 1;
 }
 
 /** False unless both times are known. */

@@ -1,5 +1,6 @@
 import type { Path } from '../fieldset/path.js';
-import { difference, EMPTY, equal, filter, isEmpty, union } from '../fieldset/set.js';
+import { difference, EMPTY, equal, filter, has, isEmpty, setOf, union } from '../fieldset/set.js';
+import { LAST_APPLIED_PATH } from '../object/last-applied.js';
 import {
   entriesById,
   entryId,
@@ -68,6 +69,23 @@ export function apartFromKept({ before, after, deleted }: Rewrite): Rewrite {
     isKeeperEntry(entry) ? entry : { ...entry, fields: difference(entry.fields, kept) },
   );
   return { before: normalize([...rest, ...keepers]), after, deleted };
+}
+
+const LAST_APPLIED_FIELD = setOf([LAST_APPLIED_PATH]);
+
+/** Each entry that has the last-applied annotation, with only that. */
+export function ownersOfLastApplied(entries: Entry[]): Entry[] {
+  return entries
+    .filter((entry) => !isKeeperEntry(entry) && has(entry.fields, LAST_APPLIED_PATH))
+    .map((entry) => ({ ...entry, fields: LAST_APPLIED_FIELD }));
+}
+
+/** The entries once fieldmend-kept has given up the last-applied annotation. They are unchanged if it lacks that. */
+export function withLastAppliedGivenTo(owners: Entry[], entries: Entry[]): Entry[] {
+  const keeper = entries.find((entry) => isKeeperEntry(entry) && has(entry.fields, LAST_APPLIED_PATH));
+  if (!keeper) return entries;
+  const rest = { ...keeper, fields: difference(keeper.fields, LAST_APPLIED_FIELD) };
+  return normalize([...entries.with(entries.indexOf(keeper), rest), ...owners]);
 }
 
 function isKeeperEntry({ manager }: Entry): boolean {

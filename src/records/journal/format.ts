@@ -38,7 +38,7 @@ export interface Intent extends ObjectRef {
   release?: ReleaseName;
   /** The id of the write that this one rolls back. */
   reverts?: number;
-  /** The id of the deleting write whose `fieldmend-now` entry this one drops. */
+  /** The id of the write that this one tidies up after: it drops `fieldmend-now`, or gives back the last-applied annotation. */
   sweeps?: number;
   /** In an undo, the time of the latest write that it reverses. */
   undoes?: string;

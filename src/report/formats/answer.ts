@@ -73,8 +73,10 @@ export function summarySentence(report: Report): string {
           objects,
         ]),
       );
+  const lost = report.objects.flatMap(({ notRestored = [] }) => notRestored).length;
+  const losses = lost > 0 ? ` ${count(lost, 'value')} cannot be put back.` : '';
   const all = [parts, tally([['made by the cluster', generatedIn(report)]])].filter(Boolean).join(', ');
-  return `Read ${count(summary.scanned, 'object')}${all && `: ${all}`}.`;
+  return `Read ${count(summary.scanned, 'object')}${all && `: ${all}`}.${losses}`;
 }
 
 /** What the run comes to, a line for each thing. */

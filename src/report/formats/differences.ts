@@ -49,10 +49,18 @@ const PLANNED = {
   missing: 'new in the manifest; the next apply adds it',
 };
 
-function describeOrigin({ kind, by, manager, subresource, since }: DifferenceReport): string {
-  if (by === 'nobody') return kind === 'missing' ? kind : `${kind}, and owned by nobody`;
+const BY_NOBODY = {
+  extra: 'extra, and owned by nobody',
+  changed: 'changed, with no record of who did it',
+  missing: 'missing',
+};
+
+function describeOrigin({ kind, by, manager, subresource, since, rule, held }: DifferenceReport): string {
+  if (by === 'nobody') return BY_NOBODY[kind];
   const notes = [manager !== undefined && managerName(manager, subresource), since && dayOf(since)];
   const writer = notes.filter(Boolean).join(', ').replace(/.+/s, ' ($&)');
+  if (rule ?? held)
+    return `${kind}, and ${held ? 'held' : 'kept'} by ${rule ? `the guard "${rule}"` : 'a guard'}${writer}`;
   if (by === 'kept') return `${kind}, and kept on purpose${writer}`;
   return `${kind}${kind === 'changed' ? ' by' : ', from'} ${AUTHORS[by]}${writer}`;
 }
@@ -89,7 +97,7 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   const drift = objects.flatMap(driftOf);
   if (drift.length > 0) {
     const authors = Object.entries(AUTHORS).map(([by, author]): [string, number] => [
-      `by ${author}`,
+      by === 'kept' ? 'kept by a guard' : `by ${author}`,
       drift.filter((difference) => difference.by === by).length,
     ]);
     yield `${count(drift.length, 'difference')}${riskSuffix(drift)}: ${tally(authors)}`;

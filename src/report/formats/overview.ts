@@ -77,7 +77,7 @@ function sectionOf({ title, note, weight, findings, labels }: Topic, names: Name
       labels?.text ?? 'Note',
       ({ text, details = [], command }) => [
         ...plain(text),
-        ...details.map(({ path, text }) => (path === undefined ? [text] : [{ code: path }, text])),
+        ...details.map(({ path, text, code }) => [...coded(path).flat(), text, ...coded(code).flat()]),
         ...coded(command),
       ],
     ],

@@ -1,4 +1,4 @@
-import { concealer, type TypedValue } from '../../deployers/index.js';
+import { concealer, withoutAnyPart, type TypedValue } from '../../deployers/index.js';
 import { isObject, type Json } from '../../model/json/value.js';
 import type { ObjectReport } from '../model.js';
 import { isCredentialName, looksLikeCredential } from './credentials.js';
@@ -14,7 +14,7 @@ const SHORTEST_PASSWORD = 8;
  */
 export function typedValueHider(typed: TypedValue[], hiding: Hiding): (object: ObjectReport) => ObjectReport {
   const isCredential = ({ key, text }: TypedValue) => isCredentialName(key) || looksLikeCredential(text);
-  const withoutAny = concealer(typed);
+  const withoutAny = (text: string) => concealer(typed)(withoutAnyPart(text, typed.filter(isCredential)));
   const withoutCredentials = concealer(typed.filter(isCredential));
   const withoutPossible = concealer(
     typed.filter(
@@ -38,7 +38,7 @@ export function typedValueHider(typed: TypedValue[], hiding: Hiding): (object: O
     const { apply, reason, hint, warnings } = object;
     // The server's words quote the value that it refuses. The rest of a sentence holds names, which must stay.
     const sentence = (text: string) =>
-      withoutCredentials(text.replace(/(?<=value: |Not found: ).*/s, withoutAny));
+      withoutCredentials(text.replace(/(?<=value: |Not found: |denied (?:the )?request: ).*/s, withoutAny));
     return {
       ...object,
       ...(apply?.message !== undefined && { apply: { ...apply, message: sentence(apply.message) } }),

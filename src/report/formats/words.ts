@@ -2,9 +2,10 @@ import { SCALER } from '../../compare/index.js';
 import { guardNamed, RISKS, type Risk } from '../../guards/index.js';
 import { stringifyJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
-import { groupOf, qualifiedKind } from '../../model/object/object.js';
+import { groupOf, qualifiedKind, type ObjectType } from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
+import { shellWord } from '../../model/text/shell.js';
 import type { ErrorReport, FieldReport, ObjectReport, Report, RunName } from '../model.js';
 import { isPruned, type ForecastTotals } from '../totals.js';
 
@@ -98,6 +99,10 @@ export function managerName(manager: string, subresource?: string): string {
   if (manager === SCALER && subresource === 'scale') return 'kubectl scale';
   return `${manager || 'an unnamed manager'}${subresource ? ` through the ${subresource} subresource` : ''}`;
 }
+
+/** The flag that removes a field which a guard holds. */
+export const takeFlag = ({ kind }: ObjectType, path: string): string =>
+  `--take ${shellWord(`${kind}:${path}`)}`;
 
 type Keeping = Pick<FieldReport, 'rule' | 'held' | 'reason' | 'manager'>;
 

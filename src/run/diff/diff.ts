@@ -14,7 +14,7 @@ import { OptionalDryRuns } from './optional-dry-runs.js';
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
 export function diff(fleet: Fleet, job: Job, progress: Progress): Promise<Report> {
   return visitFleet(fleet, { command: 'diff', preview: true }, async (session) =>
-    diffCluster(session, await withPlacedSource(session, job), progress),
+    diffCluster(session, await withPlacedSource(session, { ...job, namesAuthors: true }), progress),
   );
 }
 

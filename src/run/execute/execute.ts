@@ -94,7 +94,7 @@ export function expectWrite(journal: Journal, migration: Migration): void {
 }
 
 function announcementOf(migration: Migration): Announcement {
-  const { write, apiVersion, deployer, release, valueless, values, forecast } = migration;
+  const { write, apiVersion, deployer, release, valueless, values, recordedForecast } = migration;
   return {
     ...write.ref,
     apiVersion,
@@ -104,7 +104,7 @@ function announcementOf(migration: Migration): Announcement {
     before: write.before,
     valueless,
     values,
-    forecast: storeForecast(forecast),
+    forecast: storeForecast(recordedForecast),
   };
 }
 
@@ -138,7 +138,7 @@ async function migrateObject(
       );
     });
     const reason = `${problem}; its earlier ${write.values ? 'values and ' : ''}entries were put back`;
-    if (write.values) await journal.checked(id, reason);
+    if (write.values) await journal.checked(id, withoutServersWords(reason));
     throw new Obstacle(reason, hint);
   }
 
@@ -165,6 +165,9 @@ async function migrateObject(
   const problem = await problemWithApply(session, migration, written);
   return problem ? fail(problem, announced, TRY_AGAIN) : recorded;
 }
+
+/** The server's words follow a colon, and may quote the coming manifest. */
+const withoutServersWords = (reason: string) => reason.replace(/: .*(?=; its earlier)/s, '');
 
 /**
  * Drops the `fieldmend-now` entry that a deletion leaves. It owns any default that came back in the deleted value's

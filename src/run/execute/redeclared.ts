@@ -1,4 +1,4 @@
-import { manifestIn } from '../../deployers/helm/record.js';
+import { copiesIn } from '../../deployers/helm/record.js';
 import { progressOf, type Promised } from '../../forecast/index.js';
 import { field, isItem, type Element, type Path } from '../../model/fieldset/path.js';
 import { childAt, itemNamer, resolve } from '../../model/fieldset/resolve.js';
@@ -33,7 +33,7 @@ export async function manifestInRelease(
   if (!write.release) return undefined;
   const { releases } = await session.apps();
   await releases.read(write.release);
-  return manifestIn(releases.get(write.release)?.deployed, write);
+  return copiesIn(releases.get(write.release)?.deployed, write).at(-1);
 }
 
 /**

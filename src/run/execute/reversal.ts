@@ -3,6 +3,7 @@ import {
   except,
   maskAllocations,
   mergeOver,
+  progressOf,
   redactChanges,
   restartsPods,
   restoreValues,
@@ -10,11 +11,12 @@ import {
   type Change,
   type DryRuns,
   type Forecast,
+  type Loss,
   type Promised,
   type Restoration,
 } from '../../forecast/index.js';
 import { readObject, type ResourceType, type Write } from '../../kube/index.js';
-import type { Path } from '../../model/fieldset/path.js';
+import { formatPath, startsWith, type Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import {
   covers,
@@ -27,7 +29,8 @@ import {
   type FieldSet,
 } from '../../model/fieldset/set.js';
 import type { JsonObject } from '../../model/json/value.js';
-import type { KubeObject, ManagedFieldsEntry } from '../../model/object/object.js';
+import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
+import { isSecret, type KubeObject, type ManagedFieldsEntry } from '../../model/object/object.js';
 import {
   DELETER,
   KEEPER,
@@ -36,9 +39,20 @@ import {
   sameOwnership,
   type Entry,
 } from '../../model/ownership/entry.js';
-import { apartFromKept, undoEntries } from '../../model/ownership/undo.js';
+import {
+  apartFromKept,
+  ownersOfLastApplied,
+  undoEntries,
+  withLastAppliedGivenTo,
+} from '../../model/ownership/undo.js';
 import { isRemoved, relabel, type Versions } from '../../model/ownership/versions.js';
-import { loadForecast, storeForecast, type Intent, type Journal } from '../../records/index.js';
+import {
+  loadForecast,
+  storeForecast,
+  type Announcement,
+  type Intent,
+  type Journal,
+} from '../../records/index.js';
 import { Obstacle, untilSettled } from '../attempts.js';
 import type { Session } from '../session.js';
 import { withValues, writeFor, writeJournalled } from './write.js';
@@ -55,6 +69,8 @@ export interface Reversal {
   gone?: 'deleted' | 'recreated';
   /** Absent if there is nothing to reverse. */
   write?: Write;
+  /** Who is to own the last-applied annotation, where the write brings that back. */
+  lastAppliedOwners?: Entry[];
   /** With restored values, what they change. */
   forecast?: Forecast;
   /** The values that have gone, and that could or could not be put back. */
@@ -84,6 +100,7 @@ export function promisedBy(history: History): Promised {
     target: last.target,
     changes: forecasts.flatMap(({ changes }) => changes),
     besides: forecasts.flatMap(({ byController = [], later = [] }) => [...byController, ...later]),
+    leftToApply: forecasts.flatMap(({ later = [] }) => later.filter(({ byManifest }) => !byManifest)),
     valueless: first.valueless,
     values:
       recorded.length > 0
@@ -101,9 +118,34 @@ export function rollBack(session: Session, journal: Journal, write: RecordedWrit
   return untilSettled(async () => {
     const reversal = await planReversal(session, [write], write.forecast?.now ? 'forecast' : 'none');
     const forecast = reversal.forecast && storeForecast(reversal.forecast);
-    if (reversal.write)
-      await writeJournalled(session, journal, reversal.write, write, { reverts: write.id, forecast });
+    await writeReversal(session, journal, reversal, write, { reverts: write.id, forecast });
     return reversal.pruned?.lost.filter(({ bookkeeping }) => !bookkeeping) ?? [];
+  });
+}
+
+/**
+ * Sends the reversal's write, if it has one. The server gives every value that it restores to fieldmend-kept. kubectl and
+ * Argo CD take over whoever owns the last-applied annotation, and would then prune those values again. So a second
+ * write gives that annotation to its earlier owners.
+ */
+export async function writeReversal(
+  session: Session,
+  journal: Journal,
+  { write, lastAppliedOwners }: Reversal,
+  original: RecordedWrite,
+  more: Partial<Announcement>,
+): Promise<void> {
+  if (!write) return;
+  const id = await writeJournalled(session, journal, write, original, more);
+  if (!lastAppliedOwners) return;
+  await untilSettled(async () => {
+    const found = await findRecorded(session, original);
+    if (found.gone) return;
+    const current = parseEntries(found.live.metadata.managedFields);
+    const entries = withLastAppliedGivenTo(lastAppliedOwners, current);
+    if (sameOwnership(entries, current)) return;
+    const second = await writeFor(session, found.type, found.live, entries, found.versions);
+    await writeJournalled(session, journal, second, original, { sweeps: id });
   });
 }
 
@@ -114,13 +156,32 @@ export async function planReversal(
   restore: 'none' | 'forecast' | 'all',
 ): Promise<Reversal> {
   const found = await findRecorded(session, history[0]);
-  if (found.gone) return found;
+  const promised = promisedBy(history);
+  if (found.gone) {
+    const deleted = promised.changes.filter((change) => 'from' in change && !change.byManifest);
+    return { ...found, pruned: { restored: [], lost: lossesOf(deleted, 'object-gone') } };
+  }
   const { type, versions, live } = found;
   const current = parseEntries(live.metadata.managedFields);
-  const entries = earlierEntries(live, history, versions, restore !== 'none');
+  const lastAppliedOwners = ownersOfLastApplied(served(promised.before, live, versions));
+  const entries = withLastAppliedGivenTo(
+    lastAppliedOwners,
+    earlierEntries(live, history, versions, restore !== 'none'),
+  );
   const runs = session.dryRuns(type, live);
-  const promised = promisedBy(history);
-  const surprises = restore === 'forecast' ? [] : unforecastChanges(live, promised);
+  const shape = union(
+    ...history.map(({ before, after }) => ownedFields(parseEntries([...before, ...after]))),
+  );
+  // These went with a deploy, which may have brought values that rule them out.
+  const withDeploy =
+    restore === 'forecast'
+      ? []
+      : [
+          ...promised.leftToApply.filter(
+            (change) => 'from' in change && progressOf(change, live) !== 'pending',
+          ),
+          ...unforecastChanges(live, promised),
+        ];
   const claimed = ownedFields(
     current.filter((entry) => entry.manager !== DELETER && isNewer(entry, history)),
   );
@@ -132,47 +193,66 @@ export async function planReversal(
       known.length > 0
         ? [...promised.changes, ...known].sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
         : promised.changes;
-    const restoration = restoreValues(live, inOrder, union(claimed, inside));
-    return { ...restoration, lost: [...restoration.lost, ...except(surprises, known)] };
+    const restoration = restoreValues(live, inOrder, union(claimed, inside), shape);
+    const untried = except(withDeploy, known).flatMap((change) =>
+      lossesOf([change], 'from' in change ? 'ruled-out' : isSecret(live) ? 'secret' : 'unrecorded'),
+    );
+    return { ...restoration, lost: [...restoration.lost, ...untried] };
   };
   async function ownershipAlone(outcome: Reversal['pruned']): Promise<Reversal> {
     if (sameOwnership(entries, current)) return { pruned: outcome };
     return { pruned: outcome, write: await writeFor(session, type, live, entries, versions) };
   }
-  let pruned = restoring(surprises);
+  let pruned = restoring(withDeploy);
   if (restore === 'none' || pruned.object === live) return ownershipAlone(pruned);
 
   let trial = await runs.content(pruned.object);
-  if (trial.outcome === 'refused' && surprises.length > 0) {
+  if (trial.outcome === 'refused' && withDeploy.length > 0) {
     // What Git has dropped since may have been replaced, and must not keep the rest from coming back.
     pruned = restoring([]);
     trial = await runs.content(pruned.object);
   }
   const hint = 'Run undo without --restore-values to restore ownership alone.';
+  const names = pruned.restored
+    .filter(({ bookkeeping }) => !bookkeeping)
+    .map(({ path }) => formatPath(path))
+    .join(', ');
   if (trial.outcome === 'refused')
-    throw new Obstacle(`the server refuses the old values: ${trial.message}`, hint);
+    throw new Obstacle(`the server refuses the old values (${names}): ${trial.message}`, hint);
   const result = trial.outcome === 'accepted' ? trial.object : pruned.object;
   if (maskAllocations(result, pruned.object, live) !== result)
-    throw new Obstacle('the old values would make the server draw a new node port or address', hint);
-  const shape = union(
-    ...history.map(({ before, after }) => ownedFields(parseEntries([...before, ...after]))),
-  );
+    throw new Obstacle(
+      `the old values (${names}) would make the server draw a new node port or address`,
+      hint,
+    );
   const unforecast = setOf(pruned.restored.filter((change) => change.unforecast).map(({ path }) => path));
   const changes = changesBetween(live, result, shape).map((change) =>
     overlaps(unforecast, change.path) ? { ...change, unforecast: true as const } : change,
   );
   // The server drops a value without a word where a newer one leaves it no meaning.
   const dropped = pruned.restored.filter(({ path, from }) => from !== null && !resolves(result, path));
-  const outcome = { restored: except(pruned.restored, dropped), lost: [...pruned.lost, ...dropped] };
+  const outcome = {
+    restored: except(pruned.restored, dropped),
+    lost: [...pruned.lost, ...lossesOf(dropped, 'ruled-out')],
+  };
   if (changes.length === 0) return ownershipAlone(outcome);
 
   const write = await writeFor(session, type, live, entries, versions);
   const checked = trial.outcome === 'accepted' ? 'server' : 'local';
   return {
     pruned: outcome,
+    ...(changes.some(({ path }) => startsWith(path, LAST_APPLIED_PATH)) && { lastAppliedOwners }),
     write: withValues(write, live, { sent: pruned.object, result }, changes, KEEPER),
     forecast: { checked, rollout: restartsPods(live, result), changes: redactChanges(live, changes) },
   };
+}
+
+const lossesOf = (changes: Change[], why: Loss['why']): Loss[] =>
+  changes.map((change) => ({ ...change, why }));
+
+/** An entry at a version that the CRD has lost would break every apply again. */
+function served(entries: Entry[], live: KubeObject, versions: Versions): Entry[] {
+  return relabel(entries, live.apiVersion, (entry) => isRemoved(entry.apiVersion, versions));
 }
 
 /** Whoever owns an atomic map owns its keys. In an entry it looks like a mere `{}`, so the server is asked. */
@@ -190,14 +270,13 @@ async function claimedInsideAtomics(runs: DryRuns, changes: Change[], claimed: F
 
 /** `keepsKept`: given back to a stale manager, a kept value could be pruned by the controller's own takeover. */
 function earlierEntries(live: KubeObject, history: History, versions: Versions, keepsKept: boolean): Entry[] {
-  // An entry at a version that the CRD has lost would break every apply again.
-  const served = (managedFields: ManagedFieldsEntry[] | undefined) =>
-    relabel(lastingEntries(managedFields), live.apiVersion, (entry) => isRemoved(entry.apiVersion, versions));
+  const lasting = (managedFields?: ManagedFieldsEntry[]) =>
+    served(lastingEntries(managedFields), live, versions);
   return history.reduceRight((entries, { before, after, valueless, forecast }) => {
     const neverHadValue = setOf(valueless);
     const rewrite = {
-      before: served(before),
-      after: served(after),
+      before: lasting(before),
+      after: lasting(after),
       deleted: forecast?.now && forecast.changes.length > 0,
     };
     return undoEntries(
@@ -205,7 +284,7 @@ function earlierEntries(live: KubeObject, history: History, versions: Versions, 
       keepsKept ? apartFromKept(rewrite) : rewrite,
       (path) => resolves(live, path) || has(neverHadValue, path),
     );
-  }, served(live.metadata.managedFields));
+  }, lasting(live.metadata.managedFields));
 }
 
 /** Whether the entry is anything but a stale one that an earlier undo gave its fields back to. */

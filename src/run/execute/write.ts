@@ -59,15 +59,15 @@ export async function writeFor(
   };
 }
 
-/** Writes to an object that a journal already names, and journals that too. */
+/** Writes to an object that a journal already names, and journals that too. Resolves to the write's id. */
 export async function writeJournalled(
   session: Session,
   journal: Journal,
   write: Write,
   { apiVersion, target, valueless }: Omit<Announcement, 'before'>,
   more: Partial<Announcement>,
-): Promise<void> {
-  const { record } = journal.announce({
+): Promise<number> {
+  const { id, record } = journal.announce({
     ...write.ref,
     apiVersion,
     uid: write.uid,
@@ -77,4 +77,5 @@ export async function writeJournalled(
     ...more,
   });
   await writeOwnership(session.cluster, write, record);
+  return id;
 }

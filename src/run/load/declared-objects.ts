@@ -1,6 +1,5 @@
-import type { Apps, ReleaseName, ReleaseRevision } from '../../deployers/index.js';
+import { manifestsIn, type Apps, type ReleaseName, type ReleaseRevision } from '../../deployers/index.js';
 import { findType, type Discovery, type ResourceType } from '../../kube/index.js';
-import { parseJson } from '../../model/json/text.js';
 import { getIn } from '../../model/json/value.js';
 import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 
@@ -37,8 +36,8 @@ export function objectsOfRelease(
   const { status = '', failed, deployed } = releases.get(release) ?? {};
   const revision = ['deployed', 'failed'].includes(status) ? (failed ?? deployed) : undefined;
   if (!revision) return [];
-  return Array.from(revision.manifests.values(), (text) => ({
-    ...declaredBy(parseJson(text) as KubeObject, discovery, revision.namespace),
+  return manifestsIn(revision).map((manifest) => ({
+    ...declaredBy(manifest, discovery, revision.namespace),
     release: { namespace: release.namespace, name: release.name, revision: revision.number },
   }));
 }

@@ -41,11 +41,11 @@ export async function load(
 async function factsFromJournals(
   session: Session,
   { metadata }: KubeObject,
-  { policy }: Instructions,
+  { policy, namesAuthors }: Instructions,
 ): Promise<Pick<Subject, 'pending' | 'earlierClaims'>> {
-  // Only an Apply entry can have deletions pending, and only a run that deletes asks who changed a value.
+  // Only an Apply entry can have deletions pending, and only `diff` and a run that deletes ask who changed a value.
   const hasApplier = metadata.managedFields?.some(({ operation }) => operation === 'Apply');
-  if (!hasApplier && !mayDeleteNow(policy)) return {};
+  if (!hasApplier && !namesAuthors && !mayDeleteNow(policy)) return {};
   const writes = await session.runs(policy.config).handoversOf(metadata);
   if (writes.length === 0) return {};
 

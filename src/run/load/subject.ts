@@ -29,6 +29,8 @@ export interface Instructions {
   /** What a deploy command says of the deployer. */
   stated?: Stated;
   invocation?: Invocation;
+  /** The run says who changed each value, which after an earlier run only its journal tells. */
+  namesAuthors?: boolean;
   /** Hears of each plan that was made with the object's content. */
   onAssessed?: (subject: SubjectWithPolicy, plan: Plan) => void;
 }
@@ -67,6 +69,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     stated: statedBy(instructions),
     configuredManagers,
     rendered: instructions.source?.find(live),
+    renderedCopies: instructions.source?.earlierCopies?.(live),
     apps,
     pending,
     everyRelease: mayDeleteNow(policy),

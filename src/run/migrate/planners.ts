@@ -1,10 +1,11 @@
-import { namesManager } from '../../compare/index.js';
+import { changedValues, namesManager } from '../../compare/index.js';
 import { needsConsent, planObject } from '../../decide/index.js';
 import type { DryRuns } from '../../forecast/index.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { planRepair, type Repair } from '../../repair/index.js';
 import {
   describePlan,
+  differenceRows,
   isFailing,
   PIPE_AGAIN,
   type ObjectReport,
@@ -30,7 +31,10 @@ export function planFor(
   known: ObjectReport,
 ): Promise<Planned> {
   const { unblock, fix } = subject.policy;
-  if (fix) return planFix(subject, runs, instructions, known);
+  if (fix)
+    return planFix(subject, runs, instructions, known).then((planned) =>
+      withChangedValues(planned, subject, runs),
+    );
   return unblock
     ? planUnblock(subject, runs, instructions)
     : planMigration(subject, runs, instructions, known);
@@ -117,6 +121,22 @@ async function planFix(
   if (verdict?.blockers && repair.plan.stillBlocking?.length === 0) return { repair, report, unblocks: true };
   const status = report.status === 'fixable' ? 'fixable' : 'review';
   return { repair, report: { ...report, status, stillBlocked: true, hint: advice ?? report.hint } };
+}
+
+/**
+ * `fix` only ever removes. So it lists the values that someone has changed, and that the next deploy has to put right.
+ * One that is in that deploy's way is listed as a blocker instead.
+ */
+async function withChangedValues(planned: Planned, subject: LoadedSubject, runs: DryRuns): Promise<Planned> {
+  const { report } = planned;
+  if (!subject.next || report.status === 'skipped' || report.status === 'failed') return planned;
+  const blockers = report.apply?.blockers.map(({ path }) => path) ?? [];
+  const leftToDeploy = differenceRows(subject, await changedValues(subject, runs)).filter(
+    ({ attention, by, path }) => attention && by !== 'deployer' && !blockers.includes(path),
+  );
+  if (leftToDeploy.length === 0) return planned;
+  const status = report.status === 'clean' ? 'review' : report.status;
+  return { ...planned, report: { ...report, status, leftToDeploy } };
 }
 
 /** A deploy command displaces an object's deployer only if `--from` names that deployer. */

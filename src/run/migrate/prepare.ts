@@ -1,10 +1,18 @@
 import type { DeployerFacts } from '../../compare/index.js';
 import type { ReleaseName } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
-import { healthBefore, takenValues, type Forecast, type Health } from '../../forecast/index.js';
+import {
+  healthBefore,
+  movedBy,
+  takenValues,
+  withoutComingValues,
+  type Forecast,
+  type Health,
+} from '../../forecast/index.js';
 import type { ResourceType, Write } from '../../kube/index.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { unresolved } from '../../model/fieldset/resolve.js';
+import { setOf } from '../../model/fieldset/set.js';
 import type { JsonObject } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { DELETER, ownedFields, parseEntries, type Identity } from '../../model/ownership/entry.js';
@@ -38,6 +46,8 @@ export interface Migration extends Pick<Repair, 'needsSource' | 'needsDeploy'> {
   /** The Helm release whose record the plan went by. */
   release?: ReleaseName;
   forecast: Forecast;
+  /** The forecast for the journal. */
+  recordedForecast: Forecast;
   next?: KubeObject;
   deployer: DeployerFacts;
   /** The entry that receives what is handed over. */
@@ -130,7 +140,7 @@ async function migrationOf(
   session: Session,
   type: ResourceType,
   { live, next, deployer, release, versions }: LoadedSubject & { versions: Versions },
-  { plan, after, forecast, content, needsSource, needsDeploy }: Repair,
+  { plan, after, forecast, findings, content, needsSource, needsDeploy }: Repair,
 ): Promise<Migration> {
   let write = await writeFor(session, type, live, after, versions);
   if (forecast.now && forecast.changes.length > 0)
@@ -141,6 +151,13 @@ async function migrationOf(
     apiVersion: plan.apiVersion,
     release,
     forecast,
+    recordedForecast: next
+      ? withoutComingValues(forecast, {
+          next,
+          moved: movedBy({ before, after }),
+          conflicts: setOf(findings.blockers?.conflicts ?? []),
+        })
+      : forecast,
     next: plan.skip ? undefined : next,
     deployer,
     heir: plan.heir,

@@ -5,8 +5,8 @@ import { groupOf } from '../../model/object/object.js';
 import type { Config } from '../../policy/index.js';
 import { ReportBuilder, type Report } from '../../report/index.js';
 import { Session, type Connection } from '../session.js';
-import { mayHaveWrittenIn } from './catalog.js';
-import { finderFor, noOwnRun, type Finder } from './pick-runs.js';
+import { mayHaveWrittenIn, type RunEntry } from './catalog.js';
+import { finderFor, isRunId, noOwnRun, type Finder } from './pick-runs.js';
 import { reverses, type PastJournal, type PastRuns, type WrittenObject } from './runs.js';
 
 /** Which earlier writes `undo` or `verify` is about. */
@@ -48,7 +48,9 @@ export async function withPastRun(
 
   return Session.use(connection, async (session) => {
     const runs = session.runs(choosing.config);
-    const journals = await openChosen(session, runs, find, choosing);
+    // `verify` vouches for the runs that it was asked about, so one that it cannot read makes it incomplete.
+    const unread = command === 'verify' ? new Set<string>() : undefined;
+    const journals = await openChosen(session, runs, find, choosing, unread);
     const [first] = journals;
     if (command === 'undo' && first?.header.command === 'undo') throw await refusalToRedo(first, runs);
 
@@ -60,8 +62,10 @@ export async function withPastRun(
           (report.namespace ?? (wanted.length > 0 ? choosing.namespace : '')) === choosing.namespace,
       );
     const found =
-      wanted.length > 0 ? wanted.flatMap((arg) => writesOf(arg, inScope, session, choosing)) : inScope;
-    if (found.length === 0 && choosing.namespace !== undefined) {
+      wanted.length > 0
+        ? wanted.flatMap((arg) => writesOf(arg, inScope, session, choosing, unread))
+        : inScope;
+    if (found.length === 0 && choosing.namespace !== undefined && !unread?.size) {
       throw new UsageError(
         `The run wrote nothing in namespace "${choosing.namespace}".`,
         '`fieldmend history` lists the runs.',
@@ -79,9 +83,9 @@ export async function withPastRun(
         builder.addRun(run);
         if (torn) builder.warnings.add(`The last line of ${run.journal ?? run.id} is torn and was ignored.`);
       }
-      if (choosing.allRuns && runs.catalog.unlisted !== undefined)
-        builder.warnings.add(runs.catalog.unlisted);
-      for (const warning of session.warnings) builder.warnings.add(warning);
+      for (const message of unread ?? [])
+        builder.errors.push({ context: session.cluster.context, resource: 'journal', message });
+      for (const warning of session.warnings) if (!unread?.has(warning)) builder.warnings.add(warning);
       return builder;
     }
     return work({ session, runs, journals: used, objects, newReport });
@@ -93,21 +97,30 @@ async function openChosen(
   session: Session,
   runs: PastRuns,
   find: Finder | undefined,
-  { allRuns, only, namespace }: Choosing,
+  { allRuns, only, namespace, journal: named }: Choosing,
+  unread: Set<string> | undefined,
 ): Promise<PastJournal[]> {
   const { catalog } = runs;
-  if (find) return [await runs.open(await find(catalog))];
+  async function open(entries: RunEntry[]): Promise<PastJournal[]> {
+    const journals: PastJournal[] = [];
+    for await (const journal of runs.each(entries, unread)) journals.push(journal);
+    return journals;
+  }
+  // A file that is wrong, such as another cluster's, is bad input.
+  const isFile = named !== undefined && !isRunId(named);
+  const openOne = async (entry: RunEntry) => (unread && !isFile ? open([entry]) : [await runs.open(entry)]);
+  const all = await catalog.entries();
+  const isElsewhere = named !== undefined && !isFile && !all.some(({ id }) => id === named);
+  if (unread && catalog.unlisted !== undefined && (allRuns || isElsewhere)) unread.add(catalog.unlisted);
+  if (find) return isElsewhere && unread?.size ? [] : openOne(await find(catalog));
   const entries = allRuns
-    ? (await catalog.entries()).filter(({ command }) => command === 'migrate')
+    ? all.filter(({ command }) => command === 'migrate')
     : await catalog.ownMigrations();
   const [latest] = entries;
+  if (!latest && unread?.size) return [];
   if (!latest) throw await noOwnRun(catalog, await session.stamp());
-  if (!allRuns && only.length === 0) return [await runs.open(latest)];
-
-  const near = entries.filter((entry) => namespace === undefined || mayHaveWrittenIn(entry, [namespace, '']));
-  const journals: PastJournal[] = [];
-  for await (const journal of runs.each(near)) journals.push(journal);
-  return journals;
+  if (!allRuns && only.length === 0) return openOne(latest);
+  return open(entries.filter((entry) => namespace === undefined || mayHaveWrittenIn(entry, [namespace, ''])));
 }
 
 /** An object that was put back counts as that, whatever the run wrote to it before. */
@@ -122,6 +135,7 @@ function writesOf(
   objects: WrittenObject[],
   { discovery }: Session,
   { allRuns, journal }: Choosing,
+  unread: ReadonlySet<string> | undefined,
 ): WrittenObject[] {
   const types = matchTypes(type, discovery.types);
   const matches = objects.filter(
@@ -130,7 +144,7 @@ function writesOf(
       types.some(({ group, kind }) => kind === report.kind && group === groupOf(report.apiVersion)),
   );
   const word = `${type}/${name ?? ''}`;
-  if (matches.length === 0) {
+  if (matches.length === 0 && !unread?.size) {
     throw new UsageError(
       `${journal === undefined ? `No run${allRuns ? '' : ' on this machine'} wrote` : `The run ${journal} did not write`} ${word}.`,
       'Check the name, and the namespace given with -n. `fieldmend history` lists the runs.',

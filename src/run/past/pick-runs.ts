@@ -9,9 +9,12 @@ const RUNS_LISTED = 10;
 /** Finds a run that the user has named. */
 export type Finder = (catalog: RunCatalog) => Promise<RunEntry>;
 
-/** `name` is a journal's file, or a run's id if there is no such file. A bad file is refused before any request. */
+/** A name is that of a journal's file, if there is such a file. */
+export const isRunId = (name: string): boolean => RUN_ID.test(name) && !existsSync(name);
+
+/** `name` is a journal's file, or a run's id. A bad file is refused before any request. */
 export async function finderFor(name: string): Promise<Finder> {
-  if (RUN_ID.test(name) && !existsSync(name)) return (catalog) => runWithId(catalog, name);
+  if (isRunId(name)) return (catalog) => runWithId(catalog, name);
   const { header } = await readJournal(name);
   return (catalog) => catalog.entryOfFile(name, runIdOf(header), header);
 }

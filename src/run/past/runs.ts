@@ -115,9 +115,9 @@ export class PastRuns {
     };
   }
 
-  /** The journals, in order. One that cannot be read is a warning. */
-  async *each(entries: RunEntry[]): AsyncGenerator<PastJournal> {
-    const open = (entry: RunEntry) => this.orWarning(this.open(entry));
+  /** The journals, in order. One that cannot be read is a warning, or is added to `problems`. */
+  async *each(entries: RunEntry[], problems?: Set<string>): AsyncGenerator<PastJournal> {
+    const open = (entry: RunEntry) => this.orWarning(this.open(entry), problems);
     for await (const journal of pMapIterable(entries, open, { concurrency: PARALLEL_READS }))
       if (journal) yield journal;
   }
@@ -184,10 +184,10 @@ export class PastRuns {
     return entries.filter((entry) => entry.command === command && mayHaveWrittenIn(entry, namespaces));
   }
 
-  private orWarning<T>(reading: Promise<T>): Promise<T | undefined> {
+  private orWarning<T>(reading: Promise<T>, problems = this.session.warnings): Promise<T | undefined> {
     return reading.catch((error: unknown) => {
       if (!(error instanceof UsageError)) throw error;
-      this.session.warnings.add(messageOf(error));
+      problems.add(messageOf(error));
       return undefined;
     });
   }

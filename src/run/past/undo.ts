@@ -1,23 +1,16 @@
 import pMap from 'p-map';
-import { deployerNamed } from '../../deployers/index.js';
-import { changesBeyond, except } from '../../forecast/index.js';
+import { changesBeyond } from '../../forecast/index.js';
 import { rehearse } from '../../kube/index.js';
-import { formatPath } from '../../model/fieldset/path.js';
-import { difference, EMPTY, hasWithin, isEmpty, leavesOf } from '../../model/fieldset/set.js';
-import { isBookkeeping } from '../../model/object/bookkeeping.js';
-import type { ObjectType } from '../../model/object/object.js';
-import { isServerDefault } from '../../model/object/server-defaults.js';
-import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
 import { JournalError, storeForecast, type Journal } from '../../records/index.js';
-import { describeForecast, type ObjectReport, type Report } from '../../report/index.js';
+import type { ObjectReport, Report } from '../../report/index.js';
 import { failed, Obstacle, untilSettled } from '../attempts.js';
 import { whileWriting, writeAll } from '../execute/batch.js';
 import { journalFor } from '../execute/begin.js';
-import { planReversal, type Reversal } from '../execute/reversal.js';
-import { writeJournalled } from '../execute/write.js';
+import { planReversal, writeReversal, type Reversal } from '../execute/reversal.js';
 import type { Connection, Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { withPastRun, type Choosing } from './choose.js';
+import { describeReversal } from './describe-reversal.js';
 import { seemsAlive } from './liveness.js';
 import { describeRun, type WrittenObject } from './runs.js';
 
@@ -34,11 +27,6 @@ interface Undoing {
   reversal?: Reversal;
 }
 
-const GONE = {
-  deleted: 'It no longer exists, so there is nothing to undo.',
-  recreated: 'Another object has its name now, and was left alone.',
-};
-
 export function undo(connection: Connection, options: UndoOptions, ui: Ui): Promise<Report> {
   return withPastRun('undo', connection, options, async ({ session, runs, journals, objects, newReport }) => {
     let planned = 0;
@@ -47,7 +35,7 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
         return await untilSettled(async () => {
           const reversal = await planReversal(session, history, options.restoreValues ? 'all' : 'none');
           if (reversal.write && options.dryRun) await rehearse(session.cluster, reversal.write);
-          return { history, reversal, report: describeReversal(report, reversal, options) };
+          return { history, reversal, report: describeReversal(report, reversal, options.restoreValues) };
         });
       } catch (error) {
         return { history, report: failed(report, error) };
@@ -115,7 +103,7 @@ async function reverse(
           ? await planReversal(session, job.history, options.restoreValues ? 'all' : 'none')
           : job.reversal;
       const { write, forecast } = reversal;
-      const report = describeReversal(job.report, reversal, options);
+      const report = describeReversal(job.report, reversal, options.restoreValues);
       if (!write) return report;
       if (changesBeyond(forecast?.changes ?? [], job.reversal?.forecast?.changes ?? []).length > 0) {
         throw new Obstacle(
@@ -124,60 +112,11 @@ async function reverse(
         );
       }
       const more = { undoes: job.history.at(-1)?.time, forecast: forecast && storeForecast(forecast) };
-      await writeJournalled(session, journal, write, job.history[0], more);
+      await writeReversal(session, journal, reversal, job.history[0], more);
       return { ...report, status: 'restored' };
     });
   } catch (error) {
     if (error instanceof JournalError) throw error;
     return failed(job.report, error);
   }
-}
-
-function describeReversal(
-  known: ObjectReport,
-  { gone, write, forecast, pruned }: Reversal,
-  options: UndoOptions,
-): ObjectReport {
-  const { forecast: earlier, warnings: stale, ...report } = known;
-  const takeover = deployerNamed(report.target)?.takeover;
-  if (gone) return { ...report, status: 'skipped', reason: gone, hint: GONE[gone] };
-
-  const current = entriesById(parseEntries(write?.before));
-  const after = parseEntries(write?.after);
-  const regaining = after.filter(
-    (entry) => !isEmpty(difference(entry.fields, current.get(entryId(entry))?.fields ?? EMPTY)),
-  );
-  const real = (changes: NonNullable<Reversal['pruned']>['lost'] = []) =>
-    changes.filter((change) => !change.bookkeeping).map(({ path }) => path);
-  const [restorable, lost] = [real(pruned?.restored), real(pruned?.lost)];
-  const warnings = [
-    takeover !== undefined &&
-      exposesValues(
-        report,
-        regaining.filter((entry) => takeover.takes(entry, [])),
-        after,
-      ) &&
-      `${takeover.by} takes kubectl* entries by itself, unguarded, and will prune their leftovers at its next reconcile. Suspend it first, or let it and then run undo --restore-values.`,
-    !options.restoreValues &&
-      restorable.length > 0 &&
-      'Values have already been deleted. `undo --restore-values` puts them back.',
-    lost.length > 0 &&
-      `${lost.map(formatPath).join(', ')} cannot be put back: a Secret's values are never recorded, nor unforecast ones by older releases, a removed list item is not made again, and the server drops what a newer value rules out.`,
-  ].filter((warning) => warning !== false);
-
-  return {
-    ...report,
-    status: write ? 'restorable' : 'clean',
-    staleManagers: [...new Set(regaining.map(({ manager }) => manager))].sort(),
-    ...(forecast && { forecast: describeForecast(report, forecast) }),
-    ...(warnings.length > 0 && { warnings }),
-  };
-}
-
-/** Whether a controller that takes these entries over would then delete anything but bookkeeping and defaults. */
-function exposesValues(type: ObjectType, taken: Entry[], entries: Entry[]): boolean {
-  const held = ownedFields(except(entries, taken));
-  return leavesOf(ownedFields(taken)).some(
-    (path) => !hasWithin(held, path) && !isBookkeeping(path, {}) && !isServerDefault(type, path),
-  );
 }

@@ -1,11 +1,10 @@
 import pMap from 'p-map';
-import type { Releases, Stated } from '../../deployers/index.js';
+import { manifestsIn, type Releases, type Stated } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
 import { apiVersionOf, findType, isRequestError, resolveScope, type Scope } from '../../kube/index.js';
 import { memoized } from '../../model/fieldset/memo.js';
 import { groupBy } from '../../model/group.js';
 import { listAt, textAt } from '../../model/json/lenient.js';
-import { parseJson } from '../../model/json/text.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
 import { isFailing, ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
@@ -130,8 +129,7 @@ async function inReleases(
     }
     const { failed, deployed, superseded } = releases.get(release) ?? {};
     const revision = failed ?? deployed ?? superseded;
-    return [...(revision?.manifests.values() ?? [])].map((text) => {
-      const { apiVersion, kind, metadata } = parseJson(text) as KubeObject;
+    return (revision ? manifestsIn(revision) : []).map(({ apiVersion, kind, metadata }) => {
       const manifest = { apiVersion, kind, metadata: { name: metadata.name } };
       return { manifest, namespace: metadata.namespace || (revision?.namespace ?? ''), release };
     });

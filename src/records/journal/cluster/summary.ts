@@ -28,7 +28,9 @@ export class Summarizer {
       // A write that deletes now can hand other fields over as well.
       const changes = forecast?.now ? forecast.later : forecast?.changes;
       const protects = record.after.some(({ manager }) => manager === KEEPER);
-      this.handsOver ||= isHandover && ((changes?.length ?? 0) > 0 || protects);
+      // `fix` gives changed values to the deployer, and only its journal then tells who changed them.
+      const isFix = this.header.invokedAs === 'fix';
+      this.handsOver ||= isHandover && ((changes?.length ?? 0) > 0 || protects || isFix);
     } else if (record.type === 'checked' || record.outcome === 'unwritten') {
       this.openChecks.delete(record.id);
     }

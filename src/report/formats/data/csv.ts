@@ -72,7 +72,7 @@ export function* renderCsv(report: Report): Iterable<string> {
     const rows = [
       detailCells({ record: 'object', detail: describeObject(object), basis: object.basis }),
       ...object.fields.map(fieldCells),
-      ...(object.differences?.map(differenceCells) ?? []),
+      ...((object.differences ?? object.leftToDeploy)?.map(differenceCells) ?? []),
       ...(apply ? applyCells(apply) : []),
       ...(remedy
         ? [detailCells({ record: 'remedy', detail: [remedy.command, ...(remedy.notes ?? [])].join('; ') })]

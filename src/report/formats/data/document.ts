@@ -39,7 +39,8 @@ export function documentTail(report: Report) {
 }
 
 export function objectParts(object: ObjectReport) {
-  const { context, apiVersion, kind, namespace, name, fields, forecast, differences, ...rest } = object;
+  const { context, apiVersion, kind, namespace, name, fields, forecast, differences, leftToDeploy, ...rest } =
+    object;
   return {
     head: {
       context,
@@ -49,6 +50,7 @@ export function objectParts(object: ObjectReport) {
       name,
       ...rest,
       differences: differences && withoutElements(differences),
+      leftToDeploy: leftToDeploy && withoutElements(leftToDeploy),
     },
     fields,
     forecast: forecast && {

@@ -5,6 +5,7 @@ import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 import { byRisk, isBlocked, isWritten, leftoversOf, timingOf } from '../../totals.js';
 import { diffLines, type DiffLine } from '../diff.js';
 import { changeParts, controllerTopic, manifestTopic } from '../topics/changes.js';
+import { leftToDeployTopic } from '../topics/differences.js';
 import { blockage } from '../topics/failures.js';
 import { foreignTopic, leftAloneTopic, notInGitTopic } from '../topics/not-in-git.js';
 import { appOf } from '../topics/topic.js';
@@ -81,7 +82,7 @@ export function* forecastBlock(
     for (const line of diffLines(change)) yield diffRow(page, line);
   }
   const alert = (text: string) => page.prose(`! ${text}`, { indent: 4, hang: 2, style: 'yellow' });
-  if (object.forecast?.rollout) yield alert('its pods restart');
+  if (object.forecast?.rollout && !changes[0]?.bookkeeping) yield alert('its pods restart');
   if (object.forecast?.checked === 'local') yield alert(UNCHECKED);
 }
 
@@ -103,6 +104,7 @@ export function* objectDetail(page: Page, object: ObjectReport): Iterable<string
   if (isBlocked(object)) yield* findingLines(page, { ...blockage(object, false), objects: undefined }, 4);
   const topics = [
     controllerTopic([object], page.names),
+    leftToDeployTopic([object]),
     manifestTopic([object], page.names),
     foreignTopic([object]),
     leftAloneTopic([object]),

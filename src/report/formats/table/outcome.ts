@@ -5,6 +5,7 @@ import { errorTopic, failureTopics } from '../topics/failures.js';
 import { skippedTopic, warningTopic } from '../topics/remarks.js';
 import { hasFindings } from '../topics/topic.js';
 import { topicsOf } from '../topics/topics.js';
+import { notRestoredTopic } from '../topics/undo.js';
 import { paragraphs, type Page } from './page.js';
 import { answerBlock, closingBlocks } from './table.js';
 import { fitTopics } from './topics.js';
@@ -32,6 +33,7 @@ export function* outcome(page: Page, report: Report, shown?: Report): Iterable<s
   const topics = [
     ...(isIdle ? [] : [errorTopic(report, names)]),
     ...failureTopics(news, names),
+    notRestoredTopic(news.objects),
     ...(shown ? [skippedTopic(news.objects)] : []),
     warningTopic(report, shown),
     ...topicsOf(report, names).last,

@@ -56,7 +56,8 @@ export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[]
 }
 
 export function findingLines(page: Page, finding: Finding, indent: number): string[] {
-  const { risk, objects, path, value, text, details = [], command } = finding;
+  const { risk, objects, path, value, text, command } = finding;
+  const details = [...(finding.details ?? []), ...((page.wide && finding.wideDetails) || [])];
   const field =
     path &&
     [value === undefined ? path : `${path} = ${value}`, text && `(${text})`].filter(Boolean).join(' ');
@@ -66,8 +67,10 @@ export function findingLines(page: Page, finding: Finding, indent: number): stri
     .join('  ');
   return [
     page.prose(line, { indent, hang: 4, style: risk && RISK_STYLES[risk] }),
-    ...details.map(({ path, text }) =>
-      page.prose(path ? `${path} ${text}` : text, { indent: indent + 2, hang: 2 }),
+    ...details.map(({ path, text, code }) =>
+      code === undefined
+        ? page.prose(path ? `${path} ${text}` : text, { indent: indent + 2, hang: 2 })
+        : page.line(`${text} ${code}`, { indent: indent + 2 }),
     ),
     ...(command
       ? [page.line(command, { indent: indent + (details.length > 0 ? 4 : 2), style: 'cyan' })]

@@ -71,6 +71,10 @@ export function changeParts(report: Report): ChangePart[] {
       changesIn: (object) => changesOf(object).filter(({ unforecast }) => unforecast),
     },
     { title, changesIn: (object) => changesOf(object).filter(({ unforecast }) => !unforecast) },
+    {
+      title: `Bookkeeping ${report.preview ? 'to put back' : 'put back'}`,
+      changesIn: ({ forecast }) => forecast?.changes.filter(({ bookkeeping }) => bookkeeping) ?? [],
+    },
   ];
 }
 

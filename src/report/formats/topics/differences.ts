@@ -4,7 +4,7 @@ import { driftOf } from '../../totals.js';
 import { describeDifference } from '../differences.js';
 import { shortPair } from '../long-values.js';
 import { number, shortValue, type Names } from '../words.js';
-import { sizeOf } from './changes.js';
+import { counted, sizeOf } from './changes.js';
 import { appOf, findingsOf, type Topic } from './topic.js';
 
 /** The differences that need attention. The table has them as diffs instead. */
@@ -20,6 +20,20 @@ export function differenceTopic(objects: readonly ObjectReport[], names: Names):
   );
   const labels = { group: 'App', text: 'Difference' };
   return { title: `Differences (${number(sizeOf(findings))})`, labels, findings, weight: 'main' };
+}
+
+/** What `fix` cannot put right itself, since it only ever removes. */
+export function leftToDeployTopic(objects: readonly ObjectReport[]): Topic {
+  const findings = findingsOf(objects, ({ leftToDeploy = [] }) =>
+    leftToDeploy.map((difference) => ({
+      group: describeDifference(difference),
+      risk: difference.risk,
+      path: difference.path,
+      value: describeValues(difference),
+    })),
+  );
+  const title = counted('Changed, and left to the next deploy', findings);
+  return { title, labels: { group: 'Difference' }, findings, weight: 'main' };
 }
 
 function describeValues({ live, wanted }: DifferenceReport): string | undefined {

@@ -3,6 +3,7 @@ import type { FieldReport, ObjectReport } from '../../model.js';
 import { byRisk, isKept, isOpen, takeoversOf } from '../../totals.js';
 import { count, dayOf, shortValue, whyKept, whyLeft } from '../words.js';
 import { counted, sizeOf } from './changes.js';
+import { withWaysOut } from './guarded.js';
 import { findingsOf, type Finding, type Topic } from './topic.js';
 
 const REPLICAS = '.spec.replicas';
@@ -16,7 +17,7 @@ export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   const parts: [Finding[], string, string?][] = [
     [findingsOf(holders, (object) => edits(object, ({ by }) => by !== 'restore')), 'hand edit'],
     [findingsOf(holders, (object) => edits(object, ({ by }) => by === 'restore')), 'restored field'],
-    [fields((field) => isKept(field) && !field.default, whyKept), 'kept field'],
+    [fields((field) => isKept(field) && !field.default, whyKept).map(withWaysOut), 'kept field'],
     [fields(isOrphan, whyLeft), 'orphan'],
     [findingsOf(objects, scaling), 'workload scaled by hand', 'workloads scaled by hand'],
     [findingsOf(objects, abandonment), 'object left behind', 'objects left behind'],
@@ -75,6 +76,7 @@ function fieldFindings(
     group: whyOf(field),
     risk: field.risk,
     path: field.path,
+    guarded: field.attention && { takeWith: field.takeWith },
     value: field.value === undefined ? undefined : shortValue(field.value),
     text: field.since ? `last edit ${dayOf(field.since)}` : field.default && 'may be just the default',
   }));

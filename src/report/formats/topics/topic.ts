@@ -14,8 +14,19 @@ export interface Finding {
   path?: string;
   value?: string;
   text?: string;
-  details?: { path?: string; text: string }[];
+  details?: Detail[];
+  /** Only `-o wide` has room for these. */
+  wideDetails?: Detail[];
   command?: string;
+  /** A guard holds the field. `takeWith` is the flag that overrides it, where one does. */
+  guarded?: { takeWith?: string };
+}
+
+/** A line under a finding. `code` follows the text, and can be copied. */
+export interface Detail {
+  path?: string;
+  text: string;
+  code?: string;
 }
 
 export interface Topic {
@@ -34,8 +45,11 @@ export function findingsOf(
   objects: readonly ObjectReport[],
   describe: (object: ObjectReport) => Finding[],
 ): Finding[] {
-  const shared = collect(objects, describe, ({ group, path, value, text, command, details }) =>
-    [group, path, value, text, command, details && JSON.stringify(details)].join('\0'),
+  const shared = collect(
+    objects,
+    describe,
+    ({ group, path, value, text, command, wideDetails, details = wideDetails, guarded }) =>
+      [group, path, value, text, command, guarded?.takeWith, details && JSON.stringify(details)].join('\0'),
   );
   return byRisk(
     shared.map(({ item, objects }) => ({ ...item, objects })),

@@ -2,12 +2,14 @@ import type { ObjectReport, Report } from '../../model.js';
 import { generatedIn } from '../answer.js';
 import type { Names } from '../words.js';
 import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
-import { leftBehindTopic, unknownManagerTopic } from './differences.js';
+import { leftBehindTopic, leftToDeployTopic, unknownManagerTopic } from './differences.js';
 import { errorTopic, failureTopics } from './failures.js';
+import { guardedTopic } from './guarded.js';
 import { foreignTopic, leftAloneTopic, notInGitTopic } from './not-in-git.js';
 import { heldTopic, hintTopic, pruneTopic, relabelTopic, skippedTopic, warningTopic } from './remarks.js';
 import { openCheckTopic, readerTopic } from './health.js';
 import { hasFindings, type Topic } from './topic.js';
+import { notRestoredTopic, ownershipTopic } from './undo.js';
 
 const isListedSkip = ({ status, generated }: ObjectReport) => status === 'skipped' && !generated;
 
@@ -15,13 +17,15 @@ const isListedSkip = ({ status, generated }: ObjectReport) => status === 'skippe
 export function topicsOf(report: Report, names: Names): { first: Topic[]; then: Topic[]; last: Topic[] } {
   const { command, objects, summary } = report;
   const looksAhead = command === 'scan' || command === 'migrate';
-  const first = [errorTopic(report, names), ...failureTopics(report, names)];
+  const first = [errorTopic(report, names), ...failureTopics(report, names), notRestoredTopic(objects)];
   const then = [
     openCheckTopic(objects),
     readerTopic(objects),
     command === 'scan' && prunedTopic(objects, names),
     command === 'migrate' && controllerTopic(objects, names),
     looksAhead && clientSideTopic(objects, names),
+    leftToDeployTopic(objects),
+    ownershipTopic(objects),
     command === 'migrate' && manifestTopic(objects, names),
     looksAhead && foreignTopic(objects),
     hintTopic(report),
@@ -35,6 +39,7 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
   const last = [
     (command === 'migrate' || command === 'verify') && pruneTopic(objects, names),
     (looksAhead || command === 'check') && notInGitTopic(objects),
+    guardedTopic(objects),
     unknownManagerTopic(objects),
   ];
   const said = (topics: (Topic | false)[]) => topics.filter((topic) => topic !== false).filter(hasFindings);

@@ -18,6 +18,13 @@ import {
 
 const liveEntries = (object) => entriesOf(object, (manager) => manager === LIVE_CONTROLLER);
 
+/** The entries that a dropped field may stay for. Beside a pipeline, a server-side kubectl may be a second one. */
+function sharingEntries({ history, before }) {
+  const isPipeline = (manager, { operation }) =>
+    DEPLOYERS[history.deployer].isInferred && manager === 'kubectl' && operation === 'Apply';
+  return [...liveEntries(before), ...entriesOf(before, isPipeline)];
+}
+
 const OF_THE_CHECK = {
   'check writes nothing'({ before, checked }) {
     assert.deepEqual(checked, before);
@@ -37,7 +44,7 @@ const OF_THE_CHECK = {
     const { held = [] } = (record.reports.recheck ?? record.reports.check).apply;
     if (leftBehind(record, answer).some((path) => isInHeldItem(record, path)))
       assert.ok(
-        held.some(({ manager }) => manager === LIVE_CONTROLLER),
+        sharingEntries(record).some((entry) => held.some(({ manager }) => manager === entry.manager)),
         JSON.stringify(held),
       );
   },
@@ -105,8 +112,14 @@ export function tally(record, count) {
 }
 
 const isConflict = (answer) => isRefused(answer) && answer.status === 409;
-const fightsController = ({ unremedied }) =>
-  isConflict(unremedied) && unremedied.message.includes(`"${LIVE_CONTROLLER}"`);
+const fightsController = (record) =>
+  isConflict(record.unremedied) &&
+  record.unremedied.body.details.causes.some(({ message }) =>
+    // The server names a manager's API version or subresource after it, unless it applies to the object itself.
+    sharingEntries(record).some(({ manager }) =>
+      manager === LIVE_CONTROLLER ? message.includes(`"${manager}"`) : message.endsWith(`"${manager}"`),
+    ),
+  );
 
 function reasonForNoRemedy(record) {
   const { history, atBest } = record;
@@ -133,7 +146,11 @@ function leftBehind({ history, last, before, afresh }, result) {
 
   // Without a record, all that is known of the last manifest is what the applier still owns.
   const declared = declaredIn(history.deployer === 'helm-4' ? last.answer : before);
-  const excused = [...declaredIn(result), ...storedFieldsOf(liveEntries(before)), ['f:spec', 'f:replicas']];
+  const excused = [
+    ...declaredIn(result),
+    ...storedFieldsOf(sharingEntries({ history, before })),
+    ['f:spec', 'f:replicas'],
+  ];
   // What was the applier's alone has been pruned. Unless it has a second name, only a default can be there now.
   const isAmong = (paths, path) => paths.some((other) => isDeepStrictEqual(other, path));
   const isFilledInAgain = (path) =>
@@ -166,8 +183,8 @@ function goesWithFluxTakeover({ deployer }, before, path) {
 }
 
 /** A list item goes whole, so a live manager's field in one that Git has dropped holds all of it. */
-function isInHeldItem({ before, git }, path) {
-  const theirs = fieldsOf(liveEntries(before));
+function isInHeldItem({ history, before, git }, path) {
+  const theirs = fieldsOf(sharingEntries({ history, before }));
   const items = path.flatMap((key, depth) => (key.startsWith('k:') ? [path.slice(0, depth + 1)] : []));
   return items.some((item) => !declares(git, item) && theirs.some((leaf) => startsWith(leaf, item)));
 }

@@ -31,10 +31,11 @@ export const FLAG_SETS = [
   ],
 ];
 
+/** kubectl is not among them: after another deployer, it makes a hotfix. */
 const LATER_DEPLOYS = [
   ['helm', 'update'],
   ['argocd-application-controller', 'update'],
-  ['kubectl', 'apply'],
+  ['argocd-application-controller', 'apply'],
 ];
 
 /** `{ seed, flags, ref, steps, git }`. A step is `{ as, verb, body }`. */

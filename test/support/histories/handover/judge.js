@@ -63,8 +63,17 @@ const CHECKS = {
     }
   },
 
-  'verify says pending, then verified'({ before, reconciled, reports: { early, late } }) {
-    const expected = realChanges(before, reconciled).length > 0 ? 'pending' : 'verified';
+  'verify says pending, then verified'({ before, migrated, reconciled, reports: { early, late } }) {
+    // A value that Git sets is no concern of the run, unless the run changed its owner.
+    const claimsIn = (object) =>
+      entriesOf(object, () => true).flatMap((entry) =>
+        fieldsOf([entry]).map((path) => [entry.manager, entry.operation, nameOf(path)]),
+      );
+    const moved = inOnlyOne(claimsIn(before), claimsIn(migrated)).map(([, , name]) => name);
+    const setByGit = fieldsOf(entriesOf(reconciled, (manager) => manager === TARGET)).map(nameOf);
+    const touches = (names, { path }) => names.some((name) => isWithin(name, path) || isWithin(path, name));
+    const isOfRun = (change) => !('to' in change) || !touches(setByGit, change) || touches(moved, change);
+    const expected = realChanges(before, reconciled).some(isOfRun) ? 'pending' : 'verified';
     assert.ok(early.status === expected, `before the reconcile: ${early.status}, ${early.reason}`);
     assert.ok(late.status === 'verified', `after the reconcile: ${late.status}, ${late.reason}`);
   },
@@ -131,6 +140,14 @@ const OF_THE_UNWRITTEN = {
     assert.deepEqual(record.missed ?? [], []);
   },
 };
+
+const isWithin = (name, outer) => name.startsWith(outer) && /^($|[.[])/.test(name.slice(outer.length));
+
+function inOnlyOne(a, b) {
+  const lacking = (some, others) =>
+    some.filter((item) => !others.some((other) => isDeepStrictEqual(item, other)));
+  return [...lacking(a, b), ...lacking(b, a)];
+}
 
 export const checksFor = ({ reports }) =>
   reports.migrate?.status === 'migrated' ? CHECKS : OF_THE_UNWRITTEN;

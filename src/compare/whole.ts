@@ -1,14 +1,20 @@
-import { catalogued } from '../../compare/index.js';
-import { field, fieldPath, isItem, type Path } from '../../model/fieldset/path.js';
-import { hasWithin, leavesOf, subsetAt, type FieldSet } from '../../model/fieldset/set.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
-import { getIn } from '../../model/json/value.js';
-import { isBookkeeping } from '../../model/object/bookkeeping.js';
-import type { KubeObject } from '../../model/object/object.js';
-import { isServerDefault } from '../../model/object/server-defaults.js';
-import { aliasOf, resolvesEither } from '../../model/ownership/aliases.js';
-import { ownedFields, parseEntries, type Entry } from '../../model/ownership/entry.js';
-import { isDeclarable, isOutsideMetadata } from '../../model/ownership/unowned.js';
+import { field, fieldName, fieldPath, isItem, parseElement, type Path } from '../model/fieldset/path.js';
+import { hasWithin, leavesOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
+import { listAt, textAt } from '../model/json/lenient.js';
+import { getIn, isEmptyCollection } from '../model/json/value.js';
+import { isBookkeeping } from '../model/object/bookkeeping.js';
+import type { KubeObject } from '../model/object/object.js';
+import { isServerDefault } from '../model/object/server-defaults.js';
+import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
+import {
+  isFromCreation,
+  isMainApply,
+  ownedFields,
+  parseEntries,
+  type Entry,
+} from '../model/ownership/entry.js';
+import { isDeclarable, isOutsideMetadata } from '../model/ownership/unowned.js';
+import { catalogued } from './managers.js';
 
 const SELECTOR = fieldPath('spec', 'selector');
 const CONTAINERS = fieldPath('spec', 'template', 'spec', 'containers');
@@ -69,7 +75,7 @@ export class Wholeness {
   }
 
   /** Metadata counts only in an object that has nothing else, such as a Namespace. */
-  private get values(): Path[] {
+  get values(): Path[] {
     if (this.knownValues) return this.knownValues;
     const { live } = this;
     const deployed = this.entries.filter(({ manager }) => catalogued(manager)?.by !== 'controller');
@@ -79,4 +85,46 @@ export class Wholeness {
     const content = all.filter(isOutsideMetadata);
     return (this.knownValues = content.length > 0 ? content : all);
   }
+}
+
+/**
+ * Whether the manifest has only metadata, such as one label, and the object's content was there before it.
+ * `appliers` are the names under which the manifest is applied.
+ */
+export function isMetadataPatch(
+  live: KubeObject,
+  manifest: KubeObject,
+  appliers: readonly string[],
+): boolean {
+  const hasContent = Object.entries(manifest).some(
+    ([name, value]) => isContent([field(name)]) && value !== null && !isEmptyCollection(value),
+  );
+  if (hasContent) return false;
+  const { entries, values } = new Wholeness(live);
+  const isApplier = ({ manager }: Entry) => appliers.includes(manager);
+  const appliedFirst = entries.some((entry) => isApplier(entry) && isFromCreation(entry, live));
+  function wasThereBefore(entry: Entry): boolean {
+    // A ServiceAccount's manifest usually has no content, and platforms apply their pull secrets to it.
+    if (isMainApply(entry)) return !appliedFirst && live.kind !== 'ServiceAccount';
+    return !appliedFirst || (isFromCreation(entry, live) && catalogued(entry.manager)?.by !== 'person');
+  }
+  return entries
+    .filter((entry) => !isApplier(entry) && wasThereBefore(entry))
+    .some(({ fields }) => values.some((path) => isContent(path) && hasWithin(fields, path)));
+}
+
+const isContent = (path: Path) => isDeclarable(path) && isOutsideMetadata(path);
+
+/** The leaves that hold values. The fields by which a list item is named are in the entry of everyone who touches it. */
+export function valuesOf(fields: FieldSet): Path[] {
+  return leavesOf(fields).filter((path) => !isListKey(path));
+}
+
+/** Whether the path is a keyed list item, or one of the fields by which it is named. */
+function isListKey(path: Path): boolean {
+  const item = isItem(path.at(-1)) ? path.at(-1) : path.at(-2);
+  const step = item !== undefined && isItem(item) ? parseElement(item) : undefined;
+  if (step?.type !== 'keys') return false;
+  const name = fieldName(path.at(-1));
+  return name === undefined || Object.hasOwn(step.keys, name);
 }
