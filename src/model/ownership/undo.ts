@@ -1,5 +1,15 @@
 import type { Path } from '../fieldset/path.js';
-import { difference, EMPTY, equal, filter, has, isEmpty, setOf, union } from '../fieldset/set.js';
+import {
+  difference,
+  EMPTY,
+  equal,
+  filter,
+  has,
+  intersection,
+  isEmpty,
+  setOf,
+  union,
+} from '../fieldset/set.js';
 import { LAST_APPLIED_PATH } from '../object/last-applied.js';
 import {
   entriesById,
@@ -71,20 +81,22 @@ export function apartFromKept({ before, after, deleted }: Rewrite): Rewrite {
   return { before: normalize([...rest, ...keepers]), after, deleted };
 }
 
-const LAST_APPLIED_FIELD = setOf([LAST_APPLIED_PATH]);
+const ANNOTATIONS = LAST_APPLIED_PATH.slice(0, -1);
+/** The annotation, and the map that a write makes in order to hold it. */
+const LAST_APPLIED_FIELDS = setOf([LAST_APPLIED_PATH, ANNOTATIONS]);
 
 /** Each entry that has the last-applied annotation, with only that. */
 export function ownersOfLastApplied(entries: Entry[]): Entry[] {
   return entries
     .filter((entry) => !isKeeperEntry(entry) && has(entry.fields, LAST_APPLIED_PATH))
-    .map((entry) => ({ ...entry, fields: LAST_APPLIED_FIELD }));
+    .map((entry) => ({ ...entry, fields: intersection(entry.fields, LAST_APPLIED_FIELDS) }));
 }
 
 /** The entries once fieldmend-kept has given up the last-applied annotation. They are unchanged if it lacks that. */
 export function withLastAppliedGivenTo(owners: Entry[], entries: Entry[]): Entry[] {
   const keeper = entries.find((entry) => isKeeperEntry(entry) && has(entry.fields, LAST_APPLIED_PATH));
   if (!keeper) return entries;
-  const rest = { ...keeper, fields: difference(keeper.fields, LAST_APPLIED_FIELD) };
+  const rest = { ...keeper, fields: difference(keeper.fields, LAST_APPLIED_FIELDS) };
   return normalize([...entries.with(entries.indexOf(keeper), rest), ...owners]);
 }
 
