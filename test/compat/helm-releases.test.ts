@@ -167,22 +167,23 @@ test('no prune is promised for a hook or for crds/, which an upgrade leaves as t
     expect((await bench.api.get(ref)).metadata.labels).toHaveProperty('old');
 });
 
-test("Helm 3's leftovers go with --now, and stay gone through an upgrade, a rollback and the switch", async () => {
+test('a hotfix to a Helm 3 release goes with --now and consent, and stays gone through an upgrade, a rollback and the switch', async () => {
   const git = { env: ['KEEP'] };
   const { namespace, web, run, upgrade3, upgrade4, live, records } = await release('helm3', git);
   const old = web({ env: ['KEEP', 'OLD'], revisionHistoryLimit: 3 });
   await bench.kubectl(['apply', '-f', '-'], JSON.stringify(old));
-  // Helm must write after kubectl, or what kubectl added is a hand edit.
   await upgrade3({ ...git, minReadySeconds: 1 });
   expect(envOf(await live())).toEqual(['KEEP', 'OLD']);
 
   const [scanned] = (await run(['scan', 'deployment/web'])).objects;
   expect(scanned).toMatchObject({ status: 'skipped', hint: expect.stringContaining('--now') });
   expect(scanned.fields).toContainEqual(
-    expect.objectContaining({ class: 'leftover', path: expect.stringContaining('OLD') }),
+    expect.objectContaining({ class: 'edit', path: expect.stringContaining('OLD') }),
   );
   const before = await records();
-  expect((await run(['migrate', '--now', '--wait=0', '--yes'])).summary.migrated).toBe(1);
+  const migrate = ['migrate', '--now', '--wait=0', '--yes'];
+  expect((await run(migrate)).summary.migrated).toBe(0);
+  expect((await run([...migrate, '--take-edits'])).summary.migrated).toBe(1);
   expect(await records()).toEqual(before);
 
   const rollback = () => bench.helm3(['rollback', 'web', '1', '-n', namespace]);

@@ -48,7 +48,9 @@ test('Helm 3, then kubectl apply, then Helm 4: no stale owner is left, and upgra
   const before = await live();
   expect(envOf(before)).toHaveProperty('DEBUG');
 
-  const migrated = await run('migrate', '--yes');
+  // kubectl came after Helm, so what it added is a hand edit.
+  expect((await run('migrate', '--dry-run')).forecast.changes).toEqual([]);
+  const migrated = await run('migrate', '--take-edits', '--yes');
   expect(migrated).toMatchObject({ status: 'migrated', target: 'helm' });
   await upgrade({ KEEP: '1', LATER: '1' });
   const after = await live();
