@@ -1,7 +1,7 @@
 // What may be repeated of an error of Helm or kubectl. Their parsers quote the value that they stumble over, which may
 // be a password from any file of values.
 
-const HIDDEN = '(hidden)';
+import { HIDDEN } from '../../model/object/redact.js';
 
 /** Each matches a quotation of a value, and leaves the words that name the cause. */
 const QUOTATIONS = [

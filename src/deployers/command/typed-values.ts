@@ -1,3 +1,4 @@
+import { HIDDEN } from '../../model/object/redact.js';
 import { named, type Flag } from './command-line.js';
 
 /** A value on a command line, which may be a password. `key` is what the command calls it. */
@@ -6,7 +7,6 @@ export interface TypedValue {
   text: string;
 }
 
-const HIDDEN = '(hidden)';
 /** A value this short is looked for only as a whole word, or no message could be read. */
 const SHORT = 3;
 

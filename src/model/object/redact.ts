@@ -4,6 +4,8 @@ import { isObject, type Json } from '../json/value.js';
 import { isSecret, LAST_APPLIED, type KubeObject, type ObjectType } from './object.js';
 
 export const REDACTED = '(redacted)';
+/** Stands for a value that may be a credential. */
+export const HIDDEN = '(hidden)';
 
 const OPEN_IN_A_SECRET = [
   fieldPath('metadata', 'labels'),

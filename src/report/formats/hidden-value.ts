@@ -1,6 +1,6 @@
 import { isObject, type Json } from '../../model/json/value.js';
 import { groupOf, LAST_APPLIED } from '../../model/object/object.js';
-import { OMITTED, REDACTED, withoutLastApplied } from '../../model/object/redact.js';
+import { HIDDEN, OMITTED, REDACTED, withoutLastApplied } from '../../model/object/redact.js';
 import { isCredentialName, isSurelyCredential, looksLikeCredential } from './credentials.js';
 import type { Format } from './formats.js';
 
@@ -24,8 +24,6 @@ export function hidingOf(hideValues: boolean | undefined, format: Format): Hidin
   if (hideValues === undefined) return DEFAULT_HIDING[format] ?? 'none';
   return hideValues ? 'all' : 'none';
 }
-
-export const HIDDEN = '(hidden)';
 
 /** The groups with a dot in their name that come with Kubernetes. Those without one all do. */
 const BUILT_IN_GROUP =

@@ -1,8 +1,9 @@
 import { concealer, withoutAnyPart, type TypedValue } from '../../deployers/index.js';
 import { isObject, type Json } from '../../model/json/value.js';
+import { HIDDEN } from '../../model/object/redact.js';
 import type { ObjectReport } from '../model.js';
 import { isCredentialName, looksLikeCredential } from './credentials.js';
-import { HIDDEN, type Hiding } from './hidden-value.js';
+import type { Hiding } from './hidden-value.js';
 import { mapValues } from './hidden.js';
 
 /** A value shorter than this is too common a word to hide wherever it stands, unless its key marks it. */
@@ -14,8 +15,10 @@ const SHORTEST_PASSWORD = 8;
  */
 export function typedValueHider(typed: TypedValue[], hiding: Hiding): (object: ObjectReport) => ObjectReport {
   const isCredential = ({ key, text }: TypedValue) => isCredentialName(key) || looksLikeCredential(text);
-  const withoutAny = (text: string) => concealer(typed)(withoutAnyPart(text, typed.filter(isCredential)));
-  const withoutCredentials = concealer(typed.filter(isCredential));
+  const credentials = typed.filter(isCredential);
+  const withoutTyped = concealer(typed);
+  const withoutAny = (text: string) => withoutTyped(withoutAnyPart(text, credentials));
+  const withoutCredentials = concealer(credentials);
   const withoutPossible = concealer(
     typed.filter(
       (value) => isCredential(value) || (hiding !== 'none' && value.text.length >= SHORTEST_PASSWORD),
