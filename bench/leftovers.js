@@ -6,18 +6,18 @@ import { row, times } from './measure.js';
 import { configMap, deployment } from './seed.js';
 
 const [FEW, MANY] = [300, 3000];
-const SHAPES = { list: deployment, map: configMap };
+const HOLDERS = { list: deployment, map: configMap };
 
 export async function measureLeftovers({ api, fieldmend }) {
   console.log(`One object with ${FEW} and with ${MANY} leftovers, in CPU time`);
   const namespace = await api.freshNamespace('leftovers');
-  for (const [shape, build] of Object.entries(SHAPES)) {
+  for (const [holder, build] of Object.entries(HOLDERS)) {
     const play = (size) =>
       playCommands(api, fieldmend, (settings) => build({ name: 'app', namespace }, settings), size);
     const [few, many] = [await play(FEW), await play(MANY)];
     for (const command of Object.keys(few)) {
       const [a, b] = [few[command].cpu, many[command].cpu];
-      row(`${command}, in a ${shape}`, `${a.toFixed(2)} s, ${b.toFixed(2)} s: ${times(b / a)}`);
+      row(`${command}, in a ${holder}`, `${a.toFixed(2)} s, ${b.toFixed(2)} s: ${times(b / a)}`);
     }
   }
 }

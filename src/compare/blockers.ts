@@ -1,4 +1,4 @@
-import type { Trial } from '../forecast/index.js';
+import type { DryRunResult } from '../forecast/index.js';
 import { formatPath, type Path } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { covers, filter, has, pathsOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
@@ -30,7 +30,7 @@ export interface Conflicts {
 }
 
 /** The fields at which a dry run of the deployer's apply has met another manager. */
-export function conflictsIn(result: Trial, subject: Subject): Conflicts {
+export function conflictsIn(result: DryRunResult, subject: Subject): Conflicts {
   if (result.outcome !== 'refused' || !result.isConflict) return { conflicts: [], unmatched: [] };
   const owned = pathsOf(ownedFields(parseEntries(subject.live.metadata.managedFields)));
   const byText = new Map(owned.map((path) => [formatPath(path), path]));
@@ -45,11 +45,11 @@ export function conflictsIn(result: Trial, subject: Subject): Conflicts {
 }
 
 /** The paths that must change hands to clear the blockers, a value's other name included. */
-export function blockerFields(live: KubeObject, { conflicts, removals, shape }: Blockers): FieldSet {
+export function blockerFields(live: KubeObject, { conflicts, removals, allFields }: Blockers): FieldSet {
   const going = setOf(removals.flatMap((path) => [path, aliasOf(live, path) ?? path]));
   const stored = removals.filter((path) => resolves(live, path));
   return union(
     setOf([...conflicts, ...stored]),
-    filter(shape, (path) => covers(going, path)),
+    filter(allFields, (path) => covers(going, path)),
   );
 }

@@ -2,7 +2,7 @@ import type { Path } from '../model/fieldset/path.js';
 import type { FieldSet } from '../model/fieldset/set.js';
 import type { Json } from '../model/json/value.js';
 import type { OwnerTree } from '../model/ownership/tree.js';
-import type { Declarations } from './declared.js';
+import type { Wanted } from './wanted.js';
 import type { By } from './managers.js';
 import type { Owner } from './owners.js';
 
@@ -33,7 +33,7 @@ export interface Comparison {
   differences: Difference[];
   /** Who owns each path. */
   tree: OwnedNode;
-  declarations: Declarations;
+  declarations: Wanted;
 }
 
 export type OwnedNode = OwnerTree<Owner>;
@@ -48,7 +48,7 @@ export interface Blockers {
   /** What the manifest lacks and must go, with all that is in it. */
   removals: Path[];
   /** Every field of the object, as far as is known. */
-  shape: FieldSet;
+  allFields: FieldSet;
 }
 
 /** A field stays as long as any of its owners wants it, so the one with the strongest claim comes first. */

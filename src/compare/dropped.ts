@@ -12,7 +12,7 @@ import { isApplier, isTakenOver, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
 
 /** A value that the deployer has dropped, and that its apply would leave in the object. */
-export interface Survivor {
+export interface StayingValue {
   path: Path;
   /** The other managers that own it or a part of it. It may have none, and stay for being a value's other name. */
   holders: Owner[];
@@ -32,10 +32,14 @@ export function lastDeclared(
 }
 
 /** What the last apply declared and the next one drops, of what is still in the object `afterwards`. */
-export function findSurvivors(subject: Subject, comparison: Comparison, afterwards: KubeObject): Survivor[] {
+export function droppedButStaying(
+  subject: Subject,
+  comparison: Comparison,
+  afterwards: KubeObject,
+): StayingValue[] {
   const { live, next = live, deployer } = subject;
   const { tree } = comparison;
-  const survivors: Survivor[] = [];
+  const staying: StayingValue[] = [];
 
   function visit({ children }: FieldSet, path: Path): void {
     if (!isDeclarable(path)) return;
@@ -56,9 +60,9 @@ export function findSurvivors(subject: Subject, comparison: Comparison, afterwar
     const holders = others.filter((owner) => !isTakenOver(owner, subject));
     // A value's other name stays even when the deployer has taken over every owner of it.
     const goesWithTakeover = others.length > 0 && holders.length === 0 && resolves(live, path);
-    if (!goesWithTakeover) survivors.push({ path: stored, holders });
+    if (!goesWithTakeover) staying.push({ path: stored, holders });
   }
 
   visit(lastDeclared(subject, comparison), []);
-  return survivors;
+  return staying;
 }

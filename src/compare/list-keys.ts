@@ -17,7 +17,7 @@ export async function withListKeys<Known extends Subject>(subject: Known, runs: 
 async function keyed(manifest: KubeObject | undefined, runs: DryRuns): Promise<KubeObject | undefined> {
   const { apiVersion, metadata } = runs.live;
   if (!manifest || isBuiltIn(apiVersion)) return manifest;
-  const known = union(ownedFields(parseEntries(metadata.managedFields)), (await runs.shape()) ?? EMPTY);
+  const known = union(ownedFields(parseEntries(metadata.managedFields)), (await runs.allFields()) ?? EMPTY);
   const omitted = omittedKeys(manifest, known);
   if (omitted.length === 0) return manifest;
   const result = await runs.content({ ...runs.live, ...manifest, apiVersion, metadata });

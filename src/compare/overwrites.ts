@@ -59,12 +59,15 @@ async function differingFrom(manifest: KubeObject, fields: FieldSet, runs: DryRu
   if (spelledOtherwise.length === 0) return EMPTY;
 
   // Only the server can tell that `0.5` is `500m`. Where it will not say, another spelling counts as another value.
-  const shape = union(ownedFields(parseEntries(live.metadata.managedFields)), (await runs.shape()) ?? EMPTY);
+  const allFields = union(
+    ownedFields(parseEntries(live.metadata.managedFields)),
+    (await runs.allFields()) ?? EMPTY,
+  );
   const result = await runs.content(
-    mergeOver(live, { ...manifest, apiVersion: live.apiVersion }, shape) as KubeObject,
+    mergeOver(live, { ...manifest, apiVersion: live.apiVersion }, allFields) as KubeObject,
   );
   if (result.outcome !== 'accepted') return setOf(spelledOtherwise);
-  const changes = setOf(changesBetween(live, result.object, shape).map(({ path }) => path));
+  const changes = setOf(changesBetween(live, result.object, allFields).map(({ path }) => path));
   return setOf(
     spelledOtherwise.filter((path) =>
       overlaps(changes, resolves(live, path) ? path : (aliasOf(live, path) ?? path)),

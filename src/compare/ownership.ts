@@ -6,7 +6,7 @@ import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { isApplyOf } from '../model/ownership/entry.js';
 import { buildTree } from '../model/ownership/tree.js';
-import { Declarations, neverPruned } from './declared.js';
+import { Wanted, neverPruned } from './wanted.js';
 import type { Comparison, Difference, OwnedNode } from './difference.js';
 import { nobodyAt, ownerOf, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
@@ -34,7 +34,7 @@ export function compareOwnership(subject: Subject, { entries, unowned }: Evidenc
       splitClaim(subject, owner, parseFieldsV1(fieldsV1)),
     );
     const tree = buildTree(unowned ? [...owned, [nobodyAt(live.apiVersion), unowned] as const] : owned);
-    const declarations = new Declarations(subject);
+    const declarations = new Wanted(subject);
     return { differences: findDifferences(subject, tree, declarations), tree, declarations };
   }
 
@@ -55,7 +55,7 @@ function splitClaim(subject: Subject, owner: Owner, fields: FieldSet): (readonly
   ];
 }
 
-function findDifferences(subject: Subject, tree: OwnedNode, declarations: Declarations): Difference[] {
+function findDifferences(subject: Subject, tree: OwnedNode, declarations: Wanted): Difference[] {
   const { deployer, last, next, pending } = subject;
   const differences: Difference[] = [];
   const mayHaveDropped = next !== last || pending !== undefined;

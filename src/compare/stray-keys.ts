@@ -29,7 +29,7 @@ export async function findStrayKeys(subject: Subject, runs: DryRuns): Promise<Pa
       return resolves(last, part) || isGenerated(live, part) || hasDefaultValue(live, part) ? [] : [part];
     });
   }
-  const keys = leavesOf((await runs.shape()) ?? EMPTY)
+  const keys = leavesOf((await runs.allFields()) ?? EMPTY)
     .filter(isDeclarable)
     .flatMap(strayIn);
   return except(keys, await findDefaults(runs, keys));

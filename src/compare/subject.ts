@@ -107,5 +107,5 @@ export interface DeployerFacts {
   /** Why fields may be handed over, but not deleted by fieldmend itself. */
   unsafeToDelete?: Skip;
   /** Set where a deploy command applies the object without displacing its deployer. The hint says why. */
-  guest?: Skip;
+  appliesBeside?: Skip;
 }

@@ -13,7 +13,7 @@ import { hasDefaultValue, isGenerated } from '../model/object/default-values.js'
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
 import { parseEntries } from '../model/ownership/entry.js';
-import { withDefaultKeys } from './declared.js';
+import { withDefaultKeys } from './wanted.js';
 import type { Subject } from './subject.js';
 import { FreshInstall } from './values/fresh-install.js';
 
@@ -37,11 +37,11 @@ export async function findUnownedFields(
   const atOtherVersion = entryWithOtherPaths(live, entries);
   if (atOtherVersion)
     return `Orphans were not looked for: an entry at ${atOtherVersion.apiVersion} may own them under other paths.`;
-  const shape = await runs.shape();
-  if (!shape)
+  const allFields = await runs.allFields();
+  if (!allFields)
     return 'Orphans were not looked for: the server refused a dry-run apply of the object, which is how its fields are listed.';
 
-  const unowned = findUnowned(live, shape, entries, next);
+  const unowned = findUnowned(live, allFields, entries, next);
   const chosen = unowned.values.filter((path) => !isGenerated(live, path) && !hasDefaultValue(live, path));
   const byUpdate = new Set(await findDefaults(runs, chosen));
   const rest = chosen.filter((path) => !byUpdate.has(path));

@@ -1,4 +1,4 @@
-import { isApplier, type Owner, type Survivor } from '../compare/index.js';
+import { isApplier, type Owner, type StayingValue } from '../compare/index.js';
 import { pathGuards, pathTestsOn, type Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import { leavesOf, setOf } from '../model/fieldset/set.js';
@@ -16,20 +16,20 @@ export function isEntitled(owner: Owner, path: Path, { live, deployer, policy }:
   return !(policy.fix && isTakeable(owner) && overrideAt(policy, live, path) === 'take');
 }
 
-export interface SortedSurvivors {
+export interface StuckOrHeld {
   /** Values that stay for no good reason, and that a handover may remove. */
   stuck: Path[];
   /** Values that stay for an entitled manager, or for a guard. */
-  held: (Survivor & { rule?: Rule })[];
+  held: (StayingValue & { rule?: Rule })[];
 }
 
 /** Which of the dropped values that would outlast the apply are a fault. */
-export function sortSurvivors(survivors: readonly Survivor[], subject: SubjectWithPolicy): SortedSurvivors {
+export function stuckOrHeld(dropped: readonly StayingValue[], subject: SubjectWithPolicy): StuckOrHeld {
   const { live, policy } = subject;
   const guardsAt = pathGuards(pathTestsOn(live));
-  const sorted: SortedSurvivors = { stuck: [], held: [] };
+  const sorted: StuckOrHeld = { stuck: [], held: [] };
 
-  for (const { path, holders } of survivors) {
+  for (const { path, holders } of dropped) {
     const entitled = holders.filter((owner) => isEntitled(owner, path, subject));
     // People drop `replicas` to leave it to an autoscaler, and do not mean to scale down to one.
     const isScale =

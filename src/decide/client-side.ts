@@ -27,16 +27,16 @@ import { deletesNow } from './timing.js';
  */
 export function forClientSide(plan: Plan, subject: SubjectWithPolicy, hasServer: boolean): Plan {
   const { live, policy, deployer } = subject;
-  const heir = policy.fix ? updateEntryOf(subject, plan.apiVersion) : undefined;
+  const newOwner = policy.fix ? updateEntryOf(subject, plan.apiVersion) : undefined;
   // Where no entry records what this guard held, an old last-applied annotation is its only evidence, and must stay.
-  const isEvidence = !heir && plan.decisions.some(({ rule }) => rule === 'changed-default');
+  const isEvidence = !newOwner && plan.decisions.some(({ rule }) => rule === 'changed-default');
 
   const decisions = plan.decisions.filter(({ path, owner, isDeployers }) => {
-    if (isDeployers) return heir !== undefined && entryId(owner) !== entryId(heir);
+    if (isDeployers) return newOwner !== undefined && entryId(owner) !== entryId(newOwner);
     if (fieldName(path.at(-1)) === LAST_APPLIED && (isEvidence || owner.by === 'deployer')) return false;
     return hasServer || !isServerDefault(live, path);
   });
-  const adapted = { ...plan, heir, decisions };
+  const adapted = { ...plan, newOwner, decisions };
   if (deletesNow(subject)) return { ...adapted, status: statusOf(adapted, subject) };
   const hint = `${deployer.clientSide?.hint ?? ''} Or delete its leftovers with fieldmend fix, or with migrate --now.`;
   return { ...adapted, status: 'skipped', skip: { reason: 'client-side', hint } };
@@ -44,26 +44,26 @@ export function forClientSide(plan: Plan, subject: SubjectWithPolicy, hasServer:
 
 /** The plan once the server has shown which values really go. The rest are defaults, which stay as they are. */
 export function withoutDefaults(plan: Plan, subject: SubjectWithPolicy, changes: readonly Change[]): Plan {
-  const { heir } = plan;
+  const { newOwner } = plan;
   const changing = setOf(changes.map(({ path }) => path));
   const decisions = plan.decisions.flatMap((decision): Decision[] => {
     if (decision.rule === 'changed-default' && mayHaveBeenDefault(subject.live, decision.path))
-      return heir && decision.owner.by !== 'deployer' ? [decision] : [];
+      return newOwner && decision.owner.by !== 'deployer' ? [decision] : [];
     if (!removes(decision) || overlaps(changing, decision.path)) return [decision];
     // After a fresh install, the deployer's own entry has the defaults.
-    const changesHands = heir !== undefined && entryId(decision.owner) !== entryId(heir);
+    const changesHands = newOwner !== undefined && entryId(decision.owner) !== entryId(newOwner);
     return changesHands ? [{ ...decision, action: 'transfer', reason: 'default', isDeployers: true }] : [];
   });
   return awaitingConsent({ ...plan, decisions, status: statusOf({ ...plan, decisions }, subject) }, subject);
 }
 
-function statusOf({ decisions, heir }: Plan, { live }: SubjectWithPolicy): Plan['status'] {
-  const isWork = heir ? moves : removes;
+function statusOf({ decisions, newOwner }: Plan, { live }: SubjectWithPolicy): Plan['status'] {
+  const isWork = newOwner ? moves : removes;
   if (decisions.some((each) => each.kind === 'value' && isWork(each)) || hasDeleterEntry(live))
     return 'fixable';
   // For `migrate` this guard also holds leftovers such as `strategy: Recreate`, which `fix` removes.
   const isLeftOver = (each: Decision) =>
-    needsReview(live, each) || (!heir && each.rule === 'changed-default');
+    needsReview(live, each) || (!newOwner && each.rule === 'changed-default');
   return decisions.some(isLeftOver) ? 'review' : 'clean';
 }
 

@@ -12,13 +12,13 @@ import { nodeAt } from '../model/ownership/tree.js';
 import { decideContainers } from './containers.js';
 import type { Decision } from './decision.js';
 import { decideClaimsOnExtra } from './extra.js';
-import type { Grounds } from './grounds.js';
+import type { FieldFacts } from './field-facts.js';
 import { decideDeclared } from './rules.js';
 
 /** Decides every claim on the object's differences, and then those on the maps and lists around them. */
-export function decide(grounds: Grounds): Decision[] {
-  const { differences, tree } = grounds.comparison;
-  const editsBeside = editsBesideFinder(grounds);
+export function decide(facts: FieldFacts): Decision[] {
+  const { differences, tree } = facts.comparison;
+  const editsBeside = editsBesideFinder(facts);
   const byValue = new Map<OwnedNode, Decision[]>();
   /** The latest value that was decided whole. The differences inside it follow it in the list. */
   let decidedWhole: Path | undefined;
@@ -26,19 +26,19 @@ export function decide(grounds: Grounds): Decision[] {
   for (const difference of differences) {
     const { path, unclear } = difference;
     const node = nodeAt(tree, path);
-    if (!node || !grounds.isSelected(path) || (decidedWhole && startsWith(path, decidedWhole))) continue;
-    if (!unclear && grounds.isDeployers(node)) {
-      byValue.set(node, decideClaimsOnDeclared(grounds, difference, node));
+    if (!node || !facts.isSelected(path) || (decidedWhole && startsWith(path, decidedWhole))) continue;
+    if (!unclear && facts.isDeployers(node)) {
+      byValue.set(node, decideClaimsOnDeclared(facts, difference, node));
     } else {
-      byValue.set(node, decideClaimsOnExtra(grounds, difference, node, editsBeside(node)));
+      byValue.set(node, decideClaimsOnExtra(facts, difference, node, editsBeside(node)));
       decidedWhole = path;
     }
   }
-  return keepingEvidence(grounds, [...[...byValue.values()].flat(), ...decideContainers(grounds, byValue)]);
+  return keepingEvidence(facts, [...[...byValue.values()].flat(), ...decideContainers(facts, byValue)]);
 }
 
 /** While a former deployer keeps leftovers, it also keeps the field which shows a later run that it created the object. */
-function keepingEvidence({ subject }: Grounds, decisions: Decision[]): Decision[] {
+function keepingEvidence({ subject }: FieldFacts, decisions: Decision[]): Decision[] {
   const mark = fieldSetByCreate(subject.live);
   const keepsLeftovers = (owner: Owner) =>
     owner.by === 'former-deployer' &&
@@ -47,47 +47,47 @@ function keepingEvidence({ subject }: Grounds, decisions: Decision[]): Decision[
   return decisions.filter(({ path, owner }) => !(mark && startsWith(path, mark) && keepsLeftovers(owner)));
 }
 
-function decideClaimsOnDeclared(grounds: Grounds, difference: Difference, node: OwnedNode): Decision[] {
-  const { basis, next, policy } = grounds.subject;
-  const isIgnored = !node.children && grounds.isIgnored(node);
+function decideClaimsOnDeclared(facts: FieldFacts, difference: Difference, node: OwnedNode): Decision[] {
+  const { basis, next, policy } = facts.subject;
+  const isIgnored = !node.children && facts.isIgnored(node);
   const isContested =
     basis === 'release' &&
     next !== undefined &&
     resolvesEither(next, node.path) &&
-    !grounds.ownersOf(node).some((owner) => ['deployer', 'former-deployer'].includes(grounds.roleOf(owner)));
+    !facts.ownersOf(node).some((owner) => ['deployer', 'former-deployer'].includes(facts.roleOf(owner)));
 
   return node.owners
-    .filter((owner) => grounds.roleOf(owner) !== 'deployer')
+    .filter((owner) => facts.roleOf(owner) !== 'deployer')
     .map((owner) => ({
       difference,
       path: node.path,
       owner,
-      role: grounds.roleOf(owner),
+      role: facts.roleOf(owner),
       kind: 'value',
       isDeployers: true,
       ...decideDeclared({
         isContested,
         // `fix` shows that the next apply will reset the value, and asks.
         takesEdits: policy.takeEdits || policy.fix === true,
-        ...grounds.claimOf(owner, node, grounds.flagAt(node), isIgnored),
+        ...facts.claimOf(owner, node, facts.flagAt(node), isIgnored),
       }),
     }));
 }
 
 /** Tells, for a value, the hand edits that share fields with the deployer in the map around it. */
-function editsBesideFinder(grounds: Grounds): (value: OwnedNode) => readonly Owner[] {
+function editsBesideFinder(facts: FieldFacts): (value: OwnedNode) => readonly Owner[] {
   const parentOf = ({ path }: OwnedNode) =>
-    path.length > 0 ? nodeAt(grounds.comparison.tree, path.slice(0, -1)) : undefined;
+    path.length > 0 ? nodeAt(facts.comparison.tree, path.slice(0, -1)) : undefined;
   const childrenOf = (node: OwnedNode) => [...(node.children?.values() ?? [])];
   const isShared = (node: OwnedNode, edit: Owner) =>
-    !node.children && node.owners.includes(edit) && grounds.isDeployers(node);
+    !node.children && node.owners.includes(edit) && facts.isDeployers(node);
   const holdsShared = (node: OwnedNode, edit: Owner): boolean =>
     isShared(node, edit) || childrenOf(node).some((child) => holdsShared(child, edit));
 
   const editsIn = memoized((map: OwnedNode | undefined): readonly Owner[] => {
     if (!map) return [];
     return map.involved.filter((edit) => {
-      if (grounds.roleOf(edit) !== 'hand-edit') return false;
+      if (facts.roleOf(edit) !== 'hand-edit') return false;
       // An edit that made the map also owns the defaults in it, at any depth.
       if (map.owners.includes(edit)) return editsIn(parentOf(map)).includes(edit) || holdsShared(map, edit);
       return childrenOf(map).some((child) => isShared(child, edit));

@@ -111,8 +111,8 @@ export interface Plan {
   relabels: Relabel[];
   decisions: Decision[];
   /** The entry that receives what is transferred or removed. Without one, every claim stays where it is. */
-  heir?: Identity;
-  /** Declared fields that the heir gets besides. Their other owners stay. */
+  newOwner?: Identity;
+  /** Declared fields that the new owner gets besides. Their other owners stay. */
   alsoClaims?: FieldSet;
   /** With blockers: the decisions that leave one of them in the way. */
   stillBlocking?: Decision[];

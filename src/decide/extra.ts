@@ -8,61 +8,61 @@ import { LAST_APPLIED_PATH } from '../model/object/last-applied.js';
 import { nodesOf } from '../model/ownership/tree.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
 import { frees, type Decision, type Outcome } from './decision.js';
-import type { Grounds } from './grounds.js';
+import type { FieldFacts } from './field-facts.js';
 import { isTakeable } from './roles.js';
 import { decideExtra, reasonToStay, type ExtraClaim, type ExtraValue } from './rules.js';
 import { deletesNow } from './timing.js';
 
 /**
- * Gathers the grounds for every claim on an extra leaf or list item, and on its parts, and puts them to the rules.
+ * Gathers the facts for every claim on an extra leaf or list item, and on its parts, and puts them to the rules.
  *
  * @param editsBeside the hand edits that share fields with the deployer beside this value
  */
 export function decideClaimsOnExtra(
-  grounds: Grounds,
+  facts: FieldFacts,
   difference: Difference,
   value: OwnedNode,
   editsBeside: readonly Owner[],
 ): Decision[] {
-  const { subject, findings } = grounds;
+  const { subject, findings } = facts;
   const { path } = value;
   const nodes = nodesOf(value);
-  const flag = nodes.some((node) => grounds.flagAt(node) === 'keep') ? 'keep' : grounds.flagAt(value);
-  const isIgnored = grounds.isIgnored(value);
+  const flag = nodes.some((node) => facts.flagAt(node) === 'keep') ? 'keep' : facts.flagAt(value);
+  const isIgnored = facts.isIgnored(value);
   const isDefault = covers(findings.defaults ?? EMPTY, path);
-  const pathRules = grounds.pathGuards(path);
+  const pathRules = facts.pathGuards(path);
   const forecastRules: Rule[] = [
-    ...grounds.forecastGuards(path),
+    ...facts.forecastGuards(path),
     ...(difference.unclear ? ['unclear' as const] : []),
   ];
   const bookkeeping = isBookkeeping(path, subject.live.metadata) || undefined;
 
   const isTakenAlone = (node: OwnedNode) =>
-    node !== value && grounds.flagAt(node) === 'take' && !grounds.fixedGuard(node.path);
+    node !== value && facts.flagAt(node) === 'take' && !facts.fixedGuard(node.path);
 
   /** fieldmend-kept records no guard, so these are the ones that would hold the value today. */
   function rulesForKept(): Rule[] {
-    const isOthers = (owner: Owner) => ['active', 'hand-edit'].includes(grounds.roleOf(owner));
+    const isOthers = (owner: Owner) => ['active', 'hand-edit'].includes(facts.roleOf(owner));
     const holdsOthers = nodes.slice(1).some((node) => node.owners.some(isOthers));
-    return [...pathRules, ...grounds.ownerGuards(path, holdsOthers), ...forecastRules];
+    return [...pathRules, ...facts.ownerGuards(path, holdsOthers), ...forecastRules];
   }
 
   function isReleased(owner: Owner): boolean {
-    if (grounds.roleOf(owner) !== 'kept') return findings.rejudge === true;
+    if (facts.roleOf(owner) !== 'kept') return findings.rejudge === true;
     if (subject.policy.unprotect.includes('kept') || overlaps(findings.released ?? EMPTY, path)) return true;
-    return rulesForKept().some((rule) => grounds.isUnprotected(rule));
+    return rulesForKept().some((rule) => facts.isUnprotected(rule));
   }
 
   function claimOf(owner: Owner, node: OwnedNode): ExtraClaim {
-    const claim = grounds.claimOf(owner, node, isTakenAlone(node) ? 'take' : flag, isIgnored);
-    const hasConsent = grounds.hasConsent(owner) || claim.blocks;
+    const claim = facts.claimOf(owner, node, isTakenAlone(node) ? 'take' : flag, isIgnored);
+    const hasConsent = facts.hasConsent(owner) || claim.blocks;
     return Object.assign(claim, {
       hasConsent,
       isReleased: isReleased(owner),
       keptRule: claim.role === 'kept' ? rulesForKept()[0] : undefined,
       isInsideKeptItem:
         claim.role === 'hand-edit' &&
-        value.owners.some((other) => grounds.isKeeper(other) && stays(other, value)),
+        value.owners.some((other) => facts.isKeeper(other) && stays(other, value)),
       mayBeDefault: !hasConsent && editsBeside.includes(owner) && !isItem(path.at(-1)),
       isDefault,
       isLastApplied: startsWith(path, LAST_APPLIED_PATH),
@@ -74,22 +74,22 @@ export function decideClaimsOnExtra(
   }
 
   const stays = (owner: Owner, node: OwnedNode): boolean =>
-    grounds.roleOf(owner) !== 'deployer' && reasonToStay(claimOf(owner, node)) !== undefined;
-  const stayerOn = memoized(
-    (node: OwnedNode) => grounds.ownersOf(node).find((owner) => stays(owner, node)) ?? null,
+    facts.roleOf(owner) !== 'deployer' && reasonToStay(claimOf(owner, node)) !== undefined;
+  const stayingOwnerOf = memoized(
+    (node: OwnedNode) => facts.ownersOf(node).find((owner) => stays(owner, node)) ?? null,
   );
 
   // A list item that only the deployer owns is its to delete. Its parts are not fieldmend's to remove, unless they block.
   const isUpForJudgement =
-    grounds.blocks(path) || value.owners.some((owner) => grounds.roleOf(owner) !== 'deployer');
+    facts.blocks(path) || value.owners.some((owner) => facts.roleOf(owner) !== 'deployer');
   const whole: ExtraValue = {
     flag,
-    fixedRule: grounds.fixedGuard(path),
-    stays: stayerOn(value) !== null || !isUpForJudgement,
+    fixedRule: facts.fixedGuard(path),
+    stays: stayingOwnerOf(value) !== null || !isUpForJudgement,
     isBookkeeping: bookkeeping === true,
-    pathRule: grounds.firstThatHolds(pathRules, value),
-    otherRule: grounds.firstThatHolds(
-      [...grounds.ownerGuards(path, nodes.some(stayerOn)), ...forecastRules],
+    pathRule: facts.firstThatHolds(pathRules, value),
+    otherRule: facts.firstThatHolds(
+      [...facts.ownerGuards(path, nodes.some(stayingOwnerOf)), ...forecastRules],
       value,
     ),
     forecastRules,
@@ -101,9 +101,9 @@ export function decideClaimsOnExtra(
     return decideExtra(claim, {
       value: whole,
       staying: reasonToStay(claim),
-      otherOwner: stayerOn(node)?.manager,
-      isAlsoKept: node.owners.some((other) => grounds.roleOf(other) === 'kept'),
-      isAtOtherVersion: grounds.isAtOtherVersion(owner, node.path),
+      otherOwner: stayingOwnerOf(node)?.manager,
+      isAlsoKept: node.owners.some((other) => facts.roleOf(other) === 'kept'),
+      isAtOtherVersion: facts.isAtOtherVersion(owner, node.path),
       isTakenAlone: isTakenAlone(node),
       hasManifest: subject.next !== undefined,
     });
@@ -113,12 +113,11 @@ export function decideClaimsOnExtra(
   const isForeign =
     isDeclarable(path) &&
     !bookkeeping &&
-    value.involved.every((owner) => grounds.isActive(owner)) &&
+    value.involved.every((owner) => facts.isActive(owner)) &&
     value.owners.every(({ by }) => by !== 'controller');
   const isWorthDeciding = (owner: Owner, node: OwnedNode) =>
-    grounds.isClaimant(owner) ||
-    (grounds.isActive(owner) &&
-      (isTakeable(owner) || owner.evidence === 'journal' || grounds.blocks(node.path)));
+    facts.isClaimant(owner) ||
+    (facts.isActive(owner) && (isTakeable(owner) || owner.evidence === 'journal' || facts.blocks(node.path)));
 
   const decisions: Decision[] = [];
   for (const node of nodes) {
@@ -137,11 +136,11 @@ export function decideClaimsOnExtra(
         difference,
         path: node.path,
         owner,
-        role: grounds.roleOf(owner),
+        role: facts.roleOf(owner),
         kind: isContainer ? 'container' : followsItem ? 'part' : 'value',
         isDeployers: false,
         bookkeeping,
-        goesAnyway: grounds.goesAnyway(value) || undefined,
+        goesAnyway: facts.goesAnyway(value) || undefined,
         ...outcome,
         reason,
       });

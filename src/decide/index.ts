@@ -1,12 +1,5 @@
-export {
-  heldNeedsAttention,
-  holdOn,
-  type Hold,
-  leavesCreatorsDefault,
-  needsAttention,
-  needsReview,
-} from './attention.js';
-export { isEntitled, sortSurvivors, type SortedSurvivors } from './blockers.js';
+export { heldNeedsAttention, holdOn, leavesCreatorsDefault, needsAttention, type Hold } from './attention.js';
+export { isEntitled, stuckOrHeld, type StuckOrHeld } from './blockers.js';
 export { withoutDefaults } from './client-side.js';
 export {
   frees,
@@ -22,6 +15,6 @@ export {
 export { withOverrides } from './overrides.js';
 export { planObject, planWithoutFields } from './plan.js';
 export { applyRelabels, goalVersion, workingVersion } from './relabels.js';
-export { isStale, isTakeable, roleOf, type Role } from './roles.js';
+export { isStale, roleOf, type Role } from './roles.js';
 export { needsConsent, whyNeedsSource, whySkipped } from './skips.js';
 export { deletesNow, shouldNotWait } from './timing.js';

@@ -25,7 +25,7 @@ import {
   type Plan,
   type SubjectWithPolicy,
 } from './decision.js';
-import { Grounds } from './grounds.js';
+import { FieldFacts } from './field-facts.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
 import { isStale, roleOf } from './roles.js';
 import { awaitingConsent, needsConsent, whySkipped } from './skips.js';
@@ -92,11 +92,11 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings 
       : undefined;
   const comparison = compareOwnership(subject, { entries, unowned: unownedFields(subject, findings) });
   const decisions = findings
-    ? decide(new Grounds(subject, comparison, findings, apiVersion))
+    ? decide(new FieldFacts(subject, comparison, findings, apiVersion))
     : decideLikeObjects(subject, comparison, apiVersion);
   if (deployer.clientSide) return forClientSide({ ...empty, decisions }, subject, findings !== undefined);
 
-  const plan = Object.assign(empty, { decisions }, inheritance(subject, comparison, apiVersion, findings));
+  const plan = Object.assign(empty, { decisions }, newOwnerOf(subject, comparison, apiVersion, findings));
   if (findings?.blockers) {
     const blocking = blockerFields(live, findings.blockers);
     plan.stillBlocking = decisions.filter((each) => has(blocking, each.path) && !frees(each));
@@ -133,27 +133,27 @@ function unownedFields({ live }: SubjectWithPolicy, findings: Findings | undefin
  * make all the rest look left over. So it then gets all that it declares, or, if only conflicts are to be cleared, the
  * fields go to the Update entry that it is about to absorb.
  */
-function inheritance(
+function newOwnerOf(
   { live, deployer, policy }: SubjectWithPolicy,
   { declarations }: Comparison,
   apiVersion: string,
   { blockers }: Findings = {},
-): Pick<Plan, 'heir' | 'alsoClaims'> {
+): Pick<Plan, 'newOwner' | 'alsoClaims'> {
   const manager = deployer.manager ?? '';
-  const heir = { manager, operation: 'Apply', apiVersion };
-  if (!blockers && !policy.fix) return { heir };
+  const newOwner = { manager, operation: 'Apply', apiVersion };
+  if (!blockers && !policy.fix) return { newOwner };
 
   const entries = parseEntries(live.metadata.managedFields);
-  if (entries.some((entry) => isApplyOf(entry, manager))) return { heir };
+  if (entries.some((entry) => isApplyOf(entry, manager))) return { newOwner };
   const absorbed =
     deployer.absorbs && entries.some((entry) => entry.manager === manager && entry.apiVersion === apiVersion);
   if (policy.unblock && absorbed && blockers?.removals.length === 0)
-    return { heir: { ...heir, operation: 'Update' } };
-  const known = blockers?.shape ?? ownedFields(entries.filter(({ subresource }) => !subresource));
-  return { heir, alsoClaims: filter(known, (path) => declarations.of(path) === 'declared') };
+    return { newOwner: { ...newOwner, operation: 'Update' } };
+  const known = blockers?.allFields ?? ownedFields(entries.filter(({ subresource }) => !subresource));
+  return { newOwner, alsoClaims: filter(known, (path) => declarations.of(path) === 'declared') };
 }
 
-const decided = new WeakMap<Comparison, { grounds: unknown; decisions: Decision[] }>();
+const decided = new WeakMap<Comparison, { facts: unknown; decisions: Decision[] }>();
 
 /** Like objects share one comparison. They share its decisions too, where all else that the rules read is the same. */
 function decideLikeObjects(
@@ -162,12 +162,12 @@ function decideLikeObjects(
   apiVersion: string,
 ): Decision[] {
   const { live, policy, deployer } = subject;
-  const decideAfresh = () => decide(new Grounds(subject, comparison, {}, apiVersion));
+  const decideAfresh = () => decide(new FieldFacts(subject, comparison, {}, apiVersion));
   // A flag can name a part of a label or an annotation, so what it reaches depends on the object.
   if (policy.keep.length > 0) return decideAfresh();
 
   const { ignoredManagers, ignoredPaths, prunes } = deployer;
-  const grounds = [
+  const facts = [
     apiVersion,
     policy,
     pathTestsOn(live),
@@ -177,8 +177,8 @@ function decideLikeObjects(
     prunes,
   ];
   const earlier = decided.get(comparison);
-  if (earlier && jsonEqual(earlier.grounds as Json, grounds as unknown as Json)) return earlier.decisions;
+  if (earlier && jsonEqual(earlier.facts as Json, facts as unknown as Json)) return earlier.decisions;
   const decisions = decideAfresh();
-  decided.set(comparison, { grounds, decisions });
+  decided.set(comparison, { facts, decisions });
   return decisions;
 }

@@ -36,8 +36,8 @@ export interface Forecast {
   later?: Change[];
 }
 
-/** Every difference in content, each once, at its top. `shape` tells how lists are keyed. */
-export function changesBetween(before: KubeObject, after: KubeObject, shape: FieldSet): Change[] {
+/** Every difference in content, each once, at its top. `allFields` tells how lists are keyed. */
+export function changesBetween(before: KubeObject, after: KubeObject, allFields: FieldSet): Change[] {
   const isNote = (path: Path) => isBookkeeping(path, before.metadata) || isBookkeeping(path, after.metadata);
 
   function compare(from: Json | undefined, to: Json | undefined, known: FieldSet, path: Path): Change[] {
@@ -68,7 +68,7 @@ export function changesBetween(before: KubeObject, after: KubeObject, shape: Fie
     return [isNote(path) ? { ...change, bookkeeping: true } : change];
   }
 
-  return compare(contentOf(before), contentOf(after), shape, []);
+  return compare(contentOf(before), contentOf(after), allFields, []);
 }
 
 /** The changes that a person would care about. */

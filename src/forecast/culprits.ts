@@ -4,28 +4,28 @@ import type { Path } from '../model/fieldset/path.js';
 export type Accepts = (removed: Path[]) => Promise<boolean>;
 
 /**
- * Given paths whose joint removal is refused, finds those that must stay, in at most `budget` trials.
+ * Given paths whose joint removal is refused, finds those that must stay, in at most `budget` dry runs.
  * Whatever the budget leaves untried stays. Undefined if no acceptable removal was found, not even none.
  *
  * Paths are tried a subtree at a time, largest first: a probe can go whole where its port cannot go alone.
  */
 export async function findCulprits(
   paths: Path[],
-  trial: Accepts,
+  isAccepted: Accepts,
   budget: number,
 ): Promise<Path[] | undefined> {
-  let trialsLeft = budget;
-  const accepts = async (removed: Path[]) => trialsLeft-- > 0 && (await trial(removed));
+  let dryRunsLeft = budget;
+  const accepts = async (removed: Path[]) => dryRunsLeft-- > 0 && (await isAccepted(removed));
 
   const start = await firstAcceptable(paths, accepts);
   if (!start) return undefined;
   let removable = start;
   // A second pass frees what depended on something removed later, such as a volume on its mount.
-  for (let progress = true; progress && trialsLeft > 0;) {
+  for (let progress = true; progress && dryRunsLeft > 0;) {
     const known = removable.length;
     const queue = split(except(paths, removable));
     for (const group of queue) {
-      if (trialsLeft <= 0) break;
+      if (dryRunsLeft <= 0) break;
       const attempt = [...removable, ...group];
       if (attempt.length < paths.length && (await accepts(attempt))) removable = attempt;
       else if (group.length > 1) queue.push(...split(group));

@@ -6,7 +6,7 @@ import { jsonEqual } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
 import { split } from './culprits.js';
-import type { DryRuns, Trial } from './dry-runs.js';
+import type { DryRuns, DryRunResult } from './dry-runs.js';
 
 const BUDGET = 16;
 const INDEPENDENT = ['metadata', 'data', 'binaryData', 'stringData'];
@@ -22,23 +22,23 @@ export async function findDefaults(runs: DryRuns, paths: Path[]): Promise<Path[]
     if (asked === BUDGET) break;
     // A value with two names would come back from the other one.
     const aliases = group.map((path) => aliasOf(runs.live, path) ?? path);
-    const trial = await runs.content(withoutPaths(runs.live, setOf([...group, ...aliases])));
-    if (trial.outcome === 'unsupported') break;
-    const back = comingBack(runs.live, trial, group);
+    const answer = await runs.content(withoutPaths(runs.live, setOf([...group, ...aliases])));
+    if (answer.outcome === 'unsupported') break;
+    const back = comingBack(runs.live, answer, group);
     defaults.push(...back);
     const rest = group.filter((path) => !back.includes(path));
     // One default can depend on another value, as a Service's traffic policy does on its type.
-    const retry = trial.outcome === 'accepted' ? rest.filter(mayDependOnOthers) : rest;
-    if (group.length > 1 && (retry.length > 1 || trial.outcome === 'refused')) queue.push(...split(retry));
+    const retry = answer.outcome === 'accepted' ? rest.filter(mayDependOnOthers) : rest;
+    if (group.length > 1 && (retry.length > 1 || answer.outcome === 'refused')) queue.push(...split(retry));
   }
   return defaults;
 }
 
-export function comingBack(live: KubeObject, trial: Trial, paths: Path[]): Path[] {
-  if (trial.outcome !== 'accepted') return [];
+export function comingBack(live: KubeObject, answer: DryRunResult, paths: Path[]): Path[] {
+  if (answer.outcome !== 'accepted') return [];
   // A Secret's `stringData` is never stored under that name, which does not make it a default.
   const valueOf = (path: Path) => resolve(live, path) ?? resolve(live, aliasOf(live, path) ?? path);
-  return paths.filter((path) => jsonEqual(valueOf(path), resolve(trial.object, path)));
+  return paths.filter((path) => jsonEqual(valueOf(path), resolve(answer.object, path)));
 }
 
 export function mayDependOnOthers(path: Path): boolean {

@@ -3,7 +3,7 @@ import type { KubeObject } from '../model/object/object.js';
 import type { MergePatch } from './client-side-patch.js';
 
 /** The server's answer to a dry run. */
-export type Trial =
+export type DryRunResult =
   | { outcome: 'accepted'; object: KubeObject }
   /** `causes` are the fields that the server names. */
   | { outcome: 'refused'; message: string; causes?: string[]; isConflict?: true; isTooLarge?: true }
@@ -13,16 +13,16 @@ export type Trial =
 export interface DryRuns {
   readonly live: KubeObject;
   /** Tries to change the object's content to `desired`. */
-  content(desired: KubeObject): Promise<Trial>;
-  apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial>;
+  content(desired: KubeObject): Promise<DryRunResult>;
+  apply(manifest: KubeObject, manager: string, force: boolean): Promise<DryRunResult>;
   /** Tries a client-side deployer's patch. */
-  merge(patch: MergePatch): Promise<Trial>;
+  merge(patch: MergePatch): Promise<DryRunResult>;
   /** Tries to create another object of this type. `unsupported` also where the user may not, or the request fails. */
-  create(object: KubeObject): Promise<Trial>;
+  create(object: KubeObject): Promise<DryRunResult>;
   /** The objects of a type, `Kind.group`, in the same namespace. Rejects if they cannot be listed. */
   neighbours(type: string): Promise<KubeObject[]>;
   /** The same, as they will be once the given manifests are deployed. Only `fix` has this. */
   readonly neighboursAfterDeploy?: (type: string) => Promise<KubeObject[]>;
   /** Every field of the object, as the server's schema divides it. Undefined if the server will not say. */
-  shape(): Promise<FieldSet | undefined>;
+  allFields(): Promise<FieldSet | undefined>;
 }

@@ -8,9 +8,10 @@ export {
   type Change,
   type Forecast,
 } from './changes.js';
+export { clientSidePatch, type MergePatch } from './client-side-patch.js';
 export { except, findCulprits, split } from './culprits.js';
 export { comingBack, findDefaults, mayDependOnOthers } from './defaults.js';
-export type { DryRuns, Trial } from './dry-runs.js';
+export type { DryRunResult, DryRuns } from './dry-runs.js';
 export { mapsAppliedEmpty } from './empty-maps.js';
 export { healthBefore, healthOf, isUnwatchable, observedGeneration, type Health } from './health.js';
 export { omittedKeys, withKeys } from './list-keys.js';
@@ -26,12 +27,10 @@ export {
   type Projection,
 } from './prune.js';
 export { readersOfChangedData } from './readers.js';
+export { withoutComingValues } from './recorded.js';
 export { progressOf, restoreValues, type Loss, type Restoration } from './restore.js';
 export { restartsPods } from './rollout.js';
-export { withoutComingValues } from './recorded.js';
 export { movedBy, takenValues, unforecastChanges } from './taken.js';
 export { UNMERGEABLE } from './unmergeable.js';
-export { judgeReconcile, type Promised, type Verdict } from './verdict.js';
+export { judgeReconcile, type Promised } from './verdict.js';
 export { configReadBy } from './workload.js';
-export type { MergePatch } from './client-side-patch.js';
-export { clientSidePatch } from './client-side-patch.js';

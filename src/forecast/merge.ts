@@ -5,31 +5,31 @@ import { getField, isObject, type Json } from '../model/json/value.js';
 
 /**
  * Lays a manifest over a live value, as server-side apply does. There is no schema here:
- * `shape`, the fields that the object is known to have, tells which maps and lists are atomic.
+ * `allFields`, the fields that the object is known to have, tells which maps and lists are atomic.
  */
-export function mergeOver(live: Json | undefined, manifest: Json, shape: FieldSet): Json | undefined {
-  if (shape.member && shape.children.size === 0) return manifest;
+export function mergeOver(live: Json | undefined, manifest: Json, allFields: FieldSet): Json | undefined {
+  if (allFields.member && allFields.children.size === 0) return manifest;
   if (manifest === null) return live ?? null;
   if (isObject(live) && isObject(manifest)) {
     const merged = Object.keys({ ...live, ...manifest }).flatMap((name) => {
       const [old, wanted] = [getField(live, name), getField(manifest, name)];
-      const result = wanted === undefined ? old : mergeOver(old, wanted, subsetAt(shape, [field(name)]));
+      const result = wanted === undefined ? old : mergeOver(old, wanted, subsetAt(allFields, [field(name)]));
       return result === undefined ? [] : [[name, result] as const];
     });
     return Object.fromEntries(merged);
   }
-  return Array.isArray(live) && Array.isArray(manifest) ? mergeLists(live, manifest, shape) : manifest;
+  return Array.isArray(live) && Array.isArray(manifest) ? mergeLists(live, manifest, allFields) : manifest;
 }
 
 /** The manifest's items come in its order; each other item stays ahead of the one it was ahead of. */
-function mergeLists(live: Json[], manifest: Json[], shape: FieldSet): Json[] {
-  const nameOf = itemNamer(shape.children.keys());
+function mergeLists(live: Json[], manifest: Json[], allFields: FieldSet): Json[] {
+  const nameOf = itemNamer(allFields.children.keys());
   if (!nameOf) return manifest;
   const positions = manifest.map((item, index) => positionsOf(live, nameOf(item, index))[0] ?? -1);
   const names = live.map(nameOf);
   const declared = new Set(positions.map((position) => names[position]));
   const lastWithName = new Map(names.map((name, position) => [name, position]));
-  const shapes = itemSubsets(live, shape);
+  const itemFields = itemSubsets(live, allFields);
   const merged: Json[] = [];
   let [next, anchor] = [0, 0];
   const copyUndeclared = (until: number) => {
@@ -43,7 +43,7 @@ function mergeLists(live: Json[], manifest: Json[], shape: FieldSet): Json[] {
     copyUndeclared(positions[anchor] ?? live.length);
     // Items that share a key are replaced, not merged.
     if (existing === undefined || lastWithName.get(names[position] ?? '') !== position) merged.push(item);
-    else merged.push(mergeOver(existing, item, shapes[position] ?? EMPTY) ?? item);
+    else merged.push(mergeOver(existing, item, itemFields[position] ?? EMPTY) ?? item);
   }
   copyUndeclared(live.length);
   return merged;

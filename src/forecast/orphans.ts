@@ -33,10 +33,10 @@ export interface Unowned {
   claim(values: Path[]): FieldSet;
 }
 
-/** Compares the object's full `shape` with what its entries own. */
+/** Compares the object's full `allFields` with what its entries own. */
 export function findUnowned(
   live: KubeObject,
-  shape: FieldSet,
+  allFields: FieldSet,
   entries: readonly Entry[],
   manifest?: KubeObject,
 ): Unowned {
@@ -44,13 +44,16 @@ export function findUnowned(
   const isOwned = (path: Path) => has(owned, path) || has(owned, aliasOf(live, path) ?? path);
   const isDeclared = (path: Path) => manifest !== undefined && resolvesEither(manifest, path);
   const content = contentOf(live);
-  const unowned = filter(shape, (path) => isDeclarable(path) && !isOwned(path) && resolves(content, path));
+  const unowned = filter(
+    allFields,
+    (path) => isDeclarable(path) && !isOwned(path) && resolves(content, path),
+  );
 
   const valueHolding = (leaf: Path) => {
     const prefixes = leaf.map((_, index) => leaf.slice(0, index + 1));
     return prefixes.find((path) => isItem(path.at(-1)) && has(unowned, path) && !isDeclared(path)) ?? leaf;
   };
-  const isContainer = (path: Path) => subsetAt(shape, path).children.size > 0 && !isItem(path.at(-1));
+  const isContainer = (path: Path) => subsetAt(allFields, path).children.size > 0 && !isItem(path.at(-1));
   const undeclared = leavesOf(unowned).filter(
     (path) => !isDeclared(path) && !isContainer(path) && !hasWithin(owned, path),
   );

@@ -31,7 +31,7 @@ export interface Handover {
   /** Without a manifest, what the target declares, if that is not simply its entry. */
   declared?: FieldSet;
   /** Every field of the live object, as the server sees them, where that was asked for. */
-  shape?: FieldSet;
+  allFields?: FieldSet;
 }
 
 export interface Projection {
@@ -45,9 +45,9 @@ export interface Projection {
 
 /** Plays the target's next apply on a copy of the live object: as on the server, a merge and then a prune. */
 export function projectApply(handover: Handover): Projection {
-  const { live, before, after, manifest, shape } = handover;
+  const { live, before, after, manifest, allFields } = handover;
   const isTarget = (entry: Entry) => isApplyOf(entry, handover.target);
-  const known = union(ownedFields(before), shape ?? EMPTY);
+  const known = union(ownedFields(before), allFields ?? EMPTY);
   const declared = manifest ? EMPTY : (handover.declared ?? ownedFields(before.filter(isTarget)));
   const held = union(declared, ownedFields(after.filter((entry) => !isTarget(entry))));
   const merged = manifest
@@ -57,10 +57,10 @@ export function projectApply(handover: Handover): Projection {
   // The server marks a map as a member of an applied set only where the schema does not name it.
   const goesWhole = (path: Path) =>
     isItem(path.at(-1)) ||
-    (mayBeSchemaless(live.apiVersion, path) && shape !== undefined && has(shape, path));
+    (mayBeSchemaless(live.apiVersion, path) && allFields !== undefined && has(allFields, path));
   // An empty list that is not atomic is in no field set, so the server never sees it to prune it.
   const isInvisible = (path: Path) =>
-    shape !== undefined && !has(shape, path) && jsonEqual(resolve(live, path), []);
+    allFields !== undefined && !has(allFields, path) && jsonEqual(resolve(live, path), []);
 
   const dropped: Path[] = [];
   function findDropped(last: FieldSet, holders: FieldSet, wanted: Json | undefined, parent: Path): void {
@@ -80,7 +80,7 @@ export function projectApply(handover: Handover): Projection {
 
   findDropped(ownedFields(after.filter(isTarget)), held, manifest, []);
   const pruned = dropped.filter(
-    (path) => (resolves(live, path) || has(shape ?? EMPTY, path)) && !isInvisible(path),
+    (path) => (resolves(live, path) || has(allFields ?? EMPTY, path)) && !isInvisible(path),
   );
   const remainder = withoutPaths(merged, setOf(pruned));
   const nulled = leavesOf(setOf(pruned.map((path) => path.slice(0, -1)).filter(isEmptied)));
@@ -163,6 +163,6 @@ export function withoutRemoved(
 
 /** The entries once `target` has taken these over, as some deployers do by themselves before they apply. */
 export function absorbed(entries: Entry[], target: string, isTaken: (entry: Entry) => boolean): Entry[] {
-  const heir = { manager: target, operation: 'Apply' };
-  return normalize(entries.map((entry) => (isTaken(entry) ? { ...entry, ...heir } : entry)));
+  const newOwner = { manager: target, operation: 'Apply' };
+  return normalize(entries.map((entry) => (isTaken(entry) ? { ...entry, ...newOwner } : entry)));
 }

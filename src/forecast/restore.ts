@@ -41,18 +41,18 @@ function fieldsOf({ path, from, to, ...flags }: Change): Change[] {
 }
 
 /** The changes of the items of a keyed list that goes whole. None for any other change. */
-function itemsOf({ path, from, to, ...flags }: Change, shape: FieldSet): Change[] {
-  const nameOf = itemNamer(subsetAt(shape, path).children.keys());
+function itemsOf({ path, from, to, ...flags }: Change, allFields: FieldSet): Change[] {
+  const nameOf = itemNamer(subsetAt(allFields, path).children.keys());
   if (to !== undefined || !Array.isArray(from) || !nameOf) return [];
   return from.map((item, index) => ({ ...flags, path: [...path, nameOf(item, index)], from: item, index }));
 }
 
 /** A map or list that has been made again, or added to, is put right part by part. */
-function inParts(change: Change, live: KubeObject, shape: FieldSet): Change[] {
+function inParts(change: Change, live: KubeObject, allFields: FieldSet): Change[] {
   const value = resolve(live, change.path);
   if (fulfils(value, change.to) || jsonEqual(value, change.from)) return [change];
-  const parts = isObject(value) ? fieldsOf(change) : Array.isArray(value) ? itemsOf(change, shape) : [];
-  return parts.length > 0 ? parts.flatMap((part) => inParts(part, live, shape)) : [change];
+  const parts = isObject(value) ? fieldsOf(change) : Array.isArray(value) ? itemsOf(change, allFields) : [];
+  return parts.length > 0 ? parts.flatMap((part) => inParts(part, live, allFields)) : [change];
 }
 
 /** One value, or none as undefined, except where a list has several items with the same key. */
@@ -75,15 +75,15 @@ export interface Restoration {
 
 /**
  * Puts back the values that were pruned as forecast. A value that someone has `claimed` since stays.
- * `shape` tells how lists are keyed.
+ * `allFields` tells how lists are keyed.
  */
 export function restoreValues(
   live: KubeObject,
   forecast: readonly Change[],
   claimed: FieldSet,
-  shape: FieldSet,
+  allFields: FieldSet,
 ): Restoration {
-  const changes = forecast.flatMap((change) => inParts(change, live, shape));
+  const changes = forecast.flatMap((change) => inParts(change, live, allFields));
   const lost: Loss[] = [];
   const placements = new Map<Change, Placement>();
   for (const change of changes) {

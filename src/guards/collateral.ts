@@ -17,8 +17,10 @@ export const collateralGuard = {
   byOwners: ({ path, apiVersion, isMap }) => !isMap || mayBeSchemaless(apiVersion, path),
   async byProjection(input) {
     const { runs, live, projection, claimed } = input;
-    const shape = prunesOpaqueValue(live, projection, claimed) ? await input.askShape() : input.shape;
-    const casualties = unownedCasualties(live, projection, claimed, shape);
+    const allFields = prunesOpaqueValue(live, projection, claimed)
+      ? await input.askAllFields()
+      : input.allFields;
+    const casualties = unownedCasualties(live, projection, claimed, allFields);
     // While their map stands, a second run with --orphans would find them, so the first has to settle them.
     const returning = input.takesOrphans ? [] : await backWithTheirMap(runs, projection, casualties);
     return input.unownedValues(except(casualties, returning));
@@ -40,11 +42,11 @@ function unownedCasualties(
   live: KubeObject,
   { pruned, object }: Projection,
   owned: FieldSet,
-  shape?: FieldSet,
+  allFields?: FieldSet,
 ): Path[] {
   const insideLeaves = (path: Path) =>
     leavesOf(subsetAt(owned, path), path).flatMap((leaf) =>
-      [...(shape ? subsetAt(shape, leaf).children.keys() : [])].map((element) => [...leaf, element]),
+      [...(allFields ? subsetAt(allFields, leaf).children.keys() : [])].map((element) => [...leaf, element]),
     );
   const survives = (path: Path) =>
     resolves(object, path) ||

@@ -75,11 +75,11 @@ export interface GuardInput {
   /** The deployer's Apply entry. */
   applied: FieldSet;
   /** The server's view of the object's fields, if it has been asked for. */
-  shape?: FieldSet;
+  allFields?: FieldSet;
   /** The lists of a type's objects in the namespace, for each moment at which the values will be gone. */
   neighbours(type: string): Promise<KubeObject[]>[];
   warn(message: string): void;
-  askShape(): Promise<FieldSet | undefined>;
+  askAllFields(): Promise<FieldSet | undefined>;
   /** Those of the unowned paths that are someone's values rather than defaults. */
   unownedValues(paths: Path[]): Promise<Path[]>;
 }

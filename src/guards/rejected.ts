@@ -14,8 +14,10 @@ export const rejectedGuard = {
   reason: 'the server refuses to remove it, so every later apply would fail',
   fixed: true,
   temporary: true,
-  byProjection: ({ live, manifest, released, applied, shape }) =>
-    shape && !manifest && !isBuiltIn(live.apiVersion) ? releasedTooEarly(released, applied, shape) : [],
+  byProjection: ({ live, manifest, released, applied, allFields }) =>
+    allFields && !manifest && !isBuiltIn(live.apiVersion)
+      ? releasedTooEarly(released, applied, allFields)
+      : [],
   async byRefusal({ runs, live }, refusal) {
     // A server that refuses any write at all says nothing about these fields.
     const idle = await runs.content(live);
@@ -36,10 +38,10 @@ export const rejectedGuard = {
  * An apply owns a named map either alone, as `{}`, or only through its keys. An entry that has both was
  * migrated and not applied since, and any of those keys may be about to go.
  */
-export function releasedTooEarly(released: readonly Path[], applied: FieldSet, shape: FieldSet): Path[] {
+export function releasedTooEarly(released: readonly Path[], applied: FieldSet, allFields: FieldSet): Path[] {
   const mayBeEmptied = (map: Path) => {
     const { member, children } = subsetAt(applied, map);
-    return member && !has(shape, map) && [...children.keys()].some((element) => !isItem(element));
+    return member && !has(allFields, map) && [...children.keys()].some((element) => !isItem(element));
   };
   return released.filter(
     (path) =>

@@ -22,11 +22,11 @@ const TEXT_SCHEMA = FAILSAFE_SCHEMA.extend({
 
 const text = (description: string) =>
   z.string('must be text').trim().min(1, 'must not be empty').describe(description);
-const mapOf = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.strictObject(shape, {
+const mapOf = <Fields extends z.ZodRawShape>(fields: Fields) =>
+  z.strictObject(fields, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys') return 'must be a map';
-      const known = Object.keys(shape).filter((key) => key !== '$schema');
+      const known = Object.keys(fields).filter((key) => key !== '$schema');
       return `is not a known key. ${didYouMean(issue.keys[0] ?? '', known)}The keys here are ${known.join(', ')}`;
     },
   });
@@ -40,7 +40,7 @@ const section = <Schema extends z.ZodType>(schema: Schema, description: string) 
 const listOf = <Item extends z.ZodType>(item: Item, description: string) =>
   section(z.array(item, 'must be a list'), description);
 
-const ruleShape = {
+const ruleFields = {
   kind: text('A kind or a glob, such as ConfigMap. By default any.')
     .regex(/^[a-zA-Z\d.*?-]+$/, 'must be one kind or glob')
     .optional(),
@@ -66,11 +66,11 @@ export const configSchema = mapOf({
     'What field managers count as.',
   ),
   keep: listOf(
-    mapOf({ ...ruleShape, path: text('The field, as for --keep.') }),
+    mapOf({ ...ruleFields, path: text('The field, as for --keep.') }),
     'Fields that must not be deleted.',
   ),
   ignore: listOf(
-    mapOf(ruleShape).refine(
+    mapOf(ruleFields).refine(
       ({ kind, namespace, name }) => (kind ?? namespace ?? name) !== undefined,
       'needs a kind, a namespace or a name: without one it would ignore everything',
     ),

@@ -2,7 +2,7 @@ import { getField, getIn, isObject, type Json, type JsonObject } from '../model/
 import type { KubeObject } from '../model/object/object.js';
 import type { Piece } from './parse/excerpt.js';
 import { DUMP_AGAIN, LIMITS, Malformed, tooManyItems } from './parse/malformed.js';
-import { isName, toKubeObject } from './shape.js';
+import { isName, toKubeObject } from './kube-object.js';
 
 export interface LocatedObject {
   object: KubeObject;

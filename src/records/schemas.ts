@@ -16,7 +16,7 @@ export const pathSchema = z.array(
 
 export const clusterSchema = z.object({ id: z.string().min(1), server: z.string(), context: z.string() });
 
-export const objectShape = {
+export const objectFields = {
   apiVersion: z.string().min(1),
   kind: z.string().min(1),
   namespace: z.string().optional(),

@@ -1,5 +1,5 @@
-import { compareOwnership, findSurvivors, replacing, type Subject } from '../compare/index.js';
-import { clientSidePatch, type DryRuns, type Trial } from '../forecast/index.js';
+import { compareOwnership, droppedButStaying, replacing, type Subject } from '../compare/index.js';
+import { clientSidePatch, type DryRuns, type DryRunResult } from '../forecast/index.js';
 import { withLastApplied } from '../model/object/last-applied.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
@@ -21,8 +21,8 @@ export async function diagnoseClientSide(
   if (answer.outcome === 'refused')
     return { verdict: 'refused', named: [], held: [], tree, message: answer.message };
 
-  const survivors = subject.last === subject.next ? [] : findSurvivors(subject, comparison, answer.object);
-  const held = survivors
+  const staying = subject.last === subject.next ? [] : droppedButStaying(subject, comparison, answer.object);
+  const held = staying
     .filter(({ path }) => aliasOf(subject.live, path))
     .map(({ path }) => ({ path, holders: [] }));
   return { verdict: 'passes', named: [], held, tree, result: answer.object };
@@ -32,7 +32,7 @@ async function sendClientSide(
   { live, last, deployer }: Subject,
   manifest: KubeObject,
   runs: DryRuns,
-): Promise<Trial> {
+): Promise<DryRunResult> {
   if (deployer.replaces) return runs.content(replacing(live, manifest));
   // The annotation has a size limit of its own, which large CRDs exceed.
   const next = deployer.keepsLastApplied ? withLastApplied(manifest) : manifest;

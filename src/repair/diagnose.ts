@@ -2,7 +2,7 @@ import {
   blockerFields,
   compareOwnership,
   conflictsIn,
-  findSurvivors,
+  droppedButStaying,
   hasEntryToAbsorb,
   lastDeclared,
   ownedByOthers,
@@ -12,8 +12,8 @@ import {
   type Comparison,
   type OwnedNode,
 } from '../compare/index.js';
-import { isEntitled, sortSurvivors, type SortedSurvivors, type SubjectWithPolicy } from '../decide/index.js';
-import { comingBack, UNMERGEABLE, type DryRuns, type Trial } from '../forecast/index.js';
+import { isEntitled, stuckOrHeld, type StuckOrHeld, type SubjectWithPolicy } from '../decide/index.js';
+import { comingBack, UNMERGEABLE, type DryRuns, type DryRunResult } from '../forecast/index.js';
 import { startsWith, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, has, overlaps, setOf, union } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -30,7 +30,7 @@ export interface Diagnosis {
   /** The fields in the way, as a report names them. */
   named: Path[];
   /** Dropped values that will stay for a good reason. */
-  held: SortedSurvivors['held'];
+  held: StuckOrHeld['held'];
   tree: OwnedNode;
   /** What to hand over. Absent where the apply passes, or no handover would help. */
   blockers?: Blockers;
@@ -71,7 +71,7 @@ export async function diagnose(
     !hasEntryToAbsorb(subject) &&
     answer.object.apiVersion === live.apiVersion
   ) {
-    const { stuck, held } = sortSurvivors(findSurvivors(subject, comparison, answer.object), subject);
+    const { stuck, held } = stuckOrHeld(droppedButStaying(subject, comparison, answer.object), subject);
     const others = ownedByOthers(subject);
     // A value that only the deployer's entry had, and that is still there, is a default that came back.
     const isDefault = (path: Path) => !subject.last && !overlaps(others, path) && !aliasOf(live, path);
@@ -86,7 +86,7 @@ interface FirstLook {
   manifest: KubeObject;
   comparison: Comparison;
   /** The server's answer to the apply as the deployer would send it. */
-  answer: Trial;
+  answer: DryRunResult;
   conflicts: Path[];
 }
 
@@ -100,21 +100,21 @@ async function searchBlockers(
   const manager = deployer.manager ?? '';
   const entries = parseEntries(live.metadata.managedFields);
   const others = ownedByOthers(subject);
-  const serverShape = await runs.shape();
-  const shape = union(ownedFields(entries), serverShape ?? EMPTY);
+  const fieldsByServer = await runs.allFields();
+  const allFields = union(ownedFields(entries), fieldsByServer ?? EMPTY);
   const forecaster = new Forecaster(runs, subject);
 
   function projectHandover(removals: Path[]) {
-    const fields = blockerFields(live, { conflicts, removals, shape });
+    const fields = blockerFields(live, { conflicts, removals, allFields });
     const rest = entries.map((entry) => ({ ...entry, fields: difference(entry.fields, fields) }));
     const after = normalize([...rest, { manager, operation: 'Apply', apiVersion: live.apiVersion, fields }]);
-    return { after, projection: forecaster.projectApply(after, serverShape) };
+    return { after, projection: forecaster.projectApply(after, fieldsByServer) };
   }
   const dryRunHandover = (removals: Path[]) => forecaster.dryRun(projectHandover(removals));
 
   // Step 1: with only the conflicts out of the way, is the apply refused, and what would it leave behind?
-  const survivors = sortSurvivors(
-    findSurvivors(subject, comparison, projectHandover([]).projection.object),
+  const staying = stuckOrHeld(
+    droppedButStaying(subject, comparison, projectHandover([]).projection.object),
     subject,
   );
   const projected = await dryRunHandover([]);
@@ -122,31 +122,38 @@ async function searchBlockers(
   const actual = hasEntryToAbsorb(subject) ? projected : forced;
   const message = actual.outcome === 'refused' ? actual.message : undefined;
   const failure = conflicts.length > 0 ? 'conflict' : message !== undefined ? 'refused' : undefined;
-  const held = survivors.held.filter(({ path }) => overlaps(others, path));
+  const held = staying.held.filter(({ path }) => overlaps(others, path));
   const diagnosis = { named: conflicts, held, tree: comparison.tree, message };
   // A refusal that the projection does not meet is one that no dry run could show to be cured.
   if (failure && message !== undefined && projected.outcome !== 'refused')
     return { ...diagnosis, verdict: failure };
 
   // Step 2: hand over what would be left behind, and search for what else must go if that is refused.
-  const withoutHusks = (stuck: Path[]) =>
-    withTheirMaps(subject, { ...survivors, stuck }, lastDeclared(subject, comparison), shape);
-  const dropped = withoutHusks(survivors.stuck);
+  const wholeMaps = (stuck: Path[]) =>
+    withTheirMaps(subject, { ...staying, stuck }, lastDeclared(subject, comparison), allFields);
+  const dropped = wholeMaps(staying.stuck);
   const withDropped = await dryRunHandover(dropped);
   const { object, nulled } = projectHandover(dropped).projection;
-  const candidates = [...candidatesIn(object, next, shape), ...nulled.filter((map) => !claims(next, map))];
-  const search = { dryRun: (more: Path[]) => dryRunHandover([...dropped, ...more]), shape, foreign: others };
+  const candidates = [
+    ...candidatesIn(object, next, allFields),
+    ...nulled.filter((map) => !claims(next, map)),
+  ];
+  const search = {
+    dryRun: (more: Path[]) => dryRunHandover([...dropped, ...more]),
+    allFields,
+    foreign: others,
+  };
   const cure =
     withDropped.outcome === 'refused' ? await findCure(search, candidates, withDropped.causes ?? []) : [];
   if (!cure) {
     const refusal = message ?? (withDropped.outcome === 'refused' ? withDropped.message : undefined);
     if (failure) return { ...diagnosis, verdict: failure, message: refusal };
-    return { ...diagnosis, verdict: 'stuck', named: survivors.stuck, message: refusal };
+    return { ...diagnosis, verdict: 'stuck', named: staying.stuck, message: refusal };
   }
 
   // Step 3: a dropped value that the server fills in again is as good as gone.
-  const defaults = setOf(comingBack(live, await search.dryRun(cure), survivors.stuck));
-  const stuck = survivors.stuck.filter((path) => !has(defaults, path));
+  const defaults = setOf(comingBack(live, await search.dryRun(cure), staying.stuck));
+  const stuck = staying.stuck.filter((path) => !has(defaults, path));
   if (!failure && stuck.length === 0)
     return {
       ...diagnosis,
@@ -160,6 +167,6 @@ async function searchBlockers(
     ...diagnosis,
     verdict: failure ?? 'stuck',
     named: [...conflicts, ...stuck, ...cure],
-    blockers: { conflicts, removals: [...mustGo, ...withoutHusks(cure)], shape },
+    blockers: { conflicts, removals: [...mustGo, ...wholeMaps(cure)], allFields },
   };
 }

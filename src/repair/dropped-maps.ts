@@ -1,5 +1,5 @@
 import type { Subject } from '../compare/index.js';
-import type { SortedSurvivors } from '../decide/index.js';
+import type { StuckOrHeld } from '../decide/index.js';
 import { memoized } from '../model/fieldset/memo.js';
 import type { Path } from '../model/fieldset/path.js';
 import { resolve, resolves } from '../model/fieldset/resolve.js';
@@ -13,12 +13,12 @@ export function claims(manifest: KubeObject | undefined, path: Path): boolean {
   return resolves(manifest, path) && !jsonEqual(resolve(manifest, path), []);
 }
 
-/** Each stuck value, or the outermost dropped map around it that has nothing else but defaults, so that no husk stays. */
+/** Each stuck value, or the outermost dropped map around it that has nothing else but defaults, so that no empty map stays. */
 export function withTheirMaps(
   { live, next }: Subject,
-  { stuck, held }: SortedSurvivors,
+  { stuck, held }: StuckOrHeld,
   lastDeclared: FieldSet,
-  shape: FieldSet,
+  allFields: FieldSet,
 ): Path[] {
   const [going, staying] = [setOf(stuck), setOf(held.map(({ path }) => path))];
   const mayGo = (path: Path) =>
@@ -27,7 +27,7 @@ export function withTheirMaps(
     const map = JSON.parse(key) as Path;
     const isDropped = hasWithin(lastDeclared, map) && !claims(next, map);
     if (!isDropped || hasWithin(staying, map) || isSecret(live)) return false;
-    return leavesOf(subsetAt(shape, map), map).every(mayGo);
+    return leavesOf(subsetAt(allFields, map), map).every(mayGo);
   });
   const outermost = (path: Path) =>
     path

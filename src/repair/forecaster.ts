@@ -1,4 +1,4 @@
-import { Declarations, isApplier, type Subject } from '../compare/index.js';
+import { Wanted, isApplier, type Subject } from '../compare/index.js';
 import type { Plan } from '../decide/index.js';
 import {
   absorbed,
@@ -10,7 +10,7 @@ import {
   withoutRemoved,
   type DryRuns,
   type Projection,
-  type Trial,
+  type DryRunResult,
 } from '../forecast/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import {
@@ -65,26 +65,26 @@ export class Forecaster {
     this.before = parseEntries(runs.live.metadata.managedFields);
   }
 
-  projectPlan(plan: Plan, shape: FieldSet | undefined): ProjectedPlan {
+  projectPlan(plan: Plan, allFields: FieldSet | undefined): ProjectedPlan {
     const { before, removal } = this;
     const after = rewriteEntries(before, plan, this.now);
     if (plan.skip !== undefined || plan.status !== 'fixable')
       return { plan, after, projection: { pruned: [], nulled: [], object: this.runs.live } };
-    if (!removal) return { plan, after, projection: this.projectApply(after, shape) };
+    if (!removal) return { plan, after, projection: this.projectApply(after, allFields) };
 
     if (this.subject.deployer.clientSide) {
       // A client-side deployer prunes nothing. An imagined applier, given the leftovers, shows what goes with them.
-      const heir = { manager: DELETER, operation: 'Apply', apiVersion: plan.apiVersion };
+      const newOwner = { manager: DELETER, operation: 'Apply', apiVersion: plan.apiVersion };
       const decisions = plan.decisions.filter(({ isDeployers }) => !isDeployers);
-      const imagined = rewriteEntries(before, { ...plan, heir, decisions }, this.now);
-      return { plan, after, projection: this.projectRemoval(imagined, shape, DELETER, removal) };
+      const imagined = rewriteEntries(before, { ...plan, newOwner, decisions }, this.now);
+      return { plan, after, projection: this.projectRemoval(imagined, allFields, DELETER, removal) };
     }
-    const projection = this.projectRemoval(after, shape, plan.deployer ?? '', removal);
+    const projection = this.projectRemoval(after, allFields, plan.deployer ?? '', removal);
     return { plan, after: withoutRemoved(after, plan.deployer, projection), projection };
   }
 
   /** What the deployer's next apply makes of the object, once that has these entries. */
-  projectApply(after: Entry[], shape: FieldSet | undefined): Projection {
+  projectApply(after: Entry[], allFields: FieldSet | undefined): Projection {
     const { next, pending = EMPTY, deployer } = this.subject;
     const target = deployer.manager ?? '';
     return projectApply({
@@ -94,31 +94,31 @@ export class Forecaster {
       after: absorbed(after, target, (entry) => isApplier(entry, deployer)),
       manifest: next,
       declared: difference(this.appliedBy(target), pending),
-      shape,
+      allFields,
     });
   }
 
   /** A removal is an apply of what is live and declared. What earlier runs left pending stays the deployer's to delete. */
   private projectRemoval(
     after: Entry[],
-    shape: FieldSet | undefined,
+    allFields: FieldSet | undefined,
     target: string,
     removal: Removal,
   ): Projection {
     const { before } = this;
     const { live } = this.runs;
-    const declarations = new Declarations(this.subject);
+    const declarations = new Wanted(this.subject);
     const isInManifest = (path: Path) => declarations.valuesAt(path).length > 0;
     const isDeclaredEmpty = (path: Path) => declarations.valuesAt(path).some((value) => jsonEqual(value, {}));
 
-    const known = this.subject.next ? union(ownedFields(before), shape ?? EMPTY) : EMPTY;
+    const known = this.subject.next ? union(ownedFields(before), allFields ?? EMPTY) : EMPTY;
     const declared = union(
       target === DELETER ? EMPTY : declarations.applied,
       removal.leftToApply,
       filter(known, isInManifest),
       setOf(parentsIn(known).filter(isDeclaredEmpty)),
     );
-    return leftEmpty(projectApply({ live, target, before, after, declared, shape }), live, (path) =>
+    return leftEmpty(projectApply({ live, target, before, after, declared, allFields }), live, (path) =>
       has(removal.emptyMaps, path) ? [{}] : declarations.valuesAt(path),
     );
   }
@@ -128,7 +128,7 @@ export class Forecaster {
   }
 
   /** The server's answer to the projected object, with its defaults filled in. */
-  async dryRun({ projection, after }: Pick<ProjectedPlan, 'projection' | 'after'>): Promise<Trial> {
+  async dryRun({ projection, after }: Pick<ProjectedPlan, 'projection' | 'after'>): Promise<DryRunResult> {
     const { live } = this.runs;
     const { object, pruned } = projection;
     const appliesManifest = this.subject.next !== undefined && !this.removal && object !== live;

@@ -19,7 +19,7 @@ import {
   type DryRuns,
   type Forecast,
   type Projection,
-  type Trial,
+  type DryRunResult,
 } from '../forecast/index.js';
 import { GUARDS, type GuardInput, type Refusal, type Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
@@ -71,7 +71,7 @@ export class GuardLoop {
   private unowned: FieldSet | undefined;
   /** The unowned paths that have been tested for being defaults. */
   private examined = EMPTY;
-  private shape: FieldSet | undefined;
+  private allFields: FieldSet | undefined;
 
   constructor(
     private readonly runs: DryRuns,
@@ -88,7 +88,7 @@ export class GuardLoop {
 
   async run(): Promise<CheckedPlan> {
     const cautious = planObject(this.subject, this.findings());
-    if (this.needsShape(cautious)) this.shape = await this.runs.shape();
+    if (this.needsAllFields(cautious)) this.allFields = await this.runs.allFields();
     let projected = await this.withDefaultsRemoved(cautious);
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const outcome = await this.forecast(projected);
@@ -102,7 +102,7 @@ export class GuardLoop {
   }
 
   /** Without the server's view of its fields, the projection would have to guess at these objects. */
-  private needsShape(plan: Plan): boolean {
+  private needsAllFields(plan: Plan): boolean {
     if (plan.status !== 'fixable' && !this.given.blockers) return false;
     if (this.subject.policy.orphans || this.subject.next) return true;
     return !isBuiltIn(this.live.apiVersion) && plan.decisions.some((each) => removes(each) || each.ifDefault);
@@ -113,7 +113,7 @@ export class GuardLoop {
   }
 
   private replan(holds?: Findings['holds']): ProjectedPlan {
-    return this.forecaster.projectPlan(planObject(this.subject, this.findings(holds)), this.shape);
+    return this.forecaster.projectPlan(planObject(this.subject, this.findings(holds)), this.allFields);
   }
 
   /** Hopes first that every candidate is a default. It mostly is, and that dry run is then the forecast too. */
@@ -123,7 +123,7 @@ export class GuardLoop {
     const candidates = valuePaths(cautious, (decision) => decision.ifDefault === true).filter(
       (path) => !proven || has(proven, path),
     );
-    if (candidates.length === 0) return this.forecaster.projectPlan(cautious, this.shape);
+    if (candidates.length === 0) return this.forecaster.projectPlan(cautious, this.allFields);
 
     this.defaults = setOf(candidates);
     const hopeful = this.replan();
@@ -161,7 +161,7 @@ export class GuardLoop {
     const changes = changesBetween(
       live,
       result,
-      union(this.owned, this.shape ?? EMPTY, ownedFields(answered)),
+      union(this.owned, this.allFields ?? EMPTY, ownedFields(answered)),
     );
     const { manifest, claimed, applied } = input;
     const declared = manifest
@@ -213,8 +213,8 @@ export class GuardLoop {
       claimed: union(this.owned, this.unowned ?? EMPTY),
       takesOrphans: policy.orphans,
       applied: ownedFields(before.filter((entry) => isApplyOf(entry, plan.deployer))),
-      shape: this.shape,
-      askShape: async () => (this.shape ??= await this.runs.shape()),
+      allFields: this.allFields,
+      askAllFields: async () => (this.allFields ??= await this.runs.allFields()),
       unownedValues: (paths) => this.adoptValues(paths),
     };
   }
@@ -256,7 +256,7 @@ export class GuardLoop {
   }
 
   /** A value that came back by itself may not do so together with the other removals. */
-  private revokesDefaults(plan: Plan, answer: Trial): boolean {
+  private revokesDefaults(plan: Plan, answer: DryRunResult): boolean {
     const removed = valuePaths(plan, (decision) => decision.ifDefault === true && removes(decision));
     const lost = difference(setOf(removed), setOf(comingBack(this.live, answer, removed)));
     this.defaults = difference(this.defaults, lost);

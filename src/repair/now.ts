@@ -1,4 +1,4 @@
-import { blockerFields, Declarations } from '../compare/index.js';
+import { blockerFields, Wanted } from '../compare/index.js';
 import { removes, withoutDefaults, type Findings, type SubjectWithPolicy } from '../decide/index.js';
 import {
   changesBeyond,
@@ -32,7 +32,7 @@ export async function checkRemoval(
   given: Findings,
 ): Promise<CheckedPlan> {
   const { live, deployer, next, pending } = subject;
-  const declarations = new Declarations(subject);
+  const declarations = new Wanted(subject);
   const owned = ownedFields(parseEntries(live.metadata.managedFields));
   const applied =
     !deployer.clientSide && (next || pending) ? await new GuardLoop(runs, subject, given).run() : undefined;
@@ -95,9 +95,9 @@ async function defaultsAboutToChange(
   ];
   if (resets.length === 0) return [];
   const { apiVersion, metadata } = content.sent;
-  const shape = union(owned, (await runs.shape()) ?? EMPTY);
+  const allFields = union(owned, (await runs.allFields()) ?? EMPTY);
   const answer = await runs.content(
-    mergeOver(content.sent, { ...next, apiVersion, metadata }, shape) as KubeObject,
+    mergeOver(content.sent, { ...next, apiVersion, metadata }, allFields) as KubeObject,
   );
   if (answer.outcome !== 'accepted') return [];
   return resets
@@ -105,7 +105,7 @@ async function defaultsAboutToChange(
     .filter((path) => !jsonEqual(resolve(answer.object, path), resolve(content.result, path)));
 }
 
-function refuseDeclaredLosses(declarations: Declarations, changes: readonly Change[], owned: FieldSet): void {
+function refuseDeclaredLosses(declarations: Wanted, changes: readonly Change[], owned: FieldSet): void {
   // An empty map or list declares nothing that could be lost.
   const isDeclared = (path: Path) => declarations.valuesAt(path).some((value) => !isEmptyCollection(value));
   // A list or map may go whole although it is declared, if none of what is declared in it is there.

@@ -1,4 +1,4 @@
-import { except, findCulprits, isAllocated, type Trial } from '../forecast/index.js';
+import { except, findCulprits, isAllocated, type DryRunResult } from '../forecast/index.js';
 import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { hasWithin, subsetAt, type FieldSet } from '../model/fieldset/set.js';
@@ -11,8 +11,8 @@ const BUDGET = 48;
 
 export interface Search {
   /** The server's answer to the apply once these paths, and all in them, are handed over. */
-  dryRun(removals: Path[]): Promise<Trial>;
-  shape: FieldSet;
+  dryRun(removals: Path[]): Promise<DryRunResult>;
+  allFields: FieldSet;
   /** What managers other than the deployer own. */
   foreign: FieldSet;
 }
@@ -21,10 +21,10 @@ export interface Search {
 export function candidatesIn(
   afterwards: KubeObject,
   manifest: KubeObject,
-  shape: FieldSet,
+  allFields: FieldSet,
   parent: Path = [],
 ): Path[] {
-  return [...shape.children].flatMap(([element, child]) => {
+  return [...allFields.children].flatMap(([element, child]) => {
     const path = [...parent, element];
     if (!isDeclarable(path) || !resolves(afterwards, path) || isAllocated(afterwards, path)) return [];
     return resolvesEither(manifest, path) ? candidatesIn(afterwards, manifest, child, path) : [path];
@@ -45,10 +45,10 @@ export async function findCure(
   for (const distance of distances) {
     let chosen = candidates.filter((path) => nearness(path, causes) >= distance);
     while (chosen.length > 0) {
-      const trial = await search.dryRun(chosen);
-      if (trial.outcome !== 'refused') return narrowed(search, await smallest(search, chosen, []));
+      const answer = await search.dryRun(chosen);
+      if (answer.outcome !== 'refused') return narrowed(search, await smallest(search, chosen, []));
       // A new complaint is either an obstacle that was hidden, which a wider ring reaches, or about a removal that went too far.
-      const news = (trial.causes ?? []).filter((cause) => !known.has(cause));
+      const news = (answer.causes ?? []).filter((cause) => !known.has(cause));
       const blamed = Math.max(1, ...chosen.map((path) => nearness(path, news)));
       const rest = chosen.filter((path) => nearness(path, news) < blamed);
       if (rest.length === chosen.length) break;
@@ -87,7 +87,7 @@ async function narrowed(search: Search, cure: Path[]): Promise<Path[]> {
   let paths = cure;
   const open = [...cure];
   for (const path of open) {
-    const parts = [...subsetAt(search.shape, path).children.keys()].map((element) => [...path, element]);
+    const parts = [...subsetAt(search.allFields, path).children.keys()].map((element) => [...path, element]);
     if (parts.length === 0 || isItem(path.at(-1)) || !hasWithin(search.foreign, path)) continue;
     const others = except(paths, [path]);
     if ((await search.dryRun([...others, ...parts])).outcome === 'refused') continue;

@@ -16,14 +16,14 @@ export async function takenByController(
   const { live, deployer } = subject;
   const isTaken = (entry: Entry) => deployer.takesOver?.(entry) ?? false;
   if (plan.skip || plan.deployer === undefined || subject.policy.unblock || !after.some(isTaken)) return [];
-  const shape = isBuiltIn(live.apiVersion) && !subject.next ? undefined : await runs.shape();
+  const allFields = isBuiltIn(live.apiVersion) && !subject.next ? undefined : await runs.allFields();
   const forecaster = new Forecaster(runs, subject);
-  const projection = forecaster.projectApply(absorbed(after, plan.deployer, isTaken), shape);
+  const projection = forecaster.projectApply(absorbed(after, plan.deployer, isTaken), allFields);
   const answer = await forecaster.dryRun({ projection, after });
   const result = answer.outcome === 'accepted' ? answer.object : projection.object;
   const theirs = ownedFields(after.filter(isTaken));
   const ours = setOf([...forecast.changes, ...(forecast.later ?? [])].map(({ path }) => path));
-  const changes = changesBetween(live, result, union(ownedFields(forecaster.before), shape ?? EMPTY))
+  const changes = changesBetween(live, result, union(ownedFields(forecaster.before), allFields ?? EMPTY))
     .flatMap((change) => partsBeside(change, ours, theirs))
     .filter(({ path, from, bookkeeping }) => from !== undefined && !bookkeeping && hasWithin(theirs, path));
   return redactChanges(live, changes);

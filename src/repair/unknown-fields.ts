@@ -1,4 +1,4 @@
-import type { Trial } from '../forecast/index.js';
+import type { DryRunResult } from '../forecast/index.js';
 import { isObject, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 
@@ -9,7 +9,7 @@ const UNKNOWN_FIELD = /(?:^|\s)(\.[^\n]*?): field not declared in schema/g;
 /** The manifest without the fields that its type lacks, as Flux sends it. Only a refused apply can name those. */
 export async function withoutUnknownFields(
   given: KubeObject,
-  apply: (manifest: KubeObject) => Promise<Trial>,
+  apply: (manifest: KubeObject) => Promise<DryRunResult>,
 ): Promise<{ manifest: KubeObject; unknown: string[] }> {
   let manifest = given;
   const unknown: string[] = [];

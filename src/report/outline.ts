@@ -39,8 +39,8 @@ export interface Outline {
   children: Outline[];
 }
 
-/** `shape` tells how the lists that nobody owns are keyed. */
-export function outlineOf(object: KubeObject, tree: OwnerTree<Party>, shape: FieldSet = EMPTY): Outline {
+/** `allFields` tells how the lists that nobody owns are keyed. */
+export function outlineOf(object: KubeObject, tree: OwnerTree<Party>, allFields: FieldSet = EMPTY): Outline {
   function ownersAt(path: Path): Party[] {
     const nodes = [nodeAt(tree, path), aliasNodeOf(object, tree, path)];
     return [...new Set(nodes.flatMap((node) => node?.owners ?? []))];
@@ -49,7 +49,10 @@ export function outlineOf(object: KubeObject, tree: OwnerTree<Party>, shape: Fie
   function partsOf(value: Json, path: Path): [Element[], Json][] {
     if (isObject(value)) return Object.entries(value).map(([name, part]) => [[field(name)], part]);
     if (!Array.isArray(value)) return [];
-    const known = [...(nodeAt(tree, path)?.children?.keys() ?? []), ...subsetAt(shape, path).children.keys()];
+    const known = [
+      ...(nodeAt(tree, path)?.children?.keys() ?? []),
+      ...subsetAt(allFields, path).children.keys(),
+    ];
     const nameOf = itemNamer(known);
     return value.map((item, index) => {
       const name = getField(item, 'name');
@@ -78,10 +81,10 @@ export function outlineOf(object: KubeObject, tree: OwnerTree<Party>, shape: Fie
     return node;
   }
 
-  /** managedFields write an atomic map like one that was sent empty; only the server's shape tells them apart. */
+  /** managedFields write an atomic map like one that was sent empty; only the server tells them apart. */
   function isOwnedWhole(path: Path): boolean {
     const isGranular = path.length <= 2 && path[0] === field('metadata');
-    if (isGranular || subsetAt(shape, path).children.size > 0) return false;
+    if (isGranular || subsetAt(allFields, path).children.size > 0) return false;
     return !nodeAt(tree, path)?.children && !aliasNodeOf(object, tree, path)?.children;
   }
 

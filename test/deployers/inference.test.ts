@@ -167,7 +167,7 @@ test.each([
   ['a release lists it', 'abc', { isInRelease: true }, 'The Helm release'],
   ['the manifest is a patch', 'a', {}, 'only a patch'],
   ['nobody else lists it', 'abc', {}, undefined],
-])('where %s, a deploy command is a guest', (_, names, listing, hint) => {
+])('where %s, a deploy command applies beside the deployer', (_, names, listing, hint) => {
   const { deployer } = subjectOf(
     configMap([entry('helm', keys('abc'))], HELM),
     {
@@ -177,5 +177,8 @@ test.each([
     },
     { whole: false, apps: appsWhere(listing) },
   );
-  expect([deployer.manager, deployer.guest?.hint]).toEqual(['ci', hint && expect.stringContaining(hint)]);
+  expect([deployer.manager, deployer.appliesBeside?.hint]).toEqual([
+    'ci',
+    hint && expect.stringContaining(hint),
+  ]);
 });

@@ -133,18 +133,18 @@ test.each([
   ['has been deleted', null],
 ])('an object that stayed when its release moved, whose record %s, is not in Git', async (_, record) => {
   const { namespace, run } = await sandbox();
-  const manifests = ['a', 'b', 'stayer'].map((name) => configMap(namespace, name, { v: '1' }));
+  const manifests = ['a', 'b', 'left'].map((name) => configMap(namespace, name, { v: '1' }));
   for (const manifest of manifests) await api.create('helm', inRelease(manifest, 'shop'));
   if (record) await api.create('helm', releaseRecord(namespace, 'shop', manifests, record));
   for (const manifest of manifests.slice(0, 2)) await api.apply(FLUX, manifest);
 
-  const { stayer } = named(await run('scan', 'cm', '-n', namespace));
-  expect(stayer).toMatchObject({
+  const { left } = named(await run('scan', 'cm', '-n', namespace));
+  expect(left).toMatchObject({
     status: 'skipped',
     leftBehind: true,
     hint: expect.stringContaining('add it or delete it'),
   });
-  expect(stayer.hint).not.toContain('--server-side');
+  expect(left.hint).not.toContain('--server-side');
 });
 
 test.each([

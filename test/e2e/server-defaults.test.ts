@@ -4,7 +4,7 @@ import { parseFieldsV1 } from '../../src/model/fieldset/fields-v1.js';
 import { resolves } from '../../src/model/fieldset/resolve.js';
 import { leavesOf } from '../../src/model/fieldset/set.js';
 import { qualifiedKind } from '../../src/model/object/object.js';
-import { isServerDefault, SERVER_DEFAULTS, shapeOfPath } from '../../src/model/object/server-defaults.js';
+import { isServerDefault, SERVER_DEFAULTS, patternOfPath } from '../../src/model/object/server-defaults.js';
 import { api } from '../support/shared-server.js';
 
 const labels = { app: 'web' };
@@ -132,12 +132,12 @@ await api.create('test-setup', {
 });
 
 /** Every place where `stored` has a value and `sent` has none, spelled as in the table. */
-function filledIn(stored, sent, shape = '') {
+function filledIn(stored, sent, pattern = '') {
   const parts = typeof stored === 'object' && stored !== null ? Object.entries(stored) : [];
   const beneath = parts.flatMap(([key, part]) =>
-    filledIn(part, sent?.[key], Array.isArray(stored) ? `${shape}[]` : `${shape}.${key}`),
+    filledIn(part, sent?.[key], Array.isArray(stored) ? `${pattern}[]` : `${pattern}.${key}`),
   );
-  return sent === undefined ? [shape.slice(1), ...beneath] : beneath;
+  return sent === undefined ? [pattern.slice(1), ...beneath] : beneath;
 }
 
 describe.each(MANIFESTS)('$kind', ({ apiVersion, kind, bodies }) => {
@@ -156,18 +156,18 @@ describe.each(MANIFESTS)('$kind', ({ apiVersion, kind, bodies }) => {
       const { fieldsV1 } = stored.metadata.managedFields.find(({ manager }) => manager === 'creator');
       return leavesOf(parseFieldsV1(fieldsV1)).map((path) => ({ path, sent }));
     });
-    const shapes = (test) => [...new Set(owned.filter(test).map(({ path }) => shapeOfPath(path)))];
-    const undeclared = shapes(({ path, sent }) => !resolves(sent, path));
-    const inTable = shapes(({ path }) => isServerDefault(type, path));
+    const patterns = (test) => [...new Set(owned.filter(test).map(({ path }) => patternOfPath(path)))];
+    const undeclared = patterns(({ path, sent }) => !resolves(sent, path));
+    const inTable = patterns(({ path }) => isServerDefault(type, path));
     expect(owned.length).toBeGreaterThan(0);
     expect(inTable.sort()).toEqual(undeclared.sort());
   });
 
   it('the server fills in everything that the table lists', async () => {
     const filled = (await created()).flatMap(({ sent, stored }) => filledIn(stored, sent));
-    expect(SERVER_DEFAULTS[qualifiedKind(type)]?.filter((shape) => !filled.includes(shape)) ?? []).toEqual(
-      [],
-    );
+    expect(
+      SERVER_DEFAULTS[qualifiedKind(type)]?.filter((pattern) => !filled.includes(pattern)) ?? [],
+    ).toEqual([]);
   });
 });
 

@@ -29,7 +29,9 @@ describe('merging a manifest', () => {
     ['an atomic map is emptied', { m: { a: 1 } }, { m: {} }, set('m'), { m: {} }],
     ['an atomic list is replaced', { l: [1, 2] }, { l: [2] }, set('l'), { l: [2] }],
     ['a set merges', { l: [1] }, { l: [2] }, set(path('l', [1])), { l: [1, 2] }],
-  ])('%s', (_, live, manifest, shape, merged) => expect(mergeOver(live, manifest, shape)).toEqual(merged));
+  ])('%s', (_, live, manifest, allFields, merged) =>
+    expect(mergeOver(live, manifest, allFields)).toEqual(merged),
+  );
 
   test.each([
     ['axb', 'ab', 'axb'],
@@ -54,7 +56,7 @@ describe('merging a manifest', () => {
 });
 
 describe('playing the next apply', () => {
-  function project({ spec, taken, declared = EMPTY, others = EMPTY, manifest, shape }) {
+  function project({ spec, taken, declared = EMPTY, others = EMPTY, manifest, allFields }) {
     const target = (fields) => ({
       manager: 'flux',
       operation: 'Apply',
@@ -69,7 +71,7 @@ describe('playing the next apply', () => {
       before: [target(applied), operator, { ...target(taken), manager: 'helm' }],
       after: [target(union(applied, taken)), operator],
       manifest: manifest && widget({ size: 1, ...manifest }),
-      shape,
+      allFields,
     }).object.spec;
   }
   const map = { spec: { m: { a: 1, b: 2 } }, taken: set('spec m a') };
@@ -82,7 +84,7 @@ describe('playing the next apply', () => {
     ["a map stays for another's key", { ...map, others: set('spec m b') }, { m: { b: 2 } }],
     [
       "a schemaless map takes another's key",
-      { ...map, taken: set('spec m'), others: set('spec m b'), shape: set('spec m') },
+      { ...map, taken: set('spec m'), others: set('spec m b'), allFields: set('spec m') },
       {},
     ],
     ["an item takes another's field", { ...list, others: set(item('a', 'v')) }, { list: null }],
@@ -91,8 +93,8 @@ describe('playing the next apply', () => {
     ['a list that another owns becomes null', { ...list, others: set('spec list') }, { list: null }],
     ['a list that Git has as [] goes', { ...list, manifest: { list: [] } }, {}],
     ['a new key in Git saves the unowned ones', { ...map, manifest: { m: { c: 3 } } }, { m: { b: 2, c: 3 } }],
-    ['an empty atomic list goes', { ...emptyList, shape: set('spec list') }, {}],
-    ['any other empty list stays', { ...emptyList, shape: set('spec size') }, { list: [] }],
+    ['an empty atomic list goes', { ...emptyList, allFields: set('spec list') }, {}],
+    ['any other empty list stays', { ...emptyList, allFields: set('spec size') }, { list: [] }],
   ])('%s', (_, story, expected) => expect(project(story)).toEqual({ size: 1, ...expected }));
 });
 
@@ -100,13 +102,13 @@ test.each([
   ['migrated and not applied since', set('spec m', 'spec m a'), EMPTY, true],
   ['applied', set('spec m a'), EMPTY, false],
   ['schemaless, where an apply owns the map too', set('spec m', 'spec m a'), set('spec m'), false],
-])('a kept key stays while its map may be emptied: %s', (_, applied, shape, stays) => {
+])('a kept key stays while its map may be emptied: %s', (_, applied, allFields, stays) => {
   const released = [path('spec m kept')];
-  expect(releasedTooEarly(released, union(applied, set('spec')), shape)).toEqual(stays ? released : []);
+  expect(releasedTooEarly(released, union(applied, set('spec')), allFields)).toEqual(stays ? released : []);
 });
 
 describe('changes', () => {
-  const shape = set(item('a'));
+  const allFields = set(item('a'));
   test.each([
     [
       'a deletion is told at its top',
@@ -128,7 +130,7 @@ describe('changes', () => {
       [{ path: path('spec l'), from: [1, 2], to: [1] }],
     ],
   ])('%s', (_, from, to, changes) =>
-    expect(changesBetween(widget(from), widget(to), shape)).toEqual(changes),
+    expect(changesBetween(widget(from), widget(to), allFields)).toEqual(changes),
   );
 
   test('bookkeeping is told apart even when its whole map goes', () => {
@@ -169,24 +171,26 @@ describe('changes', () => {
     ],
     ['a nulled map is filled again', { m: { a: 1 } }, { m: null }, set('spec m')],
   ])('restoring: %s', (_, from, to, claimed) => {
-    const changes = changesBetween(widget(from), widget(to), shape);
-    expect(restoreValues(widget(to), changes, claimed, shape).object).toEqual(widget(from));
+    const changes = changesBetween(widget(from), widget(to), allFields);
+    expect(restoreValues(widget(to), changes, claimed, allFields).object).toEqual(widget(from));
   });
 
   test("restoring leaves what Git has added, also under a Secret's other name", () => {
     const secret = { ...service({}), kind: 'Secret', data: { key: 'dg==' } };
     const added = (words, to) => [{ path: path(words), to }];
-    expect(restoreValues(secret, added('data key', '(redacted)'), set('stringData key'), shape).object).toBe(
-      secret,
+    expect(
+      restoreValues(secret, added('data key', '(redacted)'), set('stringData key'), allFields).object,
+    ).toBe(secret);
+    expect(restoreValues(widget({ n: 1 }), added('spec n', 1), set('spec n'), allFields).object.spec).toEqual(
+      {
+        n: 1,
+      },
     );
-    expect(restoreValues(widget({ n: 1 }), added('spec n', 1), set('spec n'), shape).object.spec).toEqual({
-      n: 1,
-    });
   });
 
   test('restoring leaves a value that Git has set to one which the server omits', () => {
     const changes = [{ path: path('spec on'), from: true }];
-    expect(restoreValues(service({}), changes, set('spec on'), shape)).toEqual({
+    expect(restoreValues(service({}), changes, set('spec on'), allFields)).toEqual({
       object: service({}),
       restored: [],
       lost: [{ ...changes[0], why: 'set-since' }],
@@ -195,16 +199,18 @@ describe('changes', () => {
 
   test('restoring leaves a value that someone has claimed since', () => {
     const changes = [{ path: path('spec n'), from: 5, to: 1 }];
-    expect(restoreValues(widget({ n: 1 }), changes, set('spec n'), shape).object).toEqual(widget({ n: 1 }));
+    expect(restoreValues(widget({ n: 1 }), changes, set('spec n'), allFields).object).toEqual(
+      widget({ n: 1 }),
+    );
   });
 });
 
 describe('culprits', () => {
   const paths = Array.from({ length: 32 }, (_, index) => path(`spec g${index >> 2} f${index}`));
   async function search(isAcceptable, budget = 48) {
-    let trials = 0;
-    const culprits = await findCulprits(paths, async (removed) => (++trials, isAcceptable(removed)), budget);
-    return { culprits, trials };
+    let dryRuns = 0;
+    const culprits = await findCulprits(paths, async (removed) => (++dryRuns, isAcceptable(removed)), budget);
+    return { culprits, dryRuns };
   }
 
   test('the search keeps to its budget, and what it lets go is acceptable', async () => {
@@ -212,11 +218,11 @@ describe('culprits', () => {
       fc.subarray(paths, { minLength: 1 }),
       fc.integer({ min: 1, max: 48 }),
       async (fixed, budget) => {
-        const { culprits, trials } = await search(
+        const { culprits, dryRuns } = await search(
           (removed) => !removed.some((each) => fixed.includes(each)),
           budget,
         );
-        expect(trials).toBeLessThanOrEqual(budget);
+        expect(dryRuns).toBeLessThanOrEqual(budget);
         expect(culprits).toEqual(expect.arrayContaining(fixed));
       },
     );
@@ -241,6 +247,6 @@ describe('culprits', () => {
   });
 
   test('there are none if nothing is acceptable', async () => {
-    expect(await search(() => false, 10)).toEqual({ culprits: undefined, trials: 10 });
+    expect(await search(() => false, 10)).toEqual({ culprits: undefined, dryRuns: 10 });
   });
 });

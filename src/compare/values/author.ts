@@ -5,11 +5,11 @@ import { resolve } from '../../model/fieldset/resolve.js';
 import { hasWithin } from '../../model/fieldset/set.js';
 import type { Json } from '../../model/json/value.js';
 import { printEntries } from '../../model/ownership/entry.js';
-import { Declarations } from '../declared.js';
 import { authorOf } from '../difference.js';
 import type { By } from '../managers.js';
 import { ownerOf, type Owner } from '../owners.js';
 import type { Subject } from '../subject.js';
+import type { Wanted } from '../wanted.js';
 import { isStoredFormOf, withStoredData } from './spelling.js';
 import type { Mismatch } from './walk.js';
 
@@ -37,7 +37,7 @@ export function earlierAuthor(path: Path, subject: Subject): Authorship | undefi
  */
 export function isAsDeployed(
   { path, live }: Mismatch,
-  { deployed }: Declarations,
+  { deployed }: Wanted,
   mayHaveDefaults: boolean,
 ): boolean | undefined {
   const sent = deployed

@@ -63,7 +63,7 @@ export async function compareValues(subject: Subject, runs: DryRuns): Promise<Va
   const isUnkeyed = ({ path, live, wanted }: Difference) =>
     Array.isArray(live ?? wanted) && !hasWithin(owned, path);
   if (rendering.checked === 'server' && differences.some(isUnkeyed))
-    differences = differencesFrom(rendering, facts, union(owned, await shapeOf(manifest, runs)));
+    differences = differencesFrom(rendering, facts, union(owned, await allFieldsOf(manifest, runs)));
 
   const { checked, isRefused } = rendering;
   return { differences: await lessAdmission(differences, fresh), checked, isRefused };
@@ -112,11 +112,11 @@ function isControllersNote({ kind, by, path }: ValueDifference): boolean {
   return kind === 'extra' && by === 'controller' && path[0] === field('metadata');
 }
 
-/** `shape` tells how lists are keyed. */
-function differencesFrom(rendering: Rendering, known: Facts, shape: FieldSet): ValueDifference[] {
+/** `allFields` tells how lists are keyed. */
+function differencesFrom(rendering: Rendering, known: Facts, allFields: FieldSet): ValueDifference[] {
   const facts = { ...known, rendering };
   const wanted = contentOf(withoutChosenAllocations(facts));
-  return mismatchesBetween(contentOf(known.subject.live), wanted, shape, {
+  return mismatchesBetween(contentOf(known.subject.live), wanted, allFields, {
     splitsMaps: mergesAtomicMaps(known.subject),
   }).flatMap((mismatch) => differenceAt(mismatch, facts) ?? []);
 }
@@ -144,9 +144,9 @@ function withoutChosenAllocations({
 }
 
 /** The fields of the live object and of the manifest, as the server's schema divides them. */
-async function shapeOf(manifest: KubeObject, runs: DryRuns): Promise<FieldSet> {
+async function allFieldsOf(manifest: KubeObject, runs: DryRuns): Promise<FieldSet> {
   const [ofLive = EMPTY, result] = await Promise.all([
-    runs.shape(),
+    runs.allFields(),
     runs.content(replacing(runs.live, manifest, { tracked: true })),
   ]);
   const entries = result.outcome === 'accepted' ? result.object.metadata.managedFields : [];

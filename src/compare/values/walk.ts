@@ -23,18 +23,18 @@ export interface Mismatch {
 }
 
 /** Finalizers are a set in every type, whether or not an entry shows that. */
-const COMMON_SHAPE = setOf([[...fieldPath('metadata', 'finalizers'), valueItem('')]]);
+const IN_EVERY_TYPE = setOf([[...fieldPath('metadata', 'finalizers'), valueItem('')]]);
 /** Each of their keys stands alone. */
 const LOOSE_MAPS = ['metadata', 'labels', 'annotations'];
 
 /**
- * Every mismatch in declarable content. `shape` tells how lists are keyed, and which maps are one value.
+ * Every mismatch in declarable content. `allFields` tells how lists are keyed, and which maps are one value.
  * With `splitsMaps`, those are compared key by key too.
  */
 export function mismatchesBetween(
   live: KubeObject,
   wanted: KubeObject,
-  shape: FieldSet,
+  allFields: FieldSet,
   { splitsMaps = false } = {},
 ): Mismatch[] {
   const found: Mismatch[] = [];
@@ -62,12 +62,12 @@ export function mismatchesBetween(
     }
   }
 
-  visit({ path: [], live, wanted }, union(shape, COMMON_SHAPE));
+  visit({ path: [], live, wanted }, union(allFields, IN_EVERY_TYPE));
   return found;
 }
 
 /** The topmost leaves and list items of the object that pass the test. */
-export function valuesIn(object: KubeObject, shape: FieldSet, test: (path: Path) => boolean): Path[] {
+export function valuesIn(object: KubeObject, allFields: FieldSet, test: (path: Path) => boolean): Path[] {
   function search(value: Json | undefined, known: FieldSet, path: Path): Path[] {
     if (value === null || !isDeclarable(path)) return [];
     const parts = partsOf(value, undefined, known);
@@ -76,7 +76,7 @@ export function valuesIn(object: KubeObject, shape: FieldSet, test: (path: Path)
       search(part, known.children.get(element) ?? EMPTY, [...path, element]),
     );
   }
-  return search(object, union(shape, COMMON_SHAPE), []);
+  return search(object, union(allFields, IN_EVERY_TYPE), []);
 }
 
 type Part = [element: Element, live: Json | undefined, wanted: Json | undefined];

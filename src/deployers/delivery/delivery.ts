@@ -20,10 +20,10 @@ import { releaseNamedBy } from '../helm/recorded.js';
 import type { ReleaseRevision } from '../helm/releases.js';
 import { DEPLOYERS } from '../list.js';
 import { detectDeployer, isClientSideWrite, managersAtWork, statedDeployer, writersOf } from './detect.js';
-import type { Circumstances, DeliveryFacts, Stated } from './facts.js';
+import type { DeliveryInputs, DeliveryFacts, Stated } from './facts.js';
 import type { Detected } from './infer.js';
 import { asApplied, presumedAdded } from './manifest.js';
-import { whyGuest, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
+import { whyAppliesBeside, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
 
 type Manifests = Pick<Subject, 'last' | 'next' | 'alsoDeployed' | 'alsoNext'>;
 
@@ -39,9 +39,9 @@ export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof Man
   unchecked?: string;
 }
 
-export function deployedState(live: KubeObject, circumstances: Circumstances): Deployed {
+export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deployed {
   const activeManagers = managersAtWork(live);
-  const facts = gatherFacts(live, activeManagers, circumstances);
+  const facts = gatherFacts(live, activeManagers, inputs);
   const { stated, rendered, entries, detected, target, deployer, about, recorded, inGit } = facts;
   const app = about?.app;
   const exemptions = (target !== undefined && app?.exemptions(inGit)) || NO_EXEMPTIONS;
@@ -97,8 +97,8 @@ export function deployedState(live: KubeObject, circumstances: Circumstances): D
       inSyncAt: app?.inSyncAt,
       handsOff: whyHandsOff(live, next) ?? optedOut ?? recorded?.locked,
       skip: whyNotComparable(facts, next, clientSide),
-      guest: whyGuest(facts, onlyPatches),
-      unsafeToDelete: circumstances.everyRelease ? whyUnsafeToDelete(facts, last, clientSide) : undefined,
+      appliesBeside: whyAppliesBeside(facts, onlyPatches),
+      unsafeToDelete: inputs.everyRelease ? whyUnsafeToDelete(facts, last, clientSide) : undefined,
     },
     basis: rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership'),
     last,
@@ -123,14 +123,10 @@ function takeoverTest(
   return (entry) => entry.manager !== deployer && !entry.subresource && takeover.takes(entry, spared, app);
 }
 
-function gatherFacts(
-  live: KubeObject,
-  activeManagers: string[],
-  circumstances: Circumstances,
-): DeliveryFacts {
-  const { stated, rendered, renderedCopies, apps, pending, configuredManagers } = circumstances;
+function gatherFacts(live: KubeObject, activeManagers: string[], inputs: DeliveryInputs): DeliveryFacts {
+  const { stated, rendered, renderedCopies, apps, pending, configuredManagers } = inputs;
   const entries = writersOf(live);
-  const detected = detectDeployer(live, entries, activeManagers, circumstances);
+  const detected = detectDeployer(live, entries, activeManagers, inputs);
   const { deployer, isSwitching } =
     stated.manager === undefined
       ? { deployer: detected.deployer, isSwitching: false }

@@ -17,7 +17,7 @@ export interface Stated {
   release?: ReleaseName;
 }
 
-export interface Circumstances {
+export interface DeliveryInputs {
   stated: Stated;
   /** Every release of the namespace has been read, as it is for a run that may delete. */
   everyRelease?: boolean;
@@ -32,7 +32,7 @@ export interface Circumstances {
 }
 
 /** What has been found out about one object's deployer. */
-export interface DeliveryFacts extends Circumstances {
+export interface DeliveryFacts extends DeliveryInputs {
   live: KubeObject;
   entries: Writer[];
   detected: Detected;

@@ -98,24 +98,24 @@ function whyMoved({
 }
 
 /** Why a deploy command only applies the object, and does not become its deployer. */
-export function whyGuest(facts: DeliveryFacts, onlyPatches: boolean): Skip | undefined {
+export function whyAppliesBeside(facts: DeliveryFacts, onlyPatches: boolean): Skip | undefined {
   const { live, stated, rendered, detected, target, deployer, apps } = facts;
   if (!stated.byCommand || !rendered) return undefined;
-  const guest = (why: string): Skip => ({
+  const appliesBeside = (why: string): Skip => ({
     reason: 'unmanaged',
     hint: `${why}, so the command does not become its deployer.`,
   });
 
   const [app] = apps?.appsListing(live).filter((each) => !each.notApplied?.(live)) ?? [];
-  if (app) return guest(`${appTitle(app)} lists it`);
+  if (app) return appliesBeside(`${appTitle(app)} lists it`);
   const release = releaseNamedBy(live);
   const isOthers = release?.name !== stated.release?.name || release?.namespace !== stated.release?.namespace;
   if (release && isOthers && apps?.releases.lists(release, refOf(live)))
-    return guest(`The Helm release ${release.namespace}/${release.name} lists it`);
+    return appliesBeside(`The Helm release ${release.namespace}/${release.name} lists it`);
 
   const isDeployerAlready = deployer?.usesRelease === true || detected.deployer?.manager === target;
   const isPatch = onlyPatches || (!isDeployerAlready && !new Wholeness(live).isWholeManifest(rendered));
-  return isPatch ? guest('Its manifest is only a patch') : undefined;
+  return isPatch ? appliesBeside('Its manifest is only a patch') : undefined;
 }
 
 const OPT_OUTS: NonNullable<Deployer['optOuts']> = [

@@ -1,4 +1,4 @@
-import { UNMERGEABLE, type DryRuns, type MergePatch, type Trial } from '../../forecast/index.js';
+import { UNMERGEABLE, type DryRuns, type MergePatch, type DryRunResult } from '../../forecast/index.js';
 import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
@@ -48,7 +48,7 @@ export function setEntries(entries: ManagedFieldsEntry[]): PatchOperation {
 }
 
 /** Sends the request as a dry run. A failure that says nothing about its content, such as a webhook that is down, is thrown. */
-export async function dryRun(cluster: Cluster, request: Request): Promise<Trial> {
+export async function dryRun(cluster: Cluster, request: Request): Promise<DryRunResult> {
   try {
     const object = await cluster.request({ ...request, query: { ...request.query, dryRun: 'All' } });
     return { outcome: 'accepted', object: object as KubeObject };
@@ -81,7 +81,7 @@ export function dryRunApply(
   manifest: KubeObject,
   manager = PROBE,
   force = true,
-): Promise<Trial> {
+): Promise<DryRunResult> {
   return dryRun(cluster, {
     method: 'PATCH',
     path: objectPath(type, refOf(manifest)),
@@ -93,7 +93,7 @@ export function dryRunApply(
 
 /** What the server says to changes of one object, as it was read. No question is asked twice. */
 export class ServerDryRuns implements DryRuns {
-  private readonly answers = new Map<string, Promise<Trial>>();
+  private readonly answers = new Map<string, Promise<DryRunResult>>();
   private fields?: Promise<FieldSet | undefined>;
 
   constructor(
@@ -104,11 +104,11 @@ export class ServerDryRuns implements DryRuns {
     readonly neighboursAfterDeploy?: DryRuns['neighboursAfterDeploy'],
   ) {}
 
-  apply(manifest: KubeObject, manager: string, force: boolean): Promise<Trial> {
+  apply(manifest: KubeObject, manager: string, force: boolean): Promise<DryRunResult> {
     return dryRunApply(this.cluster, this.type, manifest, manager, force);
   }
 
-  merge({ isStrategic, body }: MergePatch): Promise<Trial> {
+  merge({ isStrategic, body }: MergePatch): Promise<DryRunResult> {
     return dryRun(this.cluster, {
       method: 'PATCH',
       path: objectPath(this.type, refOf(this.live)),
@@ -118,7 +118,7 @@ export class ServerDryRuns implements DryRuns {
     });
   }
 
-  content(desired: KubeObject): Promise<Trial> {
+  content(desired: KubeObject): Promise<DryRunResult> {
     const operations = jsonPatch(this.live, desired);
     const key = stringifyJson(operations);
     const answer = this.answers.get(key) ?? this.patch(operations);
@@ -126,7 +126,7 @@ export class ServerDryRuns implements DryRuns {
     return answer;
   }
 
-  async create(object: KubeObject): Promise<Trial> {
+  async create(object: KubeObject): Promise<DryRunResult> {
     const { cluster, type, live } = this;
     const request: Request = {
       method: 'POST',
@@ -138,21 +138,21 @@ export class ServerDryRuns implements DryRuns {
     return (await orUndefined(dryRun(cluster, request))) ?? { outcome: 'unsupported' };
   }
 
-  shape(): Promise<FieldSet | undefined> {
-    return (this.fields ??= this.probeShape());
+  allFields(): Promise<FieldSet | undefined> {
+    return (this.fields ??= this.askAllFields());
   }
 
-  private async patch(operations: PatchOperation[]): Promise<Trial> {
+  private async patch(operations: PatchOperation[]): Promise<DryRunResult> {
     const { cluster, type, live } = this;
     return dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
   }
 
-  private async probeShape(): Promise<FieldSet | undefined> {
+  private async askAllFields(): Promise<FieldSet | undefined> {
     const { status, ...content } = this.live;
     const { managedFields, ...metadata } = content.metadata;
     try {
-      const trial = await dryRunApply(this.cluster, this.type, { ...content, metadata });
-      const entries = trial.outcome === 'accepted' ? trial.object.metadata.managedFields : undefined;
+      const answer = await dryRunApply(this.cluster, this.type, { ...content, metadata });
+      const entries = answer.outcome === 'accepted' ? answer.object.metadata.managedFields : undefined;
       const probe = entries?.find((entry) => entry.manager === PROBE);
       return probe && parseFieldsV1(probe.fieldsV1);
     } catch (error) {

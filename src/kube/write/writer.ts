@@ -68,12 +68,12 @@ export async function writeOwnership(cluster: Cluster, write: Write, record: Rec
 
 /** Dry-runs the write, and resolves to the entries as the server would store them. */
 export async function rehearse(cluster: Cluster, write: Write): Promise<ManagedFieldsEntry[]> {
-  const trial = await dryRun(cluster, requestFor(write));
-  if (trial.outcome === 'unsupported') return write.after;
-  if (trial.outcome === 'refused') throw new Error(`the server refuses the write: ${trial.message}`);
-  const flaw = flawIn(trial.object, write);
-  if (flaw) throw new Error(`not written, because in a dry run ${describeFlaw(flaw, trial.object, write)}`);
-  return trial.object.metadata.managedFields ?? [];
+  const answer = await dryRun(cluster, requestFor(write));
+  if (answer.outcome === 'unsupported') return write.after;
+  if (answer.outcome === 'refused') throw new Error(`the server refuses the write: ${answer.message}`);
+  const flaw = flawIn(answer.object, write);
+  if (flaw) throw new Error(`not written, because in a dry run ${describeFlaw(flaw, answer.object, write)}`);
+  return answer.object.metadata.managedFields ?? [];
 }
 
 /** A write whose answer is lost is read back, and sent again only if the object has not changed at all. */

@@ -140,7 +140,7 @@ const defaultsOf = memoized(
   (kind: string) => new Set(Object.hasOwn(SERVER_DEFAULTS, kind) ? SERVER_DEFAULTS[kind] : []),
 );
 
-export const shapeOfPath = memoized((path: Path) =>
+export const patternOfPath = memoized((path: Path) =>
   path
     .map((element) => (isItem(element) ? '[]' : formatElement(element)))
     .join('')
@@ -153,5 +153,5 @@ export const shapeOfPath = memoized((path: Path) =>
  */
 export function isServerDefault(type: ObjectType, path: Path): boolean {
   const defaults = defaultsOf(qualifiedKind(type));
-  return defaults.size > 0 && defaults.has(shapeOfPath(path));
+  return defaults.size > 0 && defaults.has(patternOfPath(path));
 }

@@ -2,7 +2,7 @@ import { field, fieldName, type Element, type Path } from '../fieldset/path.js';
 import { itemMatcher, itemNamer } from '../fieldset/resolve.js';
 import { isEmptyCollection, isObject, type Json } from '../json/value.js';
 
-/** The shape that a field set and an owner tree have in common. */
+/** What a field set and an owner tree have in common. */
 export interface Trie {
   readonly children?: ReadonlyMap<Element, Trie>;
 }

@@ -7,7 +7,7 @@ import {
   entriesSchema,
   forecastSchema,
   linesOf,
-  objectShape,
+  objectFields,
   pathSchema,
   RecordFile,
 } from '../schemas.js';
@@ -45,7 +45,7 @@ const recordSchema = z.discriminatedUnion('type', [
     type: z.literal('intent'),
     id: z.int(),
     time: z.string(),
-    ...objectShape,
+    ...objectFields,
     target: z.string().optional(),
     release: z.object({ namespace: z.string(), name: z.string() }).optional(),
     reverts: z.int().optional(),

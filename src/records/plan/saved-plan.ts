@@ -11,7 +11,7 @@ import {
   type ObjectRef,
 } from '../../model/object/object.js';
 import { UNPROTECTABLE, type Policy } from '../../policy/index.js';
-import { clusterSchema, entriesSchema, forecastSchema, objectShape, RecordFile } from '../schemas.js';
+import { clusterSchema, entriesSchema, forecastSchema, objectFields, RecordFile } from '../schemas.js';
 import type { ClusterStamp, StoredForecast } from '../stored.js';
 
 const FORMAT = 'fieldmend-plan';
@@ -62,7 +62,7 @@ const planSchema = z.object({
   }),
   objects: z.array(
     z.object({
-      ...objectShape,
+      ...objectFields,
       target: z.string().optional(),
       forecast: forecastSchema,
       kept: z.array(z.object({ path: z.string(), rule: z.string().optional() })),

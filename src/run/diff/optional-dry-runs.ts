@@ -1,10 +1,10 @@
-import type { DryRuns, Trial } from '../../forecast/index.js';
+import type { DryRuns, DryRunResult } from '../../forecast/index.js';
 import { hasCode, isRequestError, type ResourceType } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isOutOfDate } from '../attempts.js';
 import type { Session } from '../session.js';
 
-const UNSUPPORTED: Trial = { outcome: 'unsupported' };
+const UNSUPPORTED: DryRunResult = { outcome: 'unsupported' };
 const CONSEQUENCE = 'so some objects were compared locally, and a difference in those may be only a default';
 
 /** Dry runs for a command that can do without them. One that fails counts as unsupported, and leaves a warning. */
@@ -40,7 +40,7 @@ export class OptionalDryRuns {
       apply: (...request) => ask(() => runs.apply(...request), UNSUPPORTED),
       merge: (patch) => ask(() => runs.merge(patch), UNSUPPORTED),
       create: (object) => ask(() => runs.create(object), UNSUPPORTED),
-      shape: () => ask(() => runs.shape(), undefined),
+      allFields: () => ask(() => runs.allFields(), undefined),
       neighbours: (name) => runs.neighbours(name),
     };
   }

@@ -4,7 +4,7 @@ import { openJournal, type Header, type Journal } from '../../records/index.js';
 import { findUnfinished, type Unfinished } from '../past/open-checks.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
-import type { Extent } from './extent.js';
+import type { RunScope } from '../load/run-scope.js';
 
 export interface Beginning {
   /** The file that the user named for the journal. */
@@ -20,20 +20,20 @@ export interface Beginning {
  */
 export async function beginRun(
   session: Session,
-  extent: Extent,
+  runScope: RunScope,
   { path, dryRun, finishesChecks }: Beginning,
   ui: Ui,
 ): Promise<{ journal?: Journal; unfinished?: Unfinished }> {
   // This can wait for another run to end, so it comes before the journal is read.
-  const unfinished = finishesChecks ? await findUnfinished(session, extent, path, ui) : undefined;
-  if (!dryRun) return { unfinished, journal: await journalFor(session, 'migrate', extent, path) };
+  const unfinished = finishesChecks ? await findUnfinished(session, runScope, path, ui) : undefined;
+  if (!dryRun) return { unfinished, journal: await journalFor(session, 'migrate', runScope, path) };
   return { unfinished };
 }
 
 export async function journalFor(
   session: Session,
   command: Header['command'],
-  { description, config, invokedAs }: Pick<Extent, 'description' | 'config' | 'invokedAs'>,
+  { description, config, invokedAs }: Pick<RunScope, 'description' | 'config' | 'invokedAs'>,
   path: string | undefined,
 ): Promise<Journal> {
   const [cluster, name] = await Promise.all([session.stamp(), userName(session.cluster)]);

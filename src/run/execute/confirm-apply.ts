@@ -16,9 +16,9 @@ export async function problemWithApply(
   written: KubeObject,
 ): Promise<string | undefined> {
   if (!manifest || deployer.clientSide) return undefined;
-  let trial;
+  let answer;
   try {
-    trial = await dryRunApply(
+    answer = await dryRunApply(
       session.cluster,
       write.type,
       manifest,
@@ -28,17 +28,17 @@ export async function problemWithApply(
   } catch (error) {
     return `the apply of its manifest could not be confirmed: ${messageOf(error)}`;
   }
-  if (trial.outcome === 'unsupported') return undefined;
+  if (answer.outcome === 'unsupported') return undefined;
   const entries = parseEntries(written.metadata.managedFields);
-  if (trial.outcome === 'refused') {
+  if (answer.outcome === 'refused') {
     // The deployer will first take over its own Update entry, which no dry run can do, so only others' conflicts tell.
     const absorbs = hasEntryToAbsorb({ live: written, deployer });
     const foreign = pathsOf(ownedByOthers({ live: written, deployer })).map(formatPath);
     const isTelling =
-      !absorbs || (trial.isConflict && trial.causes?.some((cause) => foreign.includes(cause)));
-    return isTelling ? `the server would refuse the apply of its manifest: ${trial.message}` : undefined;
+      !absorbs || (answer.isConflict && answer.causes?.some((cause) => foreign.includes(cause)));
+    return isTelling ? `the server would refuse the apply of its manifest: ${answer.message}` : undefined;
   }
-  const { object } = trial;
+  const { object } = answer;
   // Anyone's write since ours would show up as the apply's doing.
   if (
     object.apiVersion !== written.apiVersion ||

@@ -178,7 +178,7 @@ function sweep(
   session: Session,
   journal: Journal,
   deletion: RecordedWrite,
-  { next, heir }: Migration,
+  { next, newOwner }: Migration,
 ): Promise<void> {
   return untilSettled(async () => {
     const found = await findRecorded(session, deletion);
@@ -188,7 +188,7 @@ function sweep(
     const declared = setOf(leavesOf(own).filter((path) => isObject(resolve(next, path))));
     const entries = normalize([
       ...current.filter(({ manager }) => manager !== DELETER),
-      ...(heir?.operation === 'Update' ? [{ ...heir, fields: declared }] : []),
+      ...(newOwner?.operation === 'Update' ? [{ ...newOwner, fields: declared }] : []),
     ]);
     const write = await writeFor(session, found.type, found.live, entries, found.versions);
     await writeJournalled(session, journal, write, deletion, { sweeps: deletion.id });

@@ -93,7 +93,7 @@ export function promisedBy(history: History): Promised {
   const last = history.at(-1) ?? first;
   const forecasts = history.flatMap(({ forecast }) => (forecast ? loadForecast(forecast) : []));
   const recorded = history.map(({ values }) => values).filter((values) => values !== undefined);
-  const shape = ownedFields(parseEntries(history.flatMap(({ before }) => before)));
+  const allFields = ownedFields(parseEntries(history.flatMap(({ before }) => before)));
   return {
     before: lastingEntries(first.before),
     after: lastingEntries(last.after),
@@ -104,7 +104,7 @@ export function promisedBy(history: History): Promised {
     valueless: first.valueless,
     values:
       recorded.length > 0
-        ? recorded.reduce((all, more) => mergeOver(all, more, shape) as JsonObject)
+        ? recorded.reduce((all, more) => mergeOver(all, more, allFields) as JsonObject)
         : undefined,
   };
 }
@@ -169,7 +169,7 @@ export async function planReversal(
     earlierEntries(live, history, versions, restore !== 'none'),
   );
   const runs = session.dryRuns(type, live);
-  const shape = union(
+  const allFields = union(
     ...history.map(({ before, after }) => ownedFields(parseEntries([...before, ...after]))),
   );
   // These went with a deploy, which may have brought values that rule them out.
@@ -193,7 +193,7 @@ export async function planReversal(
       known.length > 0
         ? [...promised.changes, ...known].sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
         : promised.changes;
-    const restoration = restoreValues(live, inOrder, union(claimed, inside), shape);
+    const restoration = restoreValues(live, inOrder, union(claimed, inside), allFields);
     const untried = except(withDeploy, known).flatMap((change) =>
       lossesOf([change], 'from' in change ? 'ruled-out' : isSecret(live) ? 'secret' : 'unrecorded'),
     );
@@ -206,27 +206,27 @@ export async function planReversal(
   let pruned = restoring(withDeploy);
   if (restore === 'none' || pruned.object === live) return ownershipAlone(pruned);
 
-  let trial = await runs.content(pruned.object);
-  if (trial.outcome === 'refused' && withDeploy.length > 0) {
+  let tried = await runs.content(pruned.object);
+  if (tried.outcome === 'refused' && withDeploy.length > 0) {
     // What Git has dropped since may have been replaced, and must not keep the rest from coming back.
     pruned = restoring([]);
-    trial = await runs.content(pruned.object);
+    tried = await runs.content(pruned.object);
   }
   const hint = 'Run undo without --restore-values to restore ownership alone.';
   const names = pruned.restored
     .filter(({ bookkeeping }) => !bookkeeping)
     .map(({ path }) => formatPath(path))
     .join(', ');
-  if (trial.outcome === 'refused')
-    throw new Obstacle(`the server refuses the old values (${names}): ${trial.message}`, hint);
-  const result = trial.outcome === 'accepted' ? trial.object : pruned.object;
+  if (tried.outcome === 'refused')
+    throw new Obstacle(`the server refuses the old values (${names}): ${tried.message}`, hint);
+  const result = tried.outcome === 'accepted' ? tried.object : pruned.object;
   if (maskAllocations(result, pruned.object, live) !== result)
     throw new Obstacle(
       `the old values (${names}) would make the server draw a new node port or address`,
       hint,
     );
   const unforecast = setOf(pruned.restored.filter((change) => change.unforecast).map(({ path }) => path));
-  const changes = changesBetween(live, result, shape).map((change) =>
+  const changes = changesBetween(live, result, allFields).map((change) =>
     overlaps(unforecast, change.path) ? { ...change, unforecast: true as const } : change,
   );
   // The server drops a value without a word where a newer one leaves it no meaning.
@@ -238,7 +238,7 @@ export async function planReversal(
   if (changes.length === 0) return ownershipAlone(outcome);
 
   const write = await writeFor(session, type, live, entries, versions);
-  const checked = trial.outcome === 'accepted' ? 'server' : 'local';
+  const checked = tried.outcome === 'accepted' ? 'server' : 'local';
   return {
     pruned: outcome,
     ...(changes.some(({ path }) => startsWith(path, LAST_APPLIED_PATH)) && { lastAppliedOwners }),
@@ -265,7 +265,7 @@ async function claimedInsideAtomics(runs: DryRuns, changes: Change[], claimed: F
     claimed,
     changes.filter((change) => 'to' in change).map(({ path }) => path),
   );
-  return suspects.length > 0 ? setOf(insideLeaves((await runs.shape()) ?? claimed, suspects)) : EMPTY;
+  return suspects.length > 0 ? setOf(insideLeaves((await runs.allFields()) ?? claimed, suspects)) : EMPTY;
 }
 
 /** `keepsKept`: given back to a stale manager, a kept value could be pruned by the controller's own takeover. */

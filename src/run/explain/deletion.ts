@@ -29,7 +29,7 @@ export async function deletionFromGit(
     pending: union(pending, dropped),
   });
   const answer = await forecaster.dryRun({
-    projection: forecaster.projectApply(entries, await runs.shape()),
+    projection: forecaster.projectApply(entries, await runs.allFields()),
     after: entries,
   });
   if (answer.outcome === 'unsupported') return undefined;

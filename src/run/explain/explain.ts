@@ -65,7 +65,7 @@ export async function explain(
   const whole = outlineOf(
     object,
     tree,
-    question.path === undefined ? undefined : await ask((server) => server.shape()),
+    question.path === undefined ? undefined : await ask((server) => server.allFields()),
   );
   const outline = question.path === undefined ? whole : findField(whole, question.path);
   const answer =

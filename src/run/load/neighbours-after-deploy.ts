@@ -7,7 +7,7 @@ import { withoutPaths } from '../../model/fieldset/edit.js';
 import { weaklyMemoized } from '../../model/fieldset/memo.js';
 import { setOf } from '../../model/fieldset/set.js';
 import { objectKey, qualifiedKind, refOf, type KubeObject } from '../../model/object/object.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import { objectsOfRelease } from './declared-objects.js';
 import { load } from './load.js';
 import type { Instructions, LoadedSubject } from './subject.js';

@@ -2,7 +2,7 @@ import type { HomesOf } from '../../input/index.js';
 import { orUndefined } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { objectKey, refOf } from '../../model/object/object.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import { appMembers, appsFor } from './app-members.js';
 import { objectsOfRelease } from './declared-objects.js';
 import type { Job } from './subject.js';

@@ -5,7 +5,7 @@ import { withPlacedSource } from '../load/placed-source.js';
 import { orOnlyUnblock, prepare, type Candidate, type Prepared } from './prepare.js';
 import { mustStop, unlessStopped, whileWriting, type Writing } from '../execute/batch.js';
 import { journalFor } from '../execute/begin.js';
-import { extentOfJob } from '../execute/extent.js';
+import { runScopeOfJob } from '../load/run-scope.js';
 import {
   countChecks,
   deferralFor,
@@ -68,11 +68,11 @@ export function fixInteractively(
   return Session.use(connection, async (session) => {
     const job = await withPlacedSource(session, given);
     const waves = new Waves(options.waves);
-    const extent = extentOfJob(session, job);
+    const runScope = runScopeOfJob(session, job);
     const unfinished = waves.watches
-      ? await findUnfinished(session, extent, options.journal, ui)
+      ? await findUnfinished(session, runScope, options.journal, ui)
       : NOTHING_UNFINISHED;
-    const journal = await journalFor(session, 'migrate', extent, options.journal);
+    const journal = await journalFor(session, 'migrate', runScope, options.journal);
     for (const notice of journal.notices) ui.tell(`Warning: ${notice}`);
 
     const builder = new ReportBuilder('migrate');

@@ -8,7 +8,7 @@ import { withPlacedSource } from '../load/placed-source.js';
 import { orOnlyUnblock, prepare, type Candidate, type Prepared } from './prepare.js';
 import { beginRun } from '../execute/begin.js';
 import { execute } from '../execute/execute.js';
-import { extentOfJob } from '../execute/extent.js';
+import { runScopeOfJob } from '../load/run-scope.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
 import { listedCandidates } from '../load/listed.js';
@@ -51,7 +51,7 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
           ? journalFor(session.cluster.context, contexts, options.journal)
           : options.journal;
       const beginning = { path, dryRun: preview, finishesChecks: mayDeleteNow(job.policy) && waves.watches };
-      const { journal, unfinished } = await beginRun(session, extentOfJob(session, job), beginning, ui);
+      const { journal, unfinished } = await beginRun(session, runScopeOfJob(session, job), beginning, ui);
       const batch = await propose(
         session,
         await withPlacedSource(session, job),
@@ -84,7 +84,7 @@ async function propose(
   // A canary looks at too few of them for lists to pay.
   const listed = options.limit === undefined ? listedCandidates(session.cluster, candidates) : undefined;
   const chosen: Prepared[] = [];
-  await selection.countPendingRollouts(session, extentOfJob(session, job));
+  await selection.countPendingRollouts(session, runScopeOfJob(session, job));
 
   async function examine(candidate: Candidate): Promise<{ candidate: Candidate; prepared: Prepared }> {
     // A canary need not wait for the forecasts of a whole cluster.

@@ -81,13 +81,13 @@ async function planFix(
   instructions: Instructions,
   known: ObjectReport,
 ): Promise<Planned> {
-  if (subject.policy.unblock || isOnlyGuest(subject)) {
+  if (subject.policy.unblock || onlyAppliesBeside(subject)) {
     const planned = await planUnblock(
       { ...subject, policy: { ...subject.policy, unblock: true } },
       runs,
       instructions,
     );
-    const { remedy, hint = subject.deployer.guest?.hint, ...report } = planned.report;
+    const { remedy, hint = subject.deployer.appliesBeside?.hint, ...report } = planned.report;
     return { ...planned, report: { ...report, hint: remedy?.flags ? flagsHint(remedy) : hint } };
   }
 
@@ -140,9 +140,9 @@ async function withChangedValues(planned: Planned, subject: LoadedSubject, runs:
 }
 
 /** A deploy command displaces an object's deployer only if `--from` names that deployer. */
-function isOnlyGuest({ deployer, current, policy }: LoadedSubject): boolean {
+function onlyAppliesBeside({ deployer, current, policy }: LoadedSubject): boolean {
   const isDisplaced = current !== undefined && policy.from.some((glob) => namesManager(glob, current));
-  return deployer.guest !== undefined && !isDisplaced;
+  return deployer.appliesBeside !== undefined && !isDisplaced;
 }
 
 function flagsHint({ flags = [], notes = [] }: RemedyReport): string {

@@ -51,7 +51,7 @@ export interface Migration extends Pick<Repair, 'needsSource' | 'needsDeploy'> {
   next?: KubeObject;
   deployer: DeployerFacts;
   /** The entry that receives what is handed over. */
-  heir?: Identity;
+  newOwner?: Identity;
   /** Its purpose is that the deployer's apply passes, forced or not. */
   unblocks?: boolean;
   /** The object's health before the write, if a health check is to follow it. */
@@ -160,7 +160,7 @@ async function migrationOf(
       : forecast,
     next: plan.skip ? undefined : next,
     deployer,
-    heir: plan.heir,
+    newOwner: plan.newOwner,
     needsSource,
     needsDeploy,
     health: healthBefore(live, forecast),

@@ -33,7 +33,7 @@ import { prepare, type Migration, type Prepared } from './prepare.js';
 import { failed, Obstacle } from '../attempts.js';
 import { beginRun } from '../execute/begin.js';
 import { execute } from '../execute/execute.js';
-import { extentOfObjects } from '../execute/extent.js';
+import { runScopeOfObjects } from '../load/run-scope.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { Session, type Connection } from '../session.js';
 import type { Ui } from '../ui.js';
@@ -115,10 +115,10 @@ export async function migrateByPlan(
         'Choose that cluster with --context, or make a plan for this one with --out.',
       );
     }
-    const extent = extentOfObjects(`plan ${basename(path)}`, saved.objects, policy.config);
+    const runScope = runScopeOfObjects(`plan ${basename(path)}`, saved.objects, policy.config);
     const finishesChecks = policy.now === true && waves.watches;
     const beginning = { path: options.journal, dryRun: options.dryRun, finishesChecks };
-    const { journal, unfinished } = await beginRun(session, extent, beginning, ui);
+    const { journal, unfinished } = await beginRun(session, runScope, beginning, ui);
     const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
     let checked = 0;
     async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {

@@ -3,7 +3,7 @@ import { objectKey } from '../../model/object/object.js';
 import type { ObjectReport } from '../../report/index.js';
 import type { Candidate, Deferral, Migration, Prepared } from './prepare.js';
 import { failed, Obstacle } from '../attempts.js';
-import type { Extent } from '../execute/extent.js';
+import type { RunScope } from '../load/run-scope.js';
 import type { Waves } from '../execute/waves.js';
 import { pendingRollouts } from '../past/pending.js';
 import type { Session } from '../session.js';
@@ -34,9 +34,9 @@ export class Selection {
     return this.caps.limit !== undefined && !this.caps.safeOnly;
   }
 
-  async countPendingRollouts(session: Session, extent: Extent): Promise<void> {
+  async countPendingRollouts(session: Session, runScope: RunScope): Promise<void> {
     if (this.caps.maxRollouts === undefined) return;
-    for (const { report } of await pendingRollouts(session, extent)) this.rolling.add(keyOf(report));
+    for (const { report } of await pendingRollouts(session, runScope)) this.rolling.add(keyOf(report));
   }
 
   /** Why the object must wait whatever else the run does, if it must. */

@@ -6,7 +6,7 @@ import { hasCode } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { runIdOf, type PastWrite } from '../../records/index.js';
 import type { ObjectReport } from '../../report/index.js';
-import type { Extent } from '../execute/extent.js';
+import type { RunScope } from '../load/run-scope.js';
 import { isConfigDeletion, isReadBy, nameOfObject, type Deletion } from '../execute/put-back.js';
 import { findRecorded, promisedBy, type RecordedWrite } from '../execute/reversal.js';
 import type { Session } from '../session.js';
@@ -39,20 +39,20 @@ export interface Unfinished {
   alive: UnfinishedRun[];
 }
 
-/** The runs that have health checks open in the extent, or in the journal at `ownPath`. */
+/** The runs that have health checks open in the scope, or in the journal at `ownPath`. */
 export async function findUnfinished(
   session: Session,
-  extent: Extent,
+  runScope: RunScope,
   ownPath: string | undefined,
   ui: Pick<Ui, 'tell'>,
 ): Promise<Unfinished> {
-  const runs = session.runs(extent.config);
+  const runs = session.runs(runScope.config);
   const own = await entryAt(runs, ownPath);
-  const others = (await entriesWithChecks(runs, extent.namespaces)).filter(({ id }) => id !== own?.id);
+  const others = (await entriesWithChecks(runs, runScope.namespaces)).filter(({ id }) => id !== own?.id);
   const unfinished: Unfinished = { dead: [], alive: [] };
   for await (const listed of runs.each(own ? [own, ...others] : others)) {
     const isOwn = listed.entry === own;
-    const found = await checksIn(session, listed, extent, isOwn);
+    const found = await checksIn(session, listed, runScope, isOwn);
     if (found.checks.length === 0) continue;
     const name = describeRun(listed.run);
     const isAtWork = await isAlive(runs.catalog, listed.entry, (seconds) =>
@@ -65,7 +65,9 @@ export async function findUnfinished(
       );
     }
     // It may have ended its checks by itself in the meantime.
-    const current = isAtWork ? found : await checksIn(session, await runs.open(listed.entry), extent, isOwn);
+    const current = isAtWork
+      ? found
+      : await checksIn(session, await runs.open(listed.entry), runScope, isOwn);
     if (current.checks.length > 0) unfinished[isAtWork ? 'alive' : 'dead'].push(current);
   }
   return unfinished;
@@ -118,7 +120,7 @@ async function entryAt({ catalog }: PastRuns, path: string | undefined): Promise
 async function checksIn(
   session: Session,
   journal: PastJournal,
-  extent: Extent,
+  runScope: RunScope,
   isOwn: boolean,
 ): Promise<UnfinishedRun> {
   const standing = journal.objects.filter(({ undone }) => !undone);
@@ -127,7 +129,7 @@ async function checksIn(
     const write = history.findLast(({ watched }) => watched);
     const live = write && (await liveIfDeleted(session, write));
     if (!write || !live) continue;
-    const isInScope = await extent.covers(live);
+    const isInScope = await runScope.covers(live);
     if (isInScope || isOwn) checks.push({ write, report, live, isInScope });
   }
   const deletionsIn = ({ history, report }: WrittenObject) =>

@@ -1,15 +1,15 @@
 import pMap from 'p-map';
 import type { PastWrite } from '../../records/index.js';
-import type { Extent } from '../execute/extent.js';
+import type { RunScope } from '../load/run-scope.js';
 import type { Session } from '../session.js';
 import { mayHaveWrittenIn, type RunEntry } from './catalog.js';
 import { RECENT_RUNS, type PastRuns, type WrittenObject } from './runs.js';
 import { verifyObject } from './verify-object.js';
 
-/** The workloads that will roll at their next reconcile: by this machine's recent runs, and by anyone's in the extent. */
+/** The workloads that will roll at their next reconcile: by this machine's recent runs, and by anyone's in the scope. */
 export async function pendingRollouts(
   session: Session,
-  { config, namespaces }: Extent,
+  { config, namespaces }: RunScope,
 ): Promise<WrittenObject[]> {
   const runs = session.runs(config);
   const entries = (await runs.catalog.entries()).filter(

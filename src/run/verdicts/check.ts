@@ -14,7 +14,7 @@ import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
 import { Session, type Connection } from '../session.js';
 import { progressBar, type Progress } from '../ui.js';
-import { checkAbsent, checkManifest, type Input, type Wanted } from './manifest.js';
+import { checkAbsent, checkManifest, type Input, type Checkable } from './manifest.js';
 
 /** Says of each manifest what its deployer's apply would do. With no source, it takes the Helm releases in scope. */
 export function check(connection: Connection, given: Job, progress: Progress): Promise<Report> {
@@ -52,9 +52,9 @@ export function check(connection: Connection, given: Job, progress: Progress): P
       wanted,
       ({ manifest, namespace }) => `${manifest.apiVersion} ${manifest.kind} ${namespace}`,
     );
-    const lists = memoized((group: Wanted[]) => listAll(session, group));
+    const lists = memoized((group: Checkable[]) => listAll(session, group));
     const work = [...groups.values()].flatMap((group) => group.map((item) => ({ item, group })));
-    const absent: Wanted[] = [];
+    const absent: Checkable[] = [];
     const { concurrency } = connection;
     await pMap(
       work,
@@ -91,7 +91,7 @@ function definedBy(manifests: KubeObject[]): Input['defines'] {
   return ({ apiVersion, kind }) => types.includes(`${apiVersion}/${kind}`);
 }
 
-function inNamespaces({ cluster }: Session, manifests: KubeObject[], { namespaces }: Scope): Wanted[] {
+function inNamespaces({ cluster }: Session, manifests: KubeObject[], { namespaces }: Scope): Checkable[] {
   if (namespaces.length > 1) {
     throw new UsageError('With manifests, -n only fills in the namespaces that they lack.', 'Give it once.');
   }
@@ -106,7 +106,7 @@ async function inReleases(
   releases: Releases,
   scope: Scope,
   builder: ReportBuilder,
-): Promise<Wanted[]> {
+): Promise<Checkable[]> {
   const { reads } = await resolveScope(cluster, discovery, { ...scope, args: ['secrets'] });
   const lists = reads.map(({ namespace }) =>
     releases.namesIn(namespace).catch((error: unknown) => {
@@ -139,7 +139,7 @@ async function inReleases(
 /** The wanted objects by name. Undefined where each is to be read by itself. */
 async function listAll(
   { cluster, discovery }: Session,
-  group: Wanted[],
+  group: Checkable[],
 ): Promise<Map<string, KubeObject> | undefined> {
   const [first] = group;
   const type = first && findType(discovery, groupOf(first.manifest.apiVersion), first.manifest.kind);

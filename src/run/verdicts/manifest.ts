@@ -15,7 +15,7 @@ import { checkNewObject } from './new-object.js';
 import { checkApply } from './verdict.js';
 
 /** One manifest to check. That of a release is read back from the record, with the rest of the object's facts. */
-export interface Wanted {
+export interface Checkable {
   manifest: KubeObject;
   namespace: string;
   release?: ReleaseName;
@@ -34,7 +34,7 @@ export interface Input {
 export async function checkManifest(
   session: Session,
   job: Job,
-  wanted: Wanted,
+  wanted: Checkable,
   listed: Map<string, KubeObject> | undefined,
   input: Input,
 ): Promise<ObjectReport | 'absent' | undefined> {
@@ -68,14 +68,14 @@ export async function checkManifest(
   }
 }
 
-export async function checkAbsent(session: Session, job: Job, wanted: Wanted): Promise<ObjectReport> {
+export async function checkAbsent(session: Session, job: Job, wanted: Checkable): Promise<ObjectReport> {
   const { ref, blank } = locate(session, wanted);
   const { refusal, warnings } = await checkNewObject(session, session.typeOf(ref), ref, job);
   if (refusal !== undefined) return refused(blank, refusal, `Correct the manifest: ${refusal}`);
   return { ...blank, apply: { verdict: 'new', blockers: [] }, ...(warnings.length > 0 && { warnings }) };
 }
 
-function locate({ cluster, discovery }: Session, { manifest, namespace, release }: Wanted) {
+function locate({ cluster, discovery }: Session, { manifest, namespace, release }: Checkable) {
   const { apiVersion, kind, metadata } = manifest;
   const type = findType(discovery, groupOf(apiVersion), kind);
   const ref = {

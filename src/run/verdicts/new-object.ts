@@ -1,11 +1,11 @@
 import { asApplied } from '../../deployers/index.js';
-import { UNMERGEABLE, type Trial } from '../../forecast/index.js';
+import { UNMERGEABLE, type DryRunResult } from '../../forecast/index.js';
 import { dryRunApply, orUndefined, type ResourceType } from '../../kube/index.js';
 import { withLastApplied } from '../../model/object/last-applied.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import { withoutUnknownFields } from '../../repair/index.js';
 import { subjectOf, type Instructions } from '../load/subject.js';
-import { Session } from '../session.js';
+import type { Session } from '../session.js';
 import { describeUnknownFields } from './verdict.js';
 
 /**
@@ -26,7 +26,7 @@ export async function checkNewObject(
     whole: true,
   });
 
-  const apply = async (manifest: KubeObject): Promise<Trial> =>
+  const apply = async (manifest: KubeObject): Promise<DryRunResult> =>
     (await orUndefined(dryRunApply(cluster, type, manifest, deployer.manager))) ?? { outcome: 'unsupported' };
   const { manifest, unknown } = deployer.dropsUnknownFields
     ? await withoutUnknownFields(next, apply)
@@ -37,6 +37,6 @@ export async function checkNewObject(
   return { refusal: isInvalid ? answer.message : undefined, warnings: describeUnknownFields(unknown) };
 }
 
-function isAboutContent({ causes = [], isTooLarge }: Extract<Trial, { outcome: 'refused' }>): boolean {
+function isAboutContent({ causes = [], isTooLarge }: Extract<DryRunResult, { outcome: 'refused' }>): boolean {
   return isTooLarge === true || causes.some((cause) => cause !== 'metadata.namespace');
 }

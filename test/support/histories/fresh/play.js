@@ -33,7 +33,7 @@ export async function play(batch, all) {
 async function oddManifest({ cluster }, { history: { author, installer, manifest }, object }) {
   const query = { dryRun: 'All', fieldValidation: installer.isStrict ? 'Strict' : 'Ignore' };
   const isAccepted = (candidate) =>
-    object[installer.isServerSide ? 'apply' : 'create']('trial', candidate, query).then(Boolean, (error) => {
+    object[installer.isServerSide ? 'apply' : 'create']('probe', candidate, query).then(Boolean, (error) => {
       if (![400, 422, 500].includes(error.status)) throw error;
       return false;
     });

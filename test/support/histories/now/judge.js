@@ -15,7 +15,7 @@ import {
 } from '../inspect.js';
 import { ATOMIC, isMap, partsOf } from '../../overlay.js';
 import { MACHINE_CRD } from '../kinds/machine.js';
-import { GROUNDS } from './grounds.js';
+import { GROUNDS } from './evidence.js';
 import { TWIN, wasDealtWith } from './play.js';
 
 const OF_ANY = {

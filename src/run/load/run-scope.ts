@@ -4,14 +4,14 @@ import { groupOf, objectKey, refOf, type KubeObject, type ObjectRef } from '../.
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { whyIgnored, type Config } from '../../policy/index.js';
-import { appMembers, appsFor } from '../load/app-members.js';
-import type { Job } from '../load/subject.js';
+import { appMembers, appsFor } from './app-members.js';
+import type { Job } from './subject.js';
 import type { Session } from '../session.js';
 
 const LONGEST_DESCRIPTION = 200;
 
 /** Which objects a run that writes is about. */
-export interface Extent {
+export interface RunScope {
   /** For `history`. It is stored in the journal, so it must never hold a value. */
   description: string;
   invokedAs?: 'fix';
@@ -23,7 +23,7 @@ export interface Extent {
 }
 
 /** The objects that a scope on the command line selects. */
-export function extentOfJob(session: Session, job: Job): Extent {
+export function runScopeOfJob(session: Session, job: Job): RunScope {
   const { scope, app, source, coversDeclared } = job;
   const { config, fix } = job.policy;
   const namespaces = scope.namespaces.length > 0 ? scope.namespaces : [session.cluster.namespace];
@@ -70,11 +70,11 @@ export function extentOfJob(session: Session, job: Job): Extent {
 }
 
 /** Exactly these objects, as for a saved plan. `origin` says where the list is from. */
-export function extentOfObjects(
+export function runScopeOfObjects(
   origin: string,
   objects: readonly ObjectRef[],
   config: Config | undefined,
-): Extent {
+): RunScope {
   const keys = new Set(objects.map(objectKey));
   const namespaces = [...new Set(objects.map(({ namespace = '' }) => namespace))];
   const places = namespaces.filter(Boolean).join(', ');

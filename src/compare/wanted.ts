@@ -17,7 +17,7 @@ import type { Subject } from './subject.js';
 export type Declaration = 'declared' | 'dropped' | 'undeclared';
 
 /** The one definition of "declared". A value with two names is declared under either. */
-export class Declarations {
+export class Wanted {
   /** What the deployer's Apply entry has. A client-side deployer's entries are no guide to what it declares. */
   readonly applied: FieldSet;
   /** Every manifest of the object that may be running. */

@@ -19,7 +19,7 @@ import { isTakeable, roleOf, yieldsBlockers, type Role } from './roles.js';
 import { droppedMustStay, type Claim } from './rules.js';
 
 /** Answers the questions that the rules ask about one object's fields. It decides nothing. */
-export class Grounds {
+export class FieldFacts {
   readonly pathGuards: (path: Path) => readonly Rule[];
   /** The paths that are in the way of the deployer's next apply. */
   private readonly blocking: FieldSet;
