@@ -5,21 +5,59 @@ import tseslint from 'typescript-eslint';
 
 // Each folder of src/ may import only those before it.
 const pureLayers = ['model', 'forecast', 'compare', 'guards', 'policy', 'decide', 'repair'];
-const layers = [...pureLayers, 'input', 'kube', 'deployers', 'records', 'report', 'run', 'cli'];
+const layers = [...pureLayers, 'input', 'kube', 'deployers', 'records', 'run', 'report', 'cli'];
 
-const layerRules = layers.map((layer, index) => {
-  const above = [...layers.slice(index + 1), 'commands'].join('|');
-  const patterns = [
-    { regex: `^(\\.\\./)+(${above})/`, message: `src/${layer} may not import a later layer.` },
+// Within run/, these come in this order, and all of them before the commands' own folders.
+const stages = ['load', 'past', 'execute'];
+const workflows = ['check', 'diff', 'explain', 'migrate', 'scan', 'undo'];
+
+const anyOf = (folders) => `^(\\.\\./)+(${folders.join('|')})/`;
+
+function restrictionsOf(layer) {
+  const later = [...layers.slice(layers.indexOf(layer) + 1), 'commands'];
+  return [
+    { regex: anyOf(later), message: `src/${layer} may not import a later layer.` },
+    { regex: '/built-in/default-', message: 'Only compare/defaults.ts says what is a default.' },
+    ...(pureLayers.includes(layer)
+      ? [{ regex: '^[^.]', message: `src/${layer} is pure: it imports no package and does no I/O.` }]
+      : []),
   ];
-  if (pureLayers.includes(layer)) {
-    patterns.push({
-      regex: '^[^.]',
-      message: `src/${layer} is pure: it imports no package and does no I/O.`,
-    });
-  }
-  return { files: [`src/${layer}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+}
+
+const restricting = (files, patterns) => ({
+  files: [files],
+  rules: { 'no-restricted-imports': ['error', { patterns }] },
 });
+
+const layerRules = [
+  ...layers.map((layer) => restricting(`src/${layer}/**`, restrictionsOf(layer))),
+  restricting(
+    'src/compare/defaults.ts',
+    restrictionsOf('compare').filter(({ regex }) => !regex.includes('built-in')),
+  ),
+  ...stages.map((stage, index) =>
+    restricting(`src/run/${stage}/**`, [
+      ...restrictionsOf('run'),
+      {
+        regex: anyOf([...stages.slice(index + 1), ...workflows]),
+        message: `run/${stage} may not import a later stage.`,
+      },
+    ]),
+  ),
+  {
+    files: ['compare', 'decide', 'repair', 'run', 'report'].map((layer) => `src/${layer}/**`),
+    ignores: ['src/compare/wanted.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...['name', 'property.name'].map((name) => ({
+          selector: `CallExpression[callee.name=/^resolve/][arguments.0.${name}=/^(last|next)$/]`,
+          message: "Only compare/wanted.ts looks into the deployer's manifests.",
+        })),
+      ],
+    },
+  },
+];
 
 export default defineConfig(
   { ignores: ['dist', 'release/'] },

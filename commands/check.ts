@@ -3,9 +3,8 @@ import { BaseCommand } from '../src/cli/command.js';
 import { parseWithDeployCommand, twoSources } from '../src/cli/deploy-command.js';
 import { EXIT, exitCodeOf, hasUnchecked } from '../src/cli/exit-codes.js';
 import { allFlag, connectionFlags, outputFlag, policyFlags, scopeFlags } from '../src/cli/flags.js';
-import { afterCheck, invocationOf } from '../src/cli/next-steps.js';
+import { afterCheck } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
-import { unrefused, withDeployFindings } from '../src/report/deploy-findings.js';
 import { isBlocked } from '../src/report/index.js';
 
 const { namespace, 'all-namespaces': allNamespaces, app } = scopeFlags;
@@ -51,21 +50,21 @@ export default class Check extends BaseCommand {
     const { deploy } = flags;
     const paths = argv.map(String);
     if (deploy && paths.length > 0) throw twoSources();
-    const [{ Presenter }, { check }, { loadSource }] = await Promise.all([
+    const [{ Presenter }, { check }, { addDeployFindings, unrefused }, { loadSource }] = await Promise.all([
       import('../src/cli/present.js'),
-      import('../src/run/verdicts/check.js'),
+      import('../src/run/check/check.js'),
+      import('../src/run/check/deploy-findings.js'),
       import('../src/input/source.js'),
     ]);
-    const presenter = new Presenter({ ...flags, source: paths }, this.progress);
+    const presenter = new Presenter('check', { ...flags, source: deploy ? ['-'] : paths }, this.progress);
     const job = await jobOf([], { ...flags, unblock: true });
     const source =
       paths.length > 0
         ? await loadSource(paths, { flag: 'The input', willBePlaced: job.scope.allNamespaces })
         : deploy && unrefused(deploy);
-    const invocation = invocationOf({ ...flags, source: deploy ? ['-'] : paths });
-    const checked = await check(connectionOf(flags), { ...job, source, invocation }, this.progress.update);
-    const report = withDeployFindings(checked, deploy);
-
+    await check(connectionOf(flags), { ...job, source }, presenter);
+    if (deploy) addDeployFindings(deploy, presenter, 'verdicts');
+    const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterCheck(report, paths, flags) });
     process.exitCode = hasUnchecked(report, source !== undefined)
       ? EXIT.incomplete

@@ -13,7 +13,6 @@ import {
 import { afterDiff } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf } from '../src/cli/options.js';
 import { UsageError } from '../src/errors.js';
-import { withDeployFindings } from '../src/report/deploy-findings.js';
 import { FORMATS } from '../src/report/formats/formats.js';
 
 const { config, to, keep } = policyFlags;
@@ -59,15 +58,17 @@ export default class Diff extends BaseCommand {
   async run(): Promise<void> {
     const { argv, flags } = await this.parseCommandLine();
     const { deploy } = flags;
-    const [{ Presenter }, { diff }] = await Promise.all([
+    const [{ Presenter }, { diff }, { addDeployFindings }] = await Promise.all([
       import('../src/cli/present.js'),
       import('../src/run/diff/diff.js'),
+      import('../src/run/check/deploy-findings.js'),
     ]);
     // Like any dry run, this leaves in place the values that a patch is made of.
-    const presenter = new Presenter({ ...flags, 'dry-run': true }, this.progress);
+    const presenter = new Presenter('diff', { ...flags, 'dry-run': true }, this.progress);
     const job = { ...(await jobOf(argv, flags)), coversDeclared: deploy ? 'only' : 'also' } as const;
-    const report = withDeployFindings(await diff(fleetOf(flags), job, this.progress.update), deploy);
-
+    await diff(fleetOf(flags), job, presenter);
+    if (deploy) addDeployFindings(deploy, presenter, 'gaps');
+    const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterDiff(report, argv, flags) });
     process.exitCode = exitCodeOf(report, (report.summary.different ?? 0) > 0);
   }

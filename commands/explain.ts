@@ -1,7 +1,7 @@
 import { Args, Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { connectionFlags, fileFlag, hideValuesFlag, policyFlags, sourceFlag } from '../src/cli/flags.js';
-import { POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
+import { invocationOf, POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
 import { terminalOf, writeChunks } from '../src/cli/output.js';
 import { qualifiedKind } from '../src/model/object/object.js';
@@ -47,12 +47,14 @@ export default class Explain extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Explain);
-    const { policy, source, invocation } = await jobOf([], { ...flags, namespace: undefined });
-    const question = { ...args, namespace: flags.namespace, policy, source, invocation };
-    const explanation = flags.filename
+    const { policy, intent, source } = await jobOf([], { ...flags, namespace: undefined });
+    const question = { ...args, namespace: flags.namespace, policy, intent, source };
+    const explained = flags.filename
       ? await (await import('../src/run/explain/files.js')).explainDumped(flags.filename, question)
       : await (await import('../src/run/explain/live.js')).explainLive(connectionOf(flags), question);
 
+    const { describeExplanation } = await import('../src/report/describe.js');
+    const explanation = describeExplanation(explained, invocationOf({ ...flags }));
     const { apiVersion, kind, name, namespace, context } = explanation.report;
     const type = qualifiedKind({ apiVersion, kind }).toLowerCase();
     // The context is always named: the command may be pasted after the current one has changed.

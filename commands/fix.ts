@@ -13,13 +13,17 @@ import {
   sourceFlag,
   writingFlags,
 } from '../src/cli/flags.js';
-import { afterFix, afterWrites } from '../src/cli/next-steps.js';
-import { connectionOf, fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
+import { afterFix } from '../src/cli/next-steps.js';
+import { fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
 import { hasTerminal, useKeyboard } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
+import { fixIntent } from '../src/decide/index.js';
 import { UsageError } from '../src/errors.js';
-import { reportOfNoStart, staysBlocked, withDeployFindings, type Report } from '../src/report/index.js';
+import { staysBlocked } from '../src/report/index.js';
 import type { Job } from '../src/run/load/subject.js';
+
+const CANNOT_START =
+  'Nothing was written, because this deploy cannot start. Put that right, and run this again.';
 
 export default class Fix extends BaseCommand {
   static override summary = 'Repair whatever keeps live objects from matching what you deploy.';
@@ -62,49 +66,43 @@ export default class Fix extends BaseCommand {
     const { deploy, journal, 'dry-run': dryRun } = flags;
     const asks = !flags.yes && !dryRun;
 
-    const { Presenter } = await import('../src/cli/present.js');
-    const presenter = new Presenter(flags, this.progress, 'fix');
+    const [{ Presenter }, { migrate }, { addDeployFindings }, { terminalReviewer }] = await Promise.all([
+      import('../src/cli/present.js'),
+      import('../src/run/migrate/migrate.js'),
+      import('../src/run/check/deploy-findings.js'),
+      import('../src/cli/reviewer.js'),
+    ]);
+    const presenter = new Presenter('fix', flags, this.progress);
+    // A repair for a deploy that cannot start would delete values for nothing.
     if (deploy?.cannotStart) {
-      await presenter.print(reportOfNoStart(deploy));
+      addDeployFindings({ ...deploy, unchecked: undefined }, presenter, 'verdicts');
+      presenter.resultsFor(deploy.context).warn(CANNOT_START);
+      await presenter.print(presenter.builder.build(true));
       process.exitCode = EXIT.found;
       return;
     }
     if (asks) requireTerminal(flags.source?.includes('-'));
-    const ui = this.ui(presenter.confirm);
-    const options = {
-      journal,
-      allowUnchecked: flags['allow-unchecked'],
-      waves: wavesOf({ ...flags, now: true }),
-    };
-    const given = await jobOf(argv, flags, 'fix');
+
     const job: Job = {
-      ...given,
-      policy: { ...given.policy, fix: true, orphans: given.policy.orphans || given.policy.takeEdits },
+      ...(await jobOf(argv, flags, fixIntent)),
+      invokedAs: 'fix',
       coversDeclared: deploy ? 'only' : 'also',
     };
+    const reviewer = asks ? terminalReviewer(this.progress, presenter) : undefined;
+    const waves = wavesOf({ ...flags, now: true });
+    const fleet = fleetOf({ ...flags, context: [flags.context ?? []].flat(), 'all-contexts': false });
+    await migrate(
+      fleet,
+      job,
+      { journal, dryRun, reviewer, waves, allowUnchecked: flags['allow-unchecked'] },
+      this.ui(presenter),
+    );
+    if (deploy) addDeployFindings(deploy, presenter, 'gaps');
 
-    let report: Report;
-    if (asks) {
-      const [{ terminalReviewer }, { fixInteractively }] = await Promise.all([
-        import('../src/cli/reviewer.js'),
-        import('../src/run/migrate/fix.js'),
-      ]);
-      const reviewer = terminalReviewer(this.progress, presenter.view);
-      const result = await fixInteractively(connectionOf(flags), job, options, ui, reviewer);
-      report = {
-        ...result.report,
-        next: [...afterWrites(result.report, flags), ...replayCommands(result.done, flags)],
-      };
-      process.stderr.write('\n');
-    } else {
-      const { migrate } = await import('../src/run/migrate/migrate.js');
-      const fleet = fleetOf({ ...flags, context: [flags.context ?? []].flat(), 'all-contexts': false });
-      const result = await migrate(fleet, job, { ...options, dryRun }, ui);
-      report = { ...result, next: afterFix(result, argv, flags) };
-    }
-
-    report = withDeployFindings(report, deploy);
-    await presenter.print(report, asks || undefined);
+    const report = presenter.builder.build(dryRun);
+    const next = [...afterFix(report, argv, flags), ...replayCommands(reviewer?.fixed ?? [], flags)];
+    if (asks) process.stderr.write('\n');
+    await presenter.print({ ...report, next }, asks || undefined);
     process.exitCode = exitCodeOf(report, report.objects.some(staysBlocked));
   }
 }

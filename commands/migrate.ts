@@ -99,11 +99,10 @@ export default class Migrate extends BaseCommand {
     }
     const waves = wavesOf(flags);
     const { Presenter } = await import('../src/cli/present.js');
-    const presenter = new Presenter(flags, this.progress);
-    const ui = this.ui(presenter.confirm);
+    const presenter = new Presenter('migrate', flags, this.progress);
+    const ui = this.ui(presenter);
     const fleet = fleetOf(flags);
 
-    let report;
     if (plan === undefined) {
       const { migrate } = await import('../src/run/migrate/migrate.js');
       const caps = { limit, safeOnly: flags['safe-only'], maxRollouts: flags['max-rollouts'] };
@@ -116,10 +115,10 @@ export default class Migrate extends BaseCommand {
         allowUnchecked: flags['allow-unchecked'],
         keepGoing: flags['keep-going'],
       };
-      report = await migrate(fleet, await jobOf(argv, flags, 'migrate'), options, ui);
+      await migrate(fleet, await jobOf(argv, flags), options, ui);
     } else {
       const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
-      report = await migrateByPlan(
+      await migrateByPlan(
         { ...fleet, context: flags.context?.[0] },
         plan,
         { dryRun, journal, now: flags.now, waves },
@@ -127,6 +126,7 @@ export default class Migrate extends BaseCommand {
       );
     }
 
+    const report = presenter.builder.build(dryRun || out !== undefined);
     await presenter.print({ ...report, next: afterMigrate(report, argv, flags) });
     process.exitCode = exitCodeOf(report, failsOn(report, flags['fail-on']));
   }

@@ -63,20 +63,20 @@ export default class Scan extends BaseCommand {
     const { argv, flags } = await this.parse(Scan);
     const job = await jobOf(argv, flags);
     const { Presenter } = await import('../src/cli/present.js');
-    const presenter = new Presenter(flags, this.progress);
-    let report;
+    const presenter = new Presenter('scan', flags, this.progress);
     if (flags.filename) {
       const { scanFiles } = await import('../src/run/scan/scan-files.js');
-      report = await scanFiles(
+      await scanFiles(
         flags.filename,
         { ...job, check: flags.check || flags['fail-on'] !== undefined },
-        this.progress.update,
+        presenter,
       );
     } else {
       const { scan } = await import('../src/run/scan/scan.js');
-      report = await scan(fleetOf(flags), job, this.progress.update);
+      await scan(fleetOf(flags), job, presenter);
     }
 
+    const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterScan(report, argv, flags) });
     const { fixable, review } = report.summary;
     const isFound = flags.check && fixable + (flags.strict ? review : 0) > 0;

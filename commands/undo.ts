@@ -51,9 +51,9 @@ export default class Undo extends BaseCommand {
     const { args, flags } = await this.parse(Undo);
     const [{ Presenter }, { undo }] = await Promise.all([
       import('../src/cli/present.js'),
-      import('../src/run/past/undo.js'),
+      import('../src/run/undo/undo.js'),
     ]);
-    const presenter = new Presenter(flags, this.progress);
+    const presenter = new Presenter('undo', flags, this.progress);
     const options = {
       journal: args.journal,
       only: flags.only ?? [],
@@ -63,7 +63,8 @@ export default class Undo extends BaseCommand {
       restoreValues: flags['restore-values'],
       dryRun: flags['dry-run'],
     };
-    const report = await undo(connectionOf(flags), options, this.ui(presenter.confirm));
+    await undo(connectionOf(flags), options, this.ui(presenter));
+    const report = presenter.builder.build(options.dryRun);
     await presenter.print(report);
     process.exitCode = exitCodeOf(report);
   }

@@ -52,8 +52,9 @@ export default class Verify extends BaseCommand {
       import('../src/cli/present.js'),
       import('../src/run/past/verify.js'),
     ]);
-    const presenter = new Presenter(flags, this.progress);
-    const report = await verify(connectionOf(flags), options, this.progress.update);
+    const presenter = new Presenter('verify', flags, this.progress);
+    await verify(connectionOf(flags), options, presenter);
+    const report = presenter.builder.build(true);
     await presenter.print(report);
     const { pending = 0, different = 0 } = report.summary;
     process.exitCode = exitCodeOf(report, pending + different > 0);

@@ -17,7 +17,7 @@ export abstract class BaseCommand extends Command {
   private mustFinishWrites = false;
 
   /** Until a workflow begins its writes, an interrupt simply ends the process. */
-  protected ui(confirm: Ui['confirm']): Ui {
+  protected ui({ confirm, resultsFor }: Pick<Ui, 'confirm' | 'resultsFor'>): Ui {
     const beginWrites = () => {
       this.mustFinishWrites = true;
     };
@@ -29,6 +29,7 @@ export abstract class BaseCommand extends Command {
       progress: this.progress.update,
       tell,
       confirm,
+      resultsFor,
       beginWrites,
       interrupted: this.interruption.signal,
     };

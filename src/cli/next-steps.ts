@@ -1,14 +1,14 @@
+import { typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
 import {
   driftOf,
   isPruned,
   isWritten,
-  typeAndName,
   type DifferenceReport,
+  type Invocation,
   type ObjectReport,
   type Report,
 } from '../report/index.js';
-import type { Invocation } from '../run/load/subject.js';
 import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
 
 type Parsed = Record<string, unknown>;
@@ -120,7 +120,9 @@ function consentFor(drift: DifferenceReport[]): string[] | undefined {
   const repairable = open.filter(({ by, kind }) => !['deployer', 'kept'].includes(by) || kind !== 'extra');
   if (repairable.length === 0) return undefined;
   const hasEdits = repairable.some(
-    ({ kind, by }) => kind === 'extra' && ['person', 'restore', 'nobody'].includes(by),
+    ({ kind, by, atomic }) =>
+      kind === 'extra' &&
+      (['person', 'restore', 'nobody'].includes(by) || (atomic && by === 'former-deployer')),
   );
   const unknown = new Set(repairable.flatMap(({ by, manager }) => (by === 'unknown' && manager) || []));
   return [

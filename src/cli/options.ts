@@ -1,3 +1,4 @@
+import { migrateIntent } from '../decide/index.js';
 import type { Deploy } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { Scope } from '../kube/index.js';
@@ -14,7 +15,6 @@ import {
   type PolicyFlags,
   type ScopeFlags,
 } from './flags.js';
-import { invocationOf } from './next-steps.js';
 import { logLine } from './progress.js';
 
 // From parsed flags to what the workflows take.
@@ -72,18 +72,11 @@ export async function configOf(flags: PolicyFlags): Promise<Pick<Policy, 'config
 
 export async function jobOf(
   args: unknown[],
-  flags: ScopeFlags &
-    PolicyFlags &
-    DeployFlag & { unblock?: boolean; now?: boolean; all?: boolean; filename?: string[] },
-  writingCommand: 'fix' | 'migrate' = 'fix',
+  flags: ScopeFlags & PolicyFlags & DeployFlag & { unblock?: boolean; now?: boolean; filename?: string[] },
+  intentOf = migrateIntent,
 ): Promise<Job> {
-  const job = {
-    scope: scopeOf(args, flags),
-    app: flags.app,
-    policy: { ...policyOf(flags), ...(await configOf(flags)) },
-    all: flags.all,
-    invocation: invocationOf({ ...flags }, writingCommand),
-  };
+  const policy = { ...policyOf(flags), ...(await configOf(flags)) };
+  const job = { scope: scopeOf(args, flags), app: flags.app, policy, intent: intentOf(policy) };
   if (flags.deploy) {
     const { source, stated } = flags.deploy;
     return Object.assign(job, { source, stated });

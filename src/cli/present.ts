@@ -1,10 +1,12 @@
 import { UsageError } from '../errors.js';
 import { printable } from '../model/text/printable.js';
+import { count } from '../model/text/words.js';
 import { stakesOf } from '../report/formats/answer.js';
 import type { Format } from '../report/formats/formats.js';
 import { objectAsShown, renderOutcome, renderReport, type View } from '../report/formats/render.js';
-import { count } from '../report/formats/words.js';
-import type { Report } from '../report/index.js';
+import { ReportBuilder, type Invocation, type Report } from '../report/index.js';
+import type { Output, Progress, Ui } from '../run/ui.js';
+import { invocationOf } from './next-steps.js';
 import type { DeployFlag } from './options.js';
 import { terminalOf, writeChunks } from './output.js';
 import type { ProgressLine } from './progress.js';
@@ -22,8 +24,11 @@ export interface OutputFlags extends DeployFlag, Record<string, unknown> {
 }
 
 /** Prints reports in the chosen formats, and for commands that write, shows the plan and asks. */
-export class Presenter {
+export class Presenter implements Output {
   readonly view: View;
+  readonly invocation: Invocation;
+  readonly builder: ReportBuilder;
+  private readonly invokedAs?: 'fix';
   private readonly format: Format;
   private readonly files: ReportFile[];
   /** The preview, once a person has been shown it. */
@@ -31,10 +36,14 @@ export class Presenter {
 
   /** Make it before the run, which a wrong flag must not let start. */
   constructor(
+    command: Report['command'] | 'fix',
     private readonly flags: OutputFlags,
-    private readonly progress: ProgressLine,
-    private readonly invokedAs?: Report['invokedAs'],
+    private readonly progressLine: ProgressLine,
   ) {
+    this.invokedAs = command === 'fix' ? command : undefined;
+    this.invocation = invocationOf(flags, command === 'migrate' ? command : 'fix');
+    const reporting = { listsAll: flags.all, invocation: this.invocation };
+    this.builder = new ReportBuilder({ ...reporting, command: command === 'fix' ? 'migrate' : command });
     this.format = flags.output;
     this.files = reportFilesOf(flags);
     this.view = { hideValues: flags['hide-values'], typedValues: flags.deploy?.typedValues, all: flags.all };
@@ -50,9 +59,13 @@ export class Presenter {
     }
   }
 
-  readonly confirm = async (planned: Report, writes: number): Promise<boolean> => {
-    const preview = { ...planned, invokedAs: this.invokedAs };
-    this.progress.clear();
+  readonly progress: Progress = (text) => this.progressLine.update(text);
+  readonly resultsFor: Output['resultsFor'] = (context) => this.builder.resultsFor(context);
+
+  readonly confirm: Ui['confirm'] = async (context, addPlanned, writes) => {
+    if (!isTable(this.format) && (writes === 0 || this.flags.yes)) return true;
+    const preview = { ...this.builder.preview(context, addPlanned), invokedAs: this.invokedAs };
+    this.progressLine.clear();
     const show = async (stream: NodeJS.WriteStream, format: Format) => {
       await writeChunks(
         stream,
@@ -82,7 +95,7 @@ export class Presenter {
   /** Only what came of it, where the plan has been shown in the same form. */
   async print(result: Report, asOutcome = this.shown !== undefined): Promise<void> {
     const report = { ...result, invokedAs: this.invokedAs };
-    this.progress.clear();
+    this.progressLine.clear();
     const terminal = terminalOf(process.stdout);
     const chunks =
       asOutcome && isTable(this.format)

@@ -1,7 +1,8 @@
+import { typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
-import { typeAndName, type Report } from '../report/index.js';
-import type { FixResult } from '../run/migrate/fix.js';
+import type { Report } from '../report/index.js';
 import { CLUSTER, POLICY_FLAGS, retype, step } from './next-steps.js';
+import type { Fixed } from './reviewer.js';
 
 interface Batch {
   namespace?: string;
@@ -17,7 +18,7 @@ const PURPOSE = 'Repeat these choices without questions';
  * The `fix --yes` commands that repeat the user's choices. There are as few as can be: one command has one namespace
  * and one `--to`, and its field flags apply to every object of their kind.
  */
-export function replayCommands(done: FixResult['done'], flags: Record<string, unknown>): Report['next'] {
+export function replayCommands(done: readonly Fixed[], flags: Record<string, unknown>): Report['next'] {
   const batches: Batch[] = [];
   for (const { object, choices } of done) {
     const { kind, namespace } = object;

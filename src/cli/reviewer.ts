@@ -1,9 +1,11 @@
+import type { ObjectRef } from '../model/object/object.js';
 import { printable } from '../model/text/printable.js';
-import { objectAsShown, renderObject, type View } from '../report/formats/render.js';
-import { AUTHORS, dayOf } from '../report/index.js';
-import type { Choice } from '../run/migrate/field-choices.js';
-import type { Reply, Reviewer } from '../run/migrate/fix.js';
+import { objectAsShown, renderObject } from '../report/formats/render.js';
+import { AUTHORS, dayOf, describeResult } from '../report/index.js';
+import type { Choices, Reply, Reviewer } from '../run/migrate/dialogue.js';
+import { choosableFields, reviseChoices, type Choice } from './field-choices.js';
 import { terminalOf } from './output.js';
+import type { Presenter } from './present.js';
 import type { ProgressLine } from './progress.js';
 import { ask } from './prompt.js';
 
@@ -16,15 +18,26 @@ const KEYS = new Map<string, { answer: Reply; help: string }>([
 ]);
 const HELP = [...[...KEYS].map(([key, { help }]) => `${key} - ${help}`), '? - print this help'].join('\n');
 
+/** An object that was fixed, with what was chosen for it. */
+export interface Fixed {
+  object: ObjectRef;
+  choices: Choices;
+}
+
 /** The dialogue of `fix`, in the manner of `git add -p`. All of it is on stderr. */
-export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
+export function terminalReviewer(
+  progress: ProgressLine,
+  { view, invocation }: Presenter,
+): Reviewer & { fixed: Fixed[] } {
+  const fixed: Fixed[] = [];
   const say = (text: string) => {
     progress.clear();
     process.stderr.write(`${text}\n`);
   };
   return {
-    show(object) {
-      say(`\n${renderObject(object, terminalOf(process.stderr), view)}`);
+    fixed,
+    show(result) {
+      say(`\n${renderObject(describeResult(result, invocation), terminalOf(process.stderr), view)}`);
     },
 
     async ask({ index, total }) {
@@ -38,10 +51,11 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
       }
     },
 
-    async choose(fields) {
+    async choose(result, chosen) {
+      const fields = choosableFields(describeResult(result, invocation));
       if (fields.length === 0) {
         say('There is nothing to choose: no field of this object can be removed.');
-        return undefined;
+        return chosen;
       }
       const choices = fields.map((choice) => ({
         name: labelOf(choice),
@@ -49,16 +63,19 @@ export function terminalReviewer(progress: ProgressLine, view: View): Reviewer {
         value: choice.field.path,
         checked: choice.pruned,
       }));
-      return ask<string[]>({
+      const toPrune = await ask<string[]>({
         type: 'checkbox',
         message: 'Fields to remove:',
         choices,
         loop: false,
         pageSize: 15,
       });
+      return toPrune ? reviseChoices(chosen, fields, toPrune) : chosen;
     },
 
-    tell(object) {
+    tell(result, choices) {
+      const object = describeResult(result, invocation);
+      if (object.status === 'migrated') fixed.push({ object, choices });
       const { kind, name, status, reason } = objectAsShown(object, view);
       const outcome =
         { migrated: 'fixed', failed: `failed: ${reason ?? ''}` }[status as string] ?? 'nothing to write';

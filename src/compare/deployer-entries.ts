@@ -2,9 +2,9 @@ import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
 import type { Path } from '../model/fieldset/path.js';
 import { hasWithin } from '../model/fieldset/set.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
-import { resolvesEither } from '../model/ownership/aliases.js';
 import { identityOf, type Identity } from '../model/ownership/entry.js';
 import type { OwnerFacts } from './subject.js';
+import { lastHas, nextHas } from './wanted.js';
 
 /**
  * Whether the entry is under one of the deployer's names. Beside `kubectl apply --server-side`, an Update entry called
@@ -34,6 +34,7 @@ export function deployerEntries({
 export function deployerHas(facts: OwnerFacts, path: Path): boolean {
   return (
     deployerEntries(facts).some(({ fieldsV1 }) => hasWithin(parseFieldsV1(fieldsV1), path)) ||
-    [facts.last, facts.next].some((manifest) => manifest && resolvesEither(manifest, path))
+    lastHas(facts, path) ||
+    nextHas(facts, path)
   );
 }

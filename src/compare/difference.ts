@@ -1,10 +1,9 @@
 import type { Path } from '../model/fieldset/path.js';
 import type { FieldSet } from '../model/fieldset/set.js';
-import type { Json } from '../model/json/value.js';
 import type { OwnerTree } from '../model/ownership/tree.js';
-import type { Wanted } from './wanted.js';
 import type { By } from './managers.js';
 import type { Owner } from './owners.js';
+import type { Wanted } from './wanted.js';
 
 /** One way in which an object is not as its deployer would install it. It is about a leaf or a list item. */
 export interface Difference {
@@ -22,9 +21,6 @@ export interface Difference {
   dropped?: true;
   /** For `extra`: it may be declared after all, and only a manifest could tell. */
   unclear?: true;
-  /** Where values were compared. */
-  live?: Json;
-  wanted?: Json;
 }
 
 /** How one object differs from what its deployer wants. */
@@ -33,7 +29,7 @@ export interface Comparison {
   differences: Difference[];
   /** Who owns each path. */
   tree: OwnedNode;
-  declarations: Wanted;
+  wanted: Wanted;
 }
 
 export type OwnedNode = OwnerTree<Owner>;
@@ -70,5 +66,5 @@ export function authorOf({ kind, owners, dropped }: Difference): { by: By; owner
   if (!owner || owner.by === 'nobody') return { by: dropped ? 'deployer' : 'nobody' };
   // A client-side deployer deletes only what its last manifest had, so it has lost track of any other extra field.
   const isLost = owner.by === 'deployer' && kind === 'extra' && !dropped;
-  return { by: isLost ? 'former-deployer' : owner.by, owner };
+  return { by: isLost ? 'former-deployer' : owner.by, owner: owner.operation ? owner : undefined };
 }

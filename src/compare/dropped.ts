@@ -1,15 +1,15 @@
 import { isItem, type Path } from '../model/fieldset/path.js';
 import { resolve, resolves } from '../model/fieldset/resolve.js';
-import { difference, EMPTY, filter, setOf, union, type FieldSet } from '../model/fieldset/set.js';
+import type { FieldSet } from '../model/fieldset/set.js';
 import { isEmptyCollection } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, holdersAt, resolvesEither } from '../model/ownership/aliases.js';
-import { ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { nodeAt } from '../model/ownership/tree.js';
-import { isDeclarable, unownedParts } from '../model/ownership/unowned.js';
+import { isDeclarable } from '../model/ownership/unowned.js';
 import type { Comparison } from './difference.js';
 import { isApplier, isTakenOver, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
+import { lastFields, nextLacks } from './wanted.js';
 
 /** A value that the deployer has dropped, and that its apply would leave in the object. */
 export interface StayingValue {
@@ -18,32 +18,19 @@ export interface StayingValue {
   holders: Owner[];
 }
 
-/** Every field of the deployer's last apply. */
-export function lastDeclared(
-  { live, last, pending = EMPTY }: Subject,
-  { declarations }: Comparison,
-): FieldSet {
-  if (!last) return difference(declarations.applied, pending);
-  const owned = ownedFields(parseEntries(live.metadata.managedFields));
-  return union(
-    filter(owned, (path) => resolvesEither(last, path)),
-    setOf(unownedParts(last, owned)),
-  );
-}
-
 /** What the last apply declared and the next one drops, of what is still in the object `afterwards`. */
 export function droppedButStaying(
   subject: Subject,
   comparison: Comparison,
   afterwards: KubeObject,
 ): StayingValue[] {
-  const { live, next = live, deployer } = subject;
+  const { live, deployer } = subject;
   const { tree } = comparison;
   const staying: StayingValue[] = [];
 
   function visit({ children }: FieldSet, path: Path): void {
     if (!isDeclarable(path)) return;
-    const isDropped = !resolvesEither(next, path);
+    const isDropped = nextLacks(subject, path);
     if (isDropped && !resolvesEither(afterwards, path)) return;
     if (!isDropped || (children.size > 0 && !isItem(path.at(-1)))) {
       for (const [element, child] of children) visit(child, [...path, element]);
@@ -63,6 +50,6 @@ export function droppedButStaying(
     if (!goesWithTakeover) staying.push({ path: stored, holders });
   }
 
-  visit(lastDeclared(subject, comparison), []);
+  visit(lastFields(subject, comparison.wanted), []);
   return staying;
 }

@@ -1,11 +1,21 @@
-export { blockerFields, conflictsIn, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
+export { afterTakeover, conflictsOnSwitch, type AttemptedApply, type NextApply } from './apply.js';
+export { blockerFields, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
 export { fieldSetByCreate } from './creator.js';
+export {
+  comingBack,
+  findDefaults,
+  isServerDefault,
+  mayBeDefault,
+  mayDependOnOthers,
+  mayHaveBeenDefault,
+} from './defaults.js';
 export { deployerEntries } from './deployer-entries.js';
 export type { ApplyVerdict, Blockers, Comparison, Difference, OwnedNode } from './difference.js';
-export { droppedButStaying, lastDeclared, type StayingValue } from './dropped.js';
+export { droppedButStaying, type StayingValue } from './dropped.js';
 export { touchesIgnored, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
 export { mayBeKubectl } from './former.js';
 export { isMadeByCluster } from './generated.js';
+export { Inspection } from './inspect.js';
 export { withListKeys } from './list-keys.js';
 export {
   catalogued,
@@ -16,16 +26,13 @@ export {
   SCALER,
   type By,
 } from './managers.js';
-export { findOverwriters } from './overwrites.js';
-export { isApplier, isScaleByHand, isTakenOver, ownerOf, type Owner } from './owners.js';
+export { isApplier, isScaleByHand, ownerOf, type Owner } from './owners.js';
 export { compareOwnership, isValue } from './ownership.js';
-export { findStrayKeys } from './stray-keys.js';
 export type { Basis, DeployerFacts, Subject } from './subject.js';
 export { suspectedOrphans } from './suspects.js';
-export { findUnownedFields } from './unowned.js';
+export type { Unrecorded } from './unrecorded.js';
+export { timeOf } from './values/author.js';
 export { FreshInstall } from './values/fresh-install.js';
-export type { NextApply } from './values/next-apply.js';
-export { replacing } from './values/render.js';
-export { changedValues, compareValues, type ValueComparison, type ValueDifference } from './values/values.js';
-export { Wanted } from './wanted.js';
+export type { ValueDifference } from './values/values.js';
+export { isInsideDropped, lastFields, nextClaims, nextHas, nextLacks, nextValue, Wanted } from './wanted.js';
 export { isMetadataPatch, valuesOf, Wholeness } from './whole.js';

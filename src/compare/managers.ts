@@ -1,5 +1,5 @@
 // What manager names mean. Names match exactly, apart from `*`: `kubectl-kots` is an installer, not kubectl.
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { matchesGlob } from '../model/text/glob.js';
 
 /** Who wrote a field. */

@@ -24,6 +24,11 @@ export function nobodyAt(apiVersion: string): Owner {
   return { manager: '', operation: '', apiVersion, by: 'nobody', evidence: 'name' };
 }
 
+/** Whoever added a key to an atomic map, where no entry tells. */
+export function unrecordedEditor(apiVersion: string): Owner {
+  return { ...nobodyAt(apiVersion), by: 'person' };
+}
+
 /** Who is behind one of the object's entries. The first test that applies decides. */
 export function ownerOf(entry: ManagedFieldsEntry, subject: OwnerFacts): Owner {
   const identity = identityOf(entry);

@@ -1,28 +1,33 @@
 import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
-import { field, isItem } from '../model/fieldset/path.js';
-import { difference, intersection, isEmpty, type FieldSet } from '../model/fieldset/set.js';
+import { field, isItem, type Path } from '../model/fieldset/path.js';
+import { difference, intersection, isEmpty, setOf, type FieldSet } from '../model/fieldset/set.js';
 import { ValueTable } from '../model/json/value-table.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
-import { isApplyOf } from '../model/ownership/entry.js';
+import { entryId, isApplyOf } from '../model/ownership/entry.js';
 import { buildTree } from '../model/ownership/tree.js';
-import { Wanted, neverPruned } from './wanted.js';
 import type { Comparison, Difference, OwnedNode } from './difference.js';
 import { nobodyAt, ownerOf, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
+import { neverPruned, Wanted } from './wanted.js';
 
 export interface Evidence {
   /** The entries to go by, if not the object's own: those that it will have once they are moved to another version. */
   entries?: ManagedFieldsEntry[];
   /** Fields that were seen in the live object, and that no entry has. */
   unowned?: FieldSet;
+  /** Keys of atomic maps, which no entry has either, with the writer of each. */
+  inAtomicMaps?: (readonly [Owner, Path])[];
 }
 
 /**
  * The `extra` and `co-owned` differences of an object. They follow from its entries and its manifests' paths, so this
  * reads no values and needs no server.
  */
-export function compareOwnership(subject: Subject, { entries, unowned }: Evidence = {}): Comparison {
+export function compareOwnership(
+  subject: Subject,
+  { entries, unowned, inAtomicMaps = [] }: Evidence = {},
+): Comparison {
   const { live, next, pending, deployer } = subject;
   const claims = (entries ?? live.metadata.managedFields ?? []).map((entry) => ({
     owner: ownerOf(entry, subject),
@@ -33,9 +38,14 @@ export function compareOwnership(subject: Subject, { entries, unowned }: Evidenc
     const owned = claims.flatMap(({ owner, fieldsV1 }) =>
       splitClaim(subject, owner, parseFieldsV1(fieldsV1)),
     );
-    const tree = buildTree(unowned ? [...owned, [nobodyAt(live.apiVersion), unowned] as const] : owned);
-    const declarations = new Wanted(subject);
-    return { differences: findDifferences(subject, tree, declarations), tree, declarations };
+    if (unowned) owned.push([nobodyAt(live.apiVersion), unowned]);
+    for (const [writer, path] of inAtomicMaps) {
+      const owner = claims.find((claim) => entryId(claim.owner) === entryId(writer))?.owner ?? writer;
+      owned.push([owner, setOf([path])]);
+    }
+    const tree = buildTree(owned);
+    const wanted = new Wanted(subject);
+    return { differences: findDifferences(subject, tree, wanted), tree, wanted };
   }
 
   if (next || pending || unowned || subject.whole) return compare();
@@ -55,7 +65,7 @@ function splitClaim(subject: Subject, owner: Owner, fields: FieldSet): (readonly
   ];
 }
 
-function findDifferences(subject: Subject, tree: OwnedNode, declarations: Wanted): Difference[] {
+function findDifferences(subject: Subject, tree: OwnedNode, wanted: Wanted): Difference[] {
   const { deployer, last, next, pending } = subject;
   const differences: Difference[] = [];
   const mayHaveDropped = next !== last || pending !== undefined;
@@ -69,7 +79,7 @@ function findDifferences(subject: Subject, tree: OwnedNode, declarations: Wanted
 
     if (isValue(node)) {
       const owners = node.owners.length > 0 ? node.owners : involved;
-      const declaration = declarations.of(path, !node.children);
+      const declaration = wanted.of(path, !node.children);
       if (declaration === 'undeclared') {
         differences.push({ path, kind: 'extra', owners });
         return;

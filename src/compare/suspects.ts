@@ -1,12 +1,12 @@
 import { field, fieldPath, isItem, type Path } from '../model/fieldset/path.js';
 import { resolve, resolves } from '../model/fieldset/resolve.js';
 import { isEmptyCollection, isObject, type Json } from '../model/json/value.js';
-import { isGenerated } from '../model/object/default-values.js';
 import { lastAppliedManifest } from '../model/object/last-applied.js';
 import { isSecret, LAST_APPLIED, type KubeObject } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { nodeAt } from '../model/ownership/tree.js';
 import { isDeclarable, unownedParts } from '../model/ownership/unowned.js';
+import { isGenerated } from './defaults.js';
 import type { OwnedNode } from './difference.js';
 
 const ANNOTATIONS = fieldPath('metadata', 'annotations');

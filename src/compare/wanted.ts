@@ -1,12 +1,25 @@
+// The only reader of a deployer's manifests: the last one that it applied, and the next one that it will.
+// A value with two names, such as a Secret's `data` and `stringData`, is in a manifest under either.
 import { keyedItem, parseElement, type Element, type Path } from '../model/fieldset/path.js';
-import { resolve, resolveWithNull } from '../model/fieldset/resolve.js';
-import { difference, EMPTY, has, union, type FieldSet } from '../model/fieldset/set.js';
-import type { Json } from '../model/json/value.js';
+import { resolve, resolves, resolveWithNull } from '../model/fieldset/resolve.js';
+import {
+  difference,
+  EMPTY,
+  filter,
+  has,
+  hasWithin,
+  setOf,
+  union,
+  type FieldSet,
+} from '../model/fieldset/set.js';
+import { jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
 import { isApplyOf, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { isOutsideMetadata, unownedParts } from '../model/ownership/unowned.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
 import type { Subject } from './subject.js';
+import { isStoredFormOf, withStoredData } from './values/spelling.js';
 
 /**
  * What the deployer says of a path.
@@ -16,12 +29,12 @@ import type { Subject } from './subject.js';
  */
 export type Declaration = 'declared' | 'dropped' | 'undeclared';
 
-/** The one definition of "declared". A value with two names is declared under either. */
+/** The one definition of "declared". */
 export class Wanted {
   /** What the deployer's Apply entry has. A client-side deployer's entries are no guide to what it declares. */
   readonly applied: FieldSet;
   /** Every manifest of the object that may be running. */
-  readonly deployed: KubeObject[];
+  private readonly deployed: KubeObject[];
   private readonly coming: KubeObject[];
 
   constructor(private readonly subject: Subject) {
@@ -48,12 +61,70 @@ export class Wanted {
     return next || has(pending, path) ? 'dropped' : 'declared';
   }
 
+  /** Whether a value is one that the deployer has sent. Undefined where no record has the path. */
+  wasSent(path: Path, value: Json | undefined, mayHaveDefaults: boolean): boolean | undefined {
+    const sent = storedValues(this.deployed, path);
+    // An empty string leaves the choice to the server.
+    const matches = (each: Json) =>
+      (mayHaveDefaults && each === '') || isStoredFormOf(value, each, path, mayHaveDefaults);
+    return sent.length > 0 ? sent.some(matches) : undefined;
+  }
+
+  /** Where a chart renders the object several times, the value in each copy before the last. */
+  inOtherCopies(path: Path): Json[] {
+    return storedValues(this.subject.alsoNext ?? [], path);
+  }
+
   /** The value in each of the deployed and coming manifests that has the path. It is undefined under the other name. */
   valuesAt(path: Path): (Json | undefined)[] {
     return [...this.deployed, ...this.coming].flatMap((manifest) =>
       resolvesEither(manifest, path) ? [resolve(manifest, path)] : [],
     );
   }
+}
+
+function storedValues(manifests: KubeObject[], path: Path): Json[] {
+  return manifests
+    .map((manifest) => resolve(withStoredData(manifest), path))
+    .filter((value) => value !== undefined);
+}
+
+type Manifests = Pick<Subject, 'last' | 'next'>;
+
+export const nextHas = ({ next }: Manifests, path: Path): boolean =>
+  next !== undefined && resolvesEither(next, path);
+export const lastHas = ({ last }: Manifests, path: Path): boolean =>
+  last !== undefined && resolvesEither(last, path);
+
+/** Whether the next manifest is known, and is without the path. */
+export const nextLacks = ({ next }: Manifests, path: Path): boolean =>
+  next !== undefined && !resolvesEither(next, path);
+
+/** The value as the next manifest writes it, under this very name. It may be a null, which resets the field. */
+export const nextValue = ({ next }: Manifests, path: Path): Json | undefined => resolveWithNull(next, path);
+
+/** Whether the next apply makes the deployer an owner of the path. An empty list gives it nothing to own. */
+export function nextClaims({ next }: Manifests, path: Path): boolean {
+  return resolves(next, path) && !jsonEqual(resolve(next, path), []);
+}
+
+/** Every field of the deployer's last apply. */
+export function lastFields({ live, last, pending = EMPTY }: Subject, { applied }: Wanted): FieldSet {
+  if (!last) return difference(applied, pending);
+  const owned = ownedFields(parseEntries(live.metadata.managedFields));
+  return union(
+    filter(owned, (path) => resolvesEither(last, path)),
+    setOf(unownedParts(last, owned)),
+  );
+}
+
+/** Whether the path lies inside a structure that the next manifest drops whole, as a CA bundle does in its webhook. */
+export function isInsideDropped(subject: Subject, { applied }: Wanted, path: Path): boolean {
+  if (!subject.next || !isOutsideMetadata(path)) return false;
+  const parents = path.map((_, depth) => path.slice(0, depth)).slice(2);
+  return parents.some(
+    (parent) => (lastHas(subject, parent) || hasWithin(applied, parent)) && !nextClaims(subject, parent),
+  );
 }
 
 /** What an earlier run handed over to a deployer that will not delete it. It has lost track of these fields. */

@@ -4,7 +4,6 @@ import { listAt, textAt } from '../model/json/lenient.js';
 import { getIn, isEmptyCollection } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import type { KubeObject } from '../model/object/object.js';
-import { isServerDefault } from '../model/object/server-defaults.js';
 import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
 import {
   isFromCreation,
@@ -14,6 +13,7 @@ import {
   type Entry,
 } from '../model/ownership/entry.js';
 import { isDeclarable, isOutsideMetadata } from '../model/ownership/unowned.js';
+import { isServerDefault } from './defaults.js';
 import { catalogued } from './managers.js';
 
 const SELECTOR = fieldPath('spec', 'selector');

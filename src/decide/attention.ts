@@ -1,4 +1,4 @@
-import type { By, ValueDifference } from '../compare/index.js';
+import { mayBeDefault, touchesIgnored, type By, type ValueDifference } from '../compare/index.js';
 import {
   guardNamed,
   GUARDS,
@@ -10,11 +10,11 @@ import {
 } from '../guards/index.js';
 import { fieldName, type Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
-import { mayBeDefault } from '../model/object/default-values.js';
 import { isWrittenByKubernetes } from '../model/object/kubernetes-marks.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { HOLDER, KEEPER } from '../model/ownership/entry.js';
-import type { Decision } from './decision.js';
+import { overrideAt } from '../policy/index.js';
+import type { Decision, SubjectWithPolicy } from './decision.js';
 import { isTakeable } from './roles.js';
 
 /** Whether a difference is worth a person's time. `diff` and `scan` share this test. */
@@ -54,7 +54,7 @@ export interface Hold {
 }
 
 /** What holds an extra value that an earlier run protected. Undefined if no guard does, as after `--keep` or an undo. */
-export function holdOn(
+function holdOn(
   live: KubeObject,
   { path, kind, owners, hasOtherDefault }: ValueDifference,
 ): Hold | undefined {
@@ -73,4 +73,37 @@ export function heldNeedsAttention(live: KubeObject, path: Path): boolean {
     pathGuards(pathTestsOn(live))(path).some((rule) => guardNamed(rule).holdsControllersWork) ||
     LIFECYCLE_LISTS.includes(fieldName(path[1]) ?? '');
   return !isControllersWork && needsAttention(live, path, 'person');
+}
+
+/** A difference, and whether it is worth a person's time. `hold` is the guard that keeps it, unless the user accepts it. */
+export type JudgedDifference = ValueDifference & { attention: boolean; hold?: Hold };
+
+export function judgeDifference(subject: SubjectWithPolicy, difference: ValueDifference): JudgedDifference {
+  const { live } = subject;
+  const { path, nextApply } = difference;
+  const accepted = isAccepted(subject, difference);
+  const by = accepted ? 'kept' : difference.by;
+  const hold = by === 'kept' && !accepted ? holdOn(live, difference) : undefined;
+  const isDrift = hold
+    ? heldNeedsAttention(live, path)
+    : needsAttention(live, path, by, difference.live ?? difference.wanted);
+  // What stops the deploy matters whoever wrote it.
+  return { ...difference, by, hold, attention: isDrift || nextApply === 'conflicts' };
+}
+
+/** Whether a keep rule, or the deployer's own ignore rules, say that the field is meant to differ. */
+function isAccepted(
+  { live, policy, deployer }: SubjectWithPolicy,
+  { path, kind, by, owners }: ValueDifference,
+): boolean {
+  if (by === 'controller') return false;
+  // A rule about a part of a list item does not excuse the whole item, but it may be all that changed in a value.
+  const isIgnored = deployer.ignoredPaths.some(
+    (steps) => (steps.length <= path.length || kind === 'changed') && touchesIgnored(steps, path, live),
+  );
+  return (
+    isIgnored ||
+    owners.some(({ manager }) => deployer.ignoredManagers.includes(manager)) ||
+    overrideAt(policy, live, path) === 'keep'
+  );
 }

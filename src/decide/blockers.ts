@@ -10,10 +10,11 @@ import { isTakeable, roleOf, yieldsBlockers } from './roles.js';
  * Whether the owner is entitled to a field that the deployer wants to change or drop. It is if it may still be writing
  * the object: a controller, or an unknown manager that the user has not called stale.
  */
-export function isEntitled(owner: Owner, path: Path, { live, deployer, policy }: SubjectWithPolicy): boolean {
-  if (isApplier(owner, deployer) || roleOf(owner, policy, false) !== 'active') return false;
+export function isEntitled(owner: Owner, path: Path, subject: SubjectWithPolicy): boolean {
+  const { live, deployer, policy, intent } = subject;
+  if (isApplier(owner, deployer) || roleOf(owner, subject, false) !== 'active') return false;
   if (owner.evidence === 'inference' || yieldsBlockers(owner, policy)) return false;
-  return !(policy.fix && isTakeable(owner) && overrideAt(policy, live, path) === 'take');
+  return !(intent.trustsInference && isTakeable(owner) && overrideAt(policy, live, path) === 'take');
 }
 
 export interface StuckOrHeld {

@@ -1,10 +1,8 @@
-import { deployerEntries } from '../compare/index.js';
+import { deployerEntries, isServerDefault, mayHaveBeenDefault } from '../compare/index.js';
 import type { Change } from '../forecast/index.js';
-import { mayHaveBeenDefault } from '../guards/index.js';
 import { fieldName } from '../model/fieldset/path.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
 import { LAST_APPLIED } from '../model/object/object.js';
-import { isServerDefault } from '../model/object/server-defaults.js';
 import { entryId, type Identity } from '../model/ownership/entry.js';
 import { needsReview } from './attention.js';
 import {
@@ -20,14 +18,14 @@ import { deletesNow } from './timing.js';
 
 /**
  * Adapts a plan to a client-side deployer, which deletes only what its last manifest had, whoever owns that.
- * `migrate` leaves ownership as it is. `fix` gives what is declared to the deployer's Update entry, so that a later
- * switch to server-side apply prunes.
+ * Ownership stays as it is, unless the run claims what is declared: that goes to the deployer's Update entry, so that
+ * a later switch to server-side apply prunes.
  *
  * Without a server to ask, whatever lies at a path that the server defaults is passed over.
  */
 export function forClientSide(plan: Plan, subject: SubjectWithPolicy, hasServer: boolean): Plan {
-  const { live, policy, deployer } = subject;
-  const newOwner = policy.fix ? updateEntryOf(subject, plan.apiVersion) : undefined;
+  const { live, intent, deployer } = subject;
+  const newOwner = intent.claimsDeclared ? updateEntryOf(subject, plan.apiVersion) : undefined;
   // Where no entry records what this guard held, an old last-applied annotation is its only evidence, and must stay.
   const isEvidence = !newOwner && plan.decisions.some(({ rule }) => rule === 'changed-default');
 

@@ -1,13 +1,6 @@
-import {
-  fieldSetByCreate,
-  KUBECTL_NAMES,
-  type Difference,
-  type OwnedNode,
-  type Owner,
-} from '../compare/index.js';
-import { memoized } from '../model/fieldset/memo.js';
+import { fieldSetByCreate, KUBECTL_NAMES, nextHas, type OwnedNode, type Owner } from '../compare/index.js';
 import { startsWith, type Path } from '../model/fieldset/path.js';
-import { resolvesEither } from '../model/ownership/aliases.js';
+import { memoized } from '../model/memo.js';
 import { nodeAt } from '../model/ownership/tree.js';
 import { decideContainers } from './containers.js';
 import type { Decision } from './decision.js';
@@ -28,7 +21,7 @@ export function decide(facts: FieldFacts): Decision[] {
     const node = nodeAt(tree, path);
     if (!node || !facts.isSelected(path) || (decidedWhole && startsWith(path, decidedWhole))) continue;
     if (!unclear && facts.isDeployers(node)) {
-      byValue.set(node, decideClaimsOnDeclared(facts, difference, node));
+      byValue.set(node, decideClaimsOnDeclared(facts, node));
     } else {
       byValue.set(node, decideClaimsOnExtra(facts, difference, node, editsBeside(node)));
       decidedWhole = path;
@@ -47,19 +40,17 @@ function keepingEvidence({ subject }: FieldFacts, decisions: Decision[]): Decisi
   return decisions.filter(({ path, owner }) => !(mark && startsWith(path, mark) && keepsLeftovers(owner)));
 }
 
-function decideClaimsOnDeclared(facts: FieldFacts, difference: Difference, node: OwnedNode): Decision[] {
-  const { basis, next, policy } = facts.subject;
+function decideClaimsOnDeclared(facts: FieldFacts, node: OwnedNode): Decision[] {
+  const { basis, intent } = facts.subject;
   const isIgnored = !node.children && facts.isIgnored(node);
   const isContested =
     basis === 'release' &&
-    next !== undefined &&
-    resolvesEither(next, node.path) &&
+    nextHas(facts.subject, node.path) &&
     !facts.ownersOf(node).some((owner) => ['deployer', 'former-deployer'].includes(facts.roleOf(owner)));
 
   return node.owners
     .filter((owner) => facts.roleOf(owner) !== 'deployer')
     .map((owner) => ({
-      difference,
       path: node.path,
       owner,
       role: facts.roleOf(owner),
@@ -67,8 +58,7 @@ function decideClaimsOnDeclared(facts: FieldFacts, difference: Difference, node:
       isDeployers: true,
       ...decideDeclared({
         isContested,
-        // `fix` shows that the next apply will reset the value, and asks.
-        takesEdits: policy.takeEdits || policy.fix === true,
+        takesEdits: intent.removeFrom.includes('hand-edit') || intent.trustsManifest,
         ...facts.claimOf(owner, node, facts.flagAt(node), isIgnored),
       }),
     }));

@@ -1,14 +1,14 @@
-import type { Blockers, Difference, Owner, Skip, Subject } from '../compare/index.js';
+import type { Blockers, Owner, Skip, Subject, Unrecorded } from '../compare/index.js';
 import type { Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import type { FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { DELETER, type Identity } from '../model/ownership/entry.js';
 import type { Policy } from '../policy/index.js';
-import type { Role } from './roles.js';
+import type { Intent, Role } from './presets.js';
 
 /** The facts about an object, and the user's choices for it. */
-export type SubjectWithPolicy = Subject & { policy: Policy };
+export type SubjectWithPolicy = Subject & { policy: Policy; intent: Intent };
 
 /** What the rules say of one claim. rules.ts defines the actions, and explains each reason where it gives it. */
 export interface Outcome {
@@ -41,6 +41,7 @@ export type Reason =
   | 'active-manager'
   | 'foreign'
   | 'hand-edit'
+  | 'in-atomic-map'
   | 'unowned'
   | 'maybe-default'
   | 'never-pruned'
@@ -48,8 +49,6 @@ export type Reason =
 
 /** What becomes of one owner's claim on one path. */
 export interface Decision extends Outcome {
-  /** The difference that the path is, or is a part of. A map or a list is none. */
-  difference?: Difference;
   path: Path;
   owner: Owner;
   role: Role;
@@ -68,11 +67,7 @@ export interface Decision extends Outcome {
 }
 
 /** What dry runs have shown. */
-export interface Findings {
-  /** Paths that were seen in the live object, and that no entry has. */
-  unowned?: FieldSet;
-  /** Unowned values that a fresh install might get too. */
-  unproven?: FieldSet;
+export interface Findings extends Unrecorded {
   /** Paths that come back at the same value when removed. */
   defaults?: FieldSet;
   /** What must stay, by guard. */

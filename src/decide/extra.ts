@@ -1,6 +1,6 @@
 import type { Difference, OwnedNode, Owner } from '../compare/index.js';
 import type { Rule } from '../guards/index.js';
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { isItem, startsWith } from '../model/fieldset/path.js';
 import { covers, EMPTY, overlaps } from '../model/fieldset/set.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
@@ -65,6 +65,8 @@ export function decideClaimsOnExtra(
         value.owners.some((other) => facts.isKeeper(other) && stays(other, value)),
       mayBeDefault: !hasConsent && editsBeside.includes(owner) && !isItem(path.at(-1)),
       isDefault,
+      isInAtomicMap: findings.inAtomicMaps?.some(([, key]) => startsWith(key, path)) === true,
+      takesEdits: subject.intent.removeFrom.includes('hand-edit'),
       isLastApplied: startsWith(path, LAST_APPLIED_PATH),
       isEndangered: forecastRules.length > 0,
       isUnproven: overlaps(findings.unproven ?? EMPTY, path),
@@ -133,7 +135,6 @@ export function decideClaimsOnExtra(
       const isContainer = node.children !== undefined && !isItem(node.path.at(-1));
       const reason = isForeign && outcome.reason === 'active-manager' ? 'foreign' : outcome.reason;
       decisions.push({
-        difference,
         path: node.path,
         owner,
         role: facts.roleOf(owner),

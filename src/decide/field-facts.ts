@@ -1,21 +1,24 @@
 import {
   blockerFields,
   isApplier,
+  isInsideDropped,
+  nextLacks,
   touchesIgnored,
   type Comparison,
   type OwnedNode,
   type Owner,
 } from '../compare/index.js';
 import { guardNamed, GUARDS, pathGuards, pathTestsOn, type Rule } from '../guards/index.js';
-import { memoized } from '../model/fieldset/memo.js';
 import { isItem, type Path } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { covers, EMPTY, has, overlaps, type FieldSet } from '../model/fieldset/set.js';
+import { memoized } from '../model/memo.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { nodesOf } from '../model/ownership/tree.js';
 import { overrideAt, type Override } from '../policy/index.js';
 import type { Findings, SubjectWithPolicy } from './decision.js';
-import { isTakeable, roleOf, yieldsBlockers, type Role } from './roles.js';
+import { onlyUnblocks, type Role } from './presets.js';
+import { isTakeable, roleOf, yieldsBlockers } from './roles.js';
 import { droppedMustStay, type Claim } from './rules.js';
 
 /** Answers the questions that the rules ask about one object's fields. It decides nothing. */
@@ -36,10 +39,10 @@ export class FieldFacts {
   }
 
   readonly roleOf = memoized((owner: Owner): Role => {
-    const { policy, deployer } = this.subject;
+    const { intent, deployer } = this.subject;
     // An entry that the deployer is about to absorb blocks nothing.
-    if (policy.unblock && isApplier(owner, deployer)) return 'deployer';
-    return roleOf(owner, policy, deployer.clientSide !== undefined);
+    if (onlyUnblocks(intent) && isApplier(owner, deployer)) return 'deployer';
+    return roleOf(owner, this.subject, deployer.clientSide !== undefined);
   });
 
   /** Whether the owner's claims may change hands: it is neither the deployer nor an active manager. */
@@ -53,43 +56,42 @@ export class FieldFacts {
 
   /** Whether this run decides on the path at all. */
   isSelected(path: Path): boolean {
-    return !this.subject.policy.unblock || this.blocks(path);
+    return !onlyUnblocks(this.subject.intent) || this.blocks(path);
   }
 
   claimOf(owner: Owner, node: OwnedNode, flag: Override | undefined, isIgnored: boolean): Claim {
-    const { policy, deployer } = this.subject;
+    const { policy, intent, deployer } = this.subject;
     const blocks = this.blocks(node.path);
-    const isChosen = policy.fix === true && flag === 'take' && isTakeable(owner);
+    const isChosen = intent.trustsInference && flag === 'take' && isTakeable(owner);
     return {
       role: this.roleOf(owner),
       flag,
       blocks,
       isIgnored: isIgnored || deployer.ignoredManagers.includes(owner.manager),
-      yieldsThisField: isChosen || (blocks && yieldsBlockers(owner, policy)),
+      yieldsThisField:
+        isChosen || (blocks && (yieldsBlockers(owner, policy) || this.goesWithDropped(owner, node))),
       isTakeable: isTakeable(owner),
     };
   }
 
   /** Whether the user has agreed to lose this owner's extra fields without naming each. */
   hasConsent(owner: Owner): boolean {
-    const { takeEdits, orphans } = this.subject.policy;
-    switch (this.roleOf(owner)) {
-      case 'former-deployer':
-        return true;
-      case 'hand-edit':
-        return takeEdits;
-      case 'nobody':
-        return orphans;
-      case 'held':
-        return this.findings.rejudge === true;
-      default:
-        return false;
-    }
+    const role = this.roleOf(owner);
+    return role === 'held' ? this.findings.rejudge === true : this.subject.intent.removeFrom.includes(role);
+  }
+
+  /** A CA bundle goes with its webhook. The config file's word on a manager outranks that. */
+  private goesWithDropped({ by, evidence }: Owner, { path }: OwnedNode): boolean {
+    return (
+      by === 'controller' &&
+      evidence !== 'config' &&
+      isInsideDropped(this.subject, this.comparison.wanted, path)
+    );
   }
 
   /** Whether the field is the deployer's to own: it declares it, or has dropped it and is allowed to delete it. */
   isDeployers(node: OwnedNode): boolean {
-    const declaration = this.comparison.declarations.of(node.path, !node.children);
+    const declaration = this.comparison.wanted.of(node.path, !node.children);
     if (declaration !== 'dropped') return declaration === 'declared';
     const { deployer, next } = this.subject;
     // A client-side apply deletes what it has dropped whoever owns that, so no guard could hold it.
@@ -111,7 +113,7 @@ export class FieldFacts {
       flag: this.flagAt(node),
       isKept: owners.some((owner) => this.isKeeper(owner)),
       hasFixedGuard: this.fixedGuard(path) !== undefined,
-      followsAnother: !resolves(this.subject.next, parentItem) || (!!node.children && !isItem(path.at(-1))),
+      followsAnother: nextLacks(this.subject, parentItem) || (!!node.children && !isItem(path.at(-1))),
       hasGuard: this.firstThatHolds(rules, node) !== undefined,
     });
   }
@@ -174,19 +176,20 @@ export class FieldFacts {
       const { asksIntent, outranksDeploy } = guardNamed(rule);
       if (this.isUnprotected(rule)) return false;
       if (rule === 'restart' && this.findings.restartsAnyway) return false;
-      if (asksIntent && this.subject.policy.fix && this.isDropped(node)) return false;
+      if (asksIntent && this.subject.intent.trustsManifest && this.isDropped(node)) return false;
       return outranksDeploy === true || !this.goesAnyway(node);
     });
   }
 
   private isDropped(node: OwnedNode): boolean {
-    return this.comparison.declarations.of(node.path) === 'dropped';
+    return this.comparison.wanted.of(node.path) === 'dropped';
   }
 
   /** Whether the deployer's next apply would delete the field even without fieldmend, since no other manager owns it. */
   goesAnyway(node: OwnedNode): boolean {
-    const { deployer, next, policy } = this.subject;
-    if (!next || !deployer.absorbs || (policy.now && !this.isDropped(node))) return false;
+    const { deployer, next, intent } = this.subject;
+    const isNow = intent.when === 'now' && !onlyUnblocks(intent);
+    if (!next || !deployer.absorbs || (isNow && !this.isDropped(node))) return false;
     const owners = this.ownersOf(node);
     return owners.length > 0 && owners.every((owner) => isApplier(owner, deployer));
   }

@@ -1,4 +1,10 @@
-export { heldNeedsAttention, holdOn, leavesCreatorsDefault, needsAttention, type Hold } from './attention.js';
+export {
+  heldNeedsAttention,
+  judgeDifference,
+  leavesCreatorsDefault,
+  needsAttention,
+  type JudgedDifference,
+} from './attention.js';
 export { isEntitled, stuckOrHeld, type StuckOrHeld } from './blockers.js';
 export { withoutDefaults } from './client-side.js';
 export {
@@ -14,7 +20,17 @@ export {
 } from './decision.js';
 export { withOverrides } from './overrides.js';
 export { planObject, planWithoutFields } from './plan.js';
+export {
+  fixIntent,
+  mayDeleteNow,
+  migrateIntent,
+  onlyUnblocks,
+  takesOrphans,
+  withIntent,
+  type Intent,
+  type Role,
+} from './presets.js';
 export { applyRelabels, goalVersion, workingVersion } from './relabels.js';
-export { isStale, roleOf, type Role } from './roles.js';
+export { isStale, roleOf } from './roles.js';
 export { needsConsent, whyNeedsSource, whySkipped } from './skips.js';
 export { deletesNow, shouldNotWait } from './timing.js';

@@ -26,6 +26,7 @@ import {
   type SubjectWithPolicy,
 } from './decision.js';
 import { FieldFacts } from './field-facts.js';
+import { onlyUnblocks } from './presets.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
 import { isStale, roleOf } from './roles.js';
 import { awaitingConsent, needsConsent, whySkipped } from './skips.js';
@@ -62,7 +63,7 @@ export function planWithoutFields(subject: SubjectWithPolicy): Plan {
 function emptyPlan(subject: SubjectWithPolicy): Plan {
   const { live, whole, versions, policy, deployer, next } = subject;
   const owners = (live.metadata.managedFields ?? []).map((entry) => ownerOf(entry, subject));
-  const stale = owners.filter((owner) => isStale(roleOf(owner, policy, false)));
+  const stale = owners.filter((owner) => isStale(roleOf(owner, subject, false)));
   return {
     status: 'clean',
     deployer: deployer.manager,
@@ -77,20 +78,24 @@ function emptyPlan(subject: SubjectWithPolicy): Plan {
   };
 }
 
-function needsRelabels({ live, policy, versions }: SubjectWithPolicy): boolean {
-  if (policy.unblock) return false;
+function needsRelabels({ live, policy, intent, versions }: SubjectWithPolicy): boolean {
+  if (onlyUnblocks(intent)) return false;
   const entries = live.metadata.managedFields ?? [];
   return policy.relabelVersions || entries.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions));
 }
 
 function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings | undefined): Plan {
-  const { live, whole, deployer, policy } = subject;
+  const { live, whole, deployer, intent } = subject;
   const { apiVersion, relabels } = empty;
   const entries =
     relabels.length > 0
       ? printEntries(applyRelabels(parseEntries(live.metadata.managedFields), relabels))
       : undefined;
-  const comparison = compareOwnership(subject, { entries, unowned: unownedFields(subject, findings) });
+  const comparison = compareOwnership(subject, {
+    entries,
+    unowned: unownedFields(subject, findings),
+    inAtomicMaps: findings?.inAtomicMaps,
+  });
   const decisions = findings
     ? decide(new FieldFacts(subject, comparison, findings, apiVersion))
     : decideLikeObjects(subject, comparison, apiVersion);
@@ -100,14 +105,14 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings 
   if (findings?.blockers) {
     const blocking = blockerFields(live, findings.blockers);
     plan.stillBlocking = decisions.filter((each) => has(blocking, each.path) && !frees(each));
-    if (policy.unblock)
+    if (onlyUnblocks(intent))
       return {
         ...plan,
         status: plan.stillBlocking.length === 0 && decisions.some(moves) ? 'fixable' : 'review',
       };
   }
 
-  if (policy.unblock) return plan;
+  if (onlyUnblocks(intent)) return plan;
 
   plan.suspects = suspectedOrphans(live, comparison.tree, whole);
   if (relabels.length > 0 || decisions.some(moves) || hasDeleterEntry(live))
@@ -134,23 +139,23 @@ function unownedFields({ live }: SubjectWithPolicy, findings: Findings | undefin
  * fields go to the Update entry that it is about to absorb.
  */
 function newOwnerOf(
-  { live, deployer, policy }: SubjectWithPolicy,
-  { declarations }: Comparison,
+  { live, deployer, intent }: SubjectWithPolicy,
+  { wanted }: Comparison,
   apiVersion: string,
   { blockers }: Findings = {},
 ): Pick<Plan, 'newOwner' | 'alsoClaims'> {
   const manager = deployer.manager ?? '';
   const newOwner = { manager, operation: 'Apply', apiVersion };
-  if (!blockers && !policy.fix) return { newOwner };
+  if (!blockers && !intent.claimsDeclared) return { newOwner };
 
   const entries = parseEntries(live.metadata.managedFields);
   if (entries.some((entry) => isApplyOf(entry, manager))) return { newOwner };
   const absorbed =
     deployer.absorbs && entries.some((entry) => entry.manager === manager && entry.apiVersion === apiVersion);
-  if (policy.unblock && absorbed && blockers?.removals.length === 0)
+  if (onlyUnblocks(intent) && absorbed && blockers?.removals.length === 0)
     return { newOwner: { ...newOwner, operation: 'Update' } };
   const known = blockers?.allFields ?? ownedFields(entries.filter(({ subresource }) => !subresource));
-  return { newOwner, alsoClaims: filter(known, (path) => declarations.of(path) === 'declared') };
+  return { newOwner, alsoClaims: filter(known, (path) => wanted.of(path) === 'declared') };
 }
 
 const decided = new WeakMap<Comparison, { facts: unknown; decisions: Decision[] }>();
@@ -161,7 +166,7 @@ function decideLikeObjects(
   comparison: Comparison,
   apiVersion: string,
 ): Decision[] {
-  const { live, policy, deployer } = subject;
+  const { live, policy, intent, deployer } = subject;
   const decideAfresh = () => decide(new FieldFacts(subject, comparison, {}, apiVersion));
   // A flag can name a part of a label or an annotation, so what it reaches depends on the object.
   if (policy.keep.length > 0) return decideAfresh();
@@ -170,6 +175,7 @@ function decideLikeObjects(
   const facts = [
     apiVersion,
     policy,
+    intent,
     pathTestsOn(live),
     bookkeepingMarks(live.metadata),
     ignoredManagers,

@@ -1,25 +1,25 @@
 import { isScaleByHand, namesManager, type Owner } from '../compare/index.js';
 import { DELETER, HOLDER } from '../model/ownership/entry.js';
 import type { Policy } from '../policy/index.js';
+import type { Intent, Role } from './presets.js';
 
-/**
- * How a run treats an owner. Who the owner is, is a fact. Its role also depends on `--from`, and on the command:
- * `fix` acts on all the evidence, and `migrate` only on names.
- */
-export type Role = 'deployer' | 'former-deployer' | 'hand-edit' | 'kept' | 'held' | 'active' | 'nobody';
+interface Choices {
+  policy: Policy;
+  intent: Intent;
+}
 
-export function roleOf(owner: Owner, policy: Policy, isClientSide: boolean): Role {
+export function roleOf(owner: Owner, { policy, intent }: Choices, isClientSide: boolean): Role {
   const { by, evidence, manager } = owner;
   if (by === 'nobody') return 'nobody';
   if (by === 'kept') return manager === HOLDER ? 'held' : 'kept';
   // A client-side deployer never deletes what only its entries have, so they are treated as a former deployer's.
   if (by === 'deployer') return isClientSide ? 'former-deployer' : 'deployer';
 
-  if (evidence === 'activity') return by === 'person' && policy.fix ? 'hand-edit' : 'active';
+  if (evidence === 'activity') return by === 'person' && intent.trustsInference ? 'hand-edit' : 'active';
   if (evidence === 'config' && by === 'controller') return 'active';
-  if (evidence === 'journal') return policy.fix ? 'former-deployer' : 'active';
+  if (evidence === 'journal') return intent.trustsInference ? 'former-deployer' : 'active';
   if (isNamedByFrom(owner, policy)) return 'former-deployer';
-  if (evidence === 'inference' && !policy.fix) return 'active';
+  if (evidence === 'inference' && !intent.trustsInference) return 'active';
 
   if (by === 'former-deployer') return 'former-deployer';
   return by === 'person' || by === 'restore' ? 'hand-edit' : 'active';

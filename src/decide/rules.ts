@@ -30,7 +30,7 @@
 import { guardNamed, type Rule } from '../guards/index.js';
 import type { Override } from '../policy/index.js';
 import type { Outcome, Reason } from './decision.js';
-import type { Role } from './roles.js';
+import type { Role } from './presets.js';
 
 const remove = (reason: Reason): Outcome => ({ action: 'remove', reason });
 const transfer = (reason: Reason): Outcome => ({ action: 'transfer', reason });
@@ -58,7 +58,10 @@ export interface Claim {
   blocks: boolean;
   /** The deployer's own settings say to leave this field, or this manager. */
   isIgnored: boolean;
-  /** The manager is active, and yet gives up this one field: `kubectl scale` is in the way, or the user chose it in `fix`. */
+  /**
+   * The manager is active, and yet gives up this one field: the user chose it, or it is in the way of the apply and is
+   * either from `kubectl scale` or inside something that the manifest drops.
+   */
   yieldsThisField: boolean;
   /** The manager is not known to be a controller, so the user may say with `--from` that it is stale. */
   isTakeable: boolean;
@@ -133,6 +136,10 @@ export interface ExtraClaim extends Claim {
   isEndangered: boolean;
   /** For `nobody`: a fresh install might get the value too, and the server could not be asked. */
   isUnproven: boolean;
+  /** It is a key of a map that the server treats as one value, so its owner is only that map's last writer. */
+  isInAtomicMap: boolean;
+  /** The user has agreed that hand edits may be lost. */
+  takesEdits: boolean;
   /** It is the last-applied annotation. */
   isLastApplied: boolean;
   /** The field would only be handed over, to a deployer that does not prune. */
@@ -166,6 +173,10 @@ export function reasonToStay(claim: ExtraClaim): Outcome | undefined {
     // would make the object invalid once Git drops the probe. So those go without consent.
     if (!claim.hasConsent && !claim.blocks) return claim.mayBeDefault && claim.isDefault ? undefined : left;
   }
+
+  // A former deployer that wrote a `nodeSelector` last need not have added each key in it, so that is no evidence.
+  if (claim.isInAtomicMap && role === 'former-deployer' && !claim.takesEdits)
+    return leave('in-atomic-map', 'take');
 
   // An unowned value that is endangered is judged without consent, so that it can be protected.
   if (role === 'nobody' && !claim.blocks && !claim.isEndangered) {

@@ -10,6 +10,7 @@ import {
   type Identity,
 } from '../model/ownership/entry.js';
 import { removes, type Plan, type SubjectWithPolicy } from './decision.js';
+import { onlyUnblocks, takesOrphans } from './presets.js';
 import { isStale, roleOf } from './roles.js';
 import { deletesNow } from './timing.js';
 
@@ -25,19 +26,19 @@ const NEEDS_MANIFEST: Skip = {
 
 /** Why this run decides on none of the object's fields, if that is so. */
 export function whySkipped(subject: SubjectWithPolicy): Skip | undefined {
-  const { live, deployer, next, policy } = subject;
+  const { live, deployer, next, intent } = subject;
   if (deployer.skip) return deployer.skip;
-  if (!live.metadata.managedFields?.length && !policy.orphans) return UNTRACKED;
-  if (policy.unblock) return next ? deployer.clientSide : NEEDS_MANIFEST;
+  if (!live.metadata.managedFields?.length && !takesOrphans(intent)) return UNTRACKED;
+  if (onlyUnblocks(intent)) return next ? deployer.clientSide : NEEDS_MANIFEST;
   return deletesNow(subject) ? deployer.unsafeToDelete : undefined;
 }
 
 /**
- * Reading commands use an inferred deployer freely. To write, the user must name it, or give `fix` its manifest.
- * For `fix`, it is also enough that the deployer's app or release lists the object.
+ * Reading commands use an inferred deployer freely. To write, the user must name it. A run that acts on inference
+ * needs only its manifest, or an app or release of it that lists the object.
  */
-export function needsConsent({ deployer, policy, basis }: SubjectWithPolicy): boolean {
-  return deployer.inferred === true && !(policy.fix && (basis === 'source' || deployer.listed));
+export function needsConsent({ deployer, intent, basis }: SubjectWithPolicy): boolean {
+  return deployer.inferred === true && !(intent.trustsInference && (basis === 'source' || deployer.listed));
 }
 
 /** The plan, left for review if it would write without that consent. */
@@ -60,7 +61,7 @@ export function whyNeedsSource(subject: SubjectWithPolicy, plan: Plan): string |
 
 /** A write that changes a value erases the deployer's claim on it. So what was written after its apply may be declared. */
 function laterWriter(subject: SubjectWithPolicy, { decisions }: Plan): string | undefined {
-  const { live, deployer, policy, earlierClaims = [] } = subject;
+  const { live, deployer, earlierClaims = [] } = subject;
   const entries = live.metadata.managedFields ?? [];
   const timeOf = (test: (entry: Identity, name: string | undefined) => boolean) =>
     lastWrite(entries.filter((entry) => test(identityOf(entry), deployer.manager)));
@@ -77,7 +78,7 @@ function laterWriter(subject: SubjectWithPolicy, { decisions }: Plan): string | 
     const written = lastWrite([entry]);
     if (!isLater(written, applied) || isLater(deployer.inSyncAt, written)) return false;
     const owner = ownerOf(entry, subject);
-    const role = roleOf(owner, policy, deployer.clientSide !== undefined);
+    const role = roleOf(owner, subject, deployer.clientSide !== undefined);
     return isStale(role) || role === 'held' || deployer.rivalManagers.includes(owner.manager);
   });
   return suspect?.manager;

@@ -1,23 +1,23 @@
 import type { SubjectWithPolicy } from './decision.js';
+import { onlyUnblocks } from './presets.js';
 
 /**
  * Whether fieldmend deletes the leftovers itself, rather than hand them to the deployer's next apply.
- * `--now` says so everywhere, and `fix` does so under a deployer that would never delete them.
+ * `now` says so everywhere, and `auto` under a deployer that would never delete them.
  */
-export function deletesNow({ policy, deployer }: SubjectWithPolicy): boolean {
-  if (policy.unblock) return false;
-  if (policy.now) return true;
-  return policy.fix === true && (deployer.clientSide !== undefined || deployer.prunes === 'never');
+export function deletesNow({ intent, deployer }: SubjectWithPolicy): boolean {
+  if (onlyUnblocks(intent) || intent.when === 'next-apply') return false;
+  return intent.when === 'now' || deployer.clientSide !== undefined || deployer.prunes === 'never';
 }
 
 /**
- * Whether `fix` should delete now under a deployer that does prune, because its next apply may be months away.
+ * Whether `auto` means now under a deployer that does prune, because its next apply may be months away.
  * That apply is sure to follow if the deployer reconciles by itself, or if the given manifest has something to change.
  */
 export function shouldNotWait(
-  { policy, deployer, basis }: SubjectWithPolicy,
+  { intent, deployer, basis }: SubjectWithPolicy,
   applyChanges: boolean,
 ): boolean {
-  if (!policy.fix || deployer.prunes === 'by-itself' || deployer.unsafeToDelete) return false;
+  if (intent.when !== 'auto' || deployer.prunes === 'by-itself' || deployer.unsafeToDelete) return false;
   return !(basis === 'source' && applyChanges);
 }

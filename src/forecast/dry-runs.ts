@@ -21,7 +21,7 @@ export interface DryRuns {
   create(object: KubeObject): Promise<DryRunResult>;
   /** The objects of a type, `Kind.group`, in the same namespace. Rejects if they cannot be listed. */
   neighbours(type: string): Promise<KubeObject[]>;
-  /** The same, as they will be once the given manifests are deployed. Only `fix` has this. */
+  /** The same, as they will be once the given manifests are deployed. */
   readonly neighboursAfterDeploy?: (type: string) => Promise<KubeObject[]>;
   /** Every field of the object, as the server's schema divides it. Undefined if the server will not say. */
   allFields(): Promise<FieldSet | undefined>;

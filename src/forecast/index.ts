@@ -10,13 +10,11 @@ export {
 } from './changes.js';
 export { clientSidePatch, type MergePatch } from './client-side-patch.js';
 export { except, findCulprits, split } from './culprits.js';
-export { comingBack, findDefaults, mayDependOnOthers } from './defaults.js';
 export type { DryRunResult, DryRuns } from './dry-runs.js';
 export { mapsAppliedEmpty } from './empty-maps.js';
 export { healthBefore, healthOf, isUnwatchable, observedGeneration, type Health } from './health.js';
 export { omittedKeys, withKeys } from './list-keys.js';
 export { mergeOver } from './merge.js';
-export { entryWithOtherPaths, findUnowned } from './orphans.js';
 export { claimsTaken, pendingDeletions } from './pending.js';
 export {
   absorbed,
@@ -28,9 +26,10 @@ export {
 } from './prune.js';
 export { readersOfChangedData } from './readers.js';
 export { withoutComingValues } from './recorded.js';
-export { progressOf, restoreValues, type Loss, type Restoration } from './restore.js';
+export { progressOf, restoreValues, valuesAt, type Loss, type Restoration } from './restore.js';
 export { restartsPods } from './rollout.js';
 export { movedBy, takenValues, unforecastChanges } from './taken.js';
+export { describeUnknownFields, withoutUnknownFields } from './unknown-fields.js';
 export { UNMERGEABLE } from './unmergeable.js';
 export { judgeReconcile, type Promised } from './verdict.js';
 export { configReadBy } from './workload.js';

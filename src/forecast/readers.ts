@@ -1,4 +1,4 @@
-import { weaklyMemoized } from '../model/fieldset/memo.js';
+import { weaklyMemoized } from '../model/memo.js';
 import { fieldName } from '../model/fieldset/path.js';
 import { groupBy } from '../model/group.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';

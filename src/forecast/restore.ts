@@ -56,7 +56,7 @@ function inParts(change: Change, live: KubeObject, allFields: FieldSet): Change[
 }
 
 /** One value, or none as undefined, except where a list has several items with the same key. */
-function valuesAt(live: KubeObject, path: Path): (Json | undefined)[] {
+export function valuesAt(live: KubeObject, path: Path): (Json | undefined)[] {
   const [parent, last = ''] = [resolve(live, path.slice(0, -1)), path.at(-1)];
   const items = Array.isArray(parent) ? positionsOf(parent, last).map((at) => parent[at]) : [];
   return items.length > 1 ? items : [childAt(parent, last)];

@@ -1,4 +1,5 @@
-import { comingBack, except, isAllocated, type DryRuns, type Projection } from '../forecast/index.js';
+import { comingBack } from '../compare/index.js';
+import { except, isAllocated, type DryRuns, type Projection } from '../forecast/index.js';
 import { withoutPaths } from '../model/fieldset/edit.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { resolve, resolves } from '../model/fieldset/resolve.js';

@@ -1,4 +1,4 @@
-import { weaklyMemoized } from '../model/fieldset/memo.js';
+import { weaklyMemoized } from '../model/memo.js';
 import { groupBy } from '../model/group.js';
 import { listAt, textAt } from '../model/json/lenient.js';
 import { getField, getIn, type Json } from '../model/json/value.js';

@@ -54,8 +54,8 @@ export interface GuardInput {
   /** What the deployer will apply, where that is known. */
   manifest?: KubeObject;
   projection: Projection;
-  /** `fix` makes the object match its manifest. `migrate` is more sparing, where a guard has two readings. */
-  command: 'fix' | 'migrate';
+  /** The manifest is the user's word on what the object should be. Otherwise a guard that has two readings holds more. */
+  trustsManifest: boolean;
   /** The deployer installs the whole object, and cannot be merely patching it. */
   isInstalledWhole: boolean;
   /** The undeclared values that go because of the plan, less bookkeeping and known defaults. */

@@ -1,4 +1,3 @@
-export { mayHaveBeenDefault } from './changed-default.js';
 export type { GuardInput, Refusal } from './guard.js';
 export { guardNamed, GUARDS, pathGuards, pathTestsOn, UNPROTECTABLE_RULES, type Rule } from './list.js';
 export { gravest, riskOf, RISKS, type Risk } from './risk.js';

@@ -1,4 +1,4 @@
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { fieldName, type Path } from '../model/fieldset/path.js';
 import type { KubeObject } from '../model/object/object.js';
 import { changedDefaultGuard } from './changed-default.js';

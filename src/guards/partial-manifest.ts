@@ -1,6 +1,6 @@
+import { isServerDefault } from '../compare/index.js';
 import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
 import { overlaps, setOf, subsetAt } from '../model/fieldset/set.js';
-import { isServerDefault } from '../model/object/server-defaults.js';
 import { isOutsideMetadata } from '../model/ownership/unowned.js';
 import type { Guard } from './guard.js';
 
@@ -13,8 +13,8 @@ export const partialManifestGuard = {
   reason: 'the deployer declares so little that it seems only to patch this object',
   temporary: true,
   asksIntent: true,
-  byForecast({ live, leftovers, claimed, command, isInstalledWhole }, { changes, declared }) {
-    if (command === 'fix' && isInstalledWhole) return [];
+  byForecast({ live, leftovers, claimed, trustsManifest, isInstalledWhole }, { changes, declared }) {
+    if (trustsManifest && isInstalledWhole) return [];
     // What the manifest has dropped shows that the deployer declared it, so only the leftovers count.
     const going = setOf(leftovers);
     const valuesAt = (path: Path): number => {

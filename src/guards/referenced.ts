@@ -1,5 +1,5 @@
 import { messageOf } from '../errors.js';
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { field, fieldName, fieldPath, isItem, startsWith, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import { listAt, textAt } from '../model/json/lenient.js';

@@ -1,4 +1,4 @@
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { field, fieldName, isItem, type Path } from '../model/fieldset/path.js';
 import { shared } from '../model/fieldset/shared-paths.js';
 import { isObject, type Json } from '../model/json/value.js';

@@ -21,8 +21,6 @@ export interface Policy {
   unblock?: boolean;
   /** Delete the leftovers, rather than leave that to the deployer. */
   now?: boolean;
-  /** Do whatever each object needs, as the `fix` command does. A saved plan never has this. */
-  fix?: boolean;
   config?: Config;
 }
 

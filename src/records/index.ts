@@ -1,7 +1,7 @@
 export { DEFAULT_NAMESPACE, shortUid, type JournalStore } from './journal/cluster/layout.js';
 export { lastPulseOf } from './journal/file.js';
 export { fileSafe, journalFolder, localRuns, type LocalRun } from './journal/folder.js';
-export { JournalError, RUN_ID, runIdOf, type Header, type Intent } from './journal/format.js';
+export { JournalError, RUN_ID, runIdOf, type Header, type IntentRecord } from './journal/format.js';
 export { PULSE_MS, type Announcement, type Journal } from './journal/journal.js';
 export { indexJournal } from './journal/lookup.js';
 export { openJournal, reopenJournal } from './journal/open.js';

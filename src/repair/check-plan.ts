@@ -1,9 +1,18 @@
-import { findStrayKeys, findUnownedFields, withListKeys } from '../compare/index.js';
-import { deletesNow, whySkipped, type Findings, type Plan, type SubjectWithPolicy } from '../decide/index.js';
-import { entryWithOtherPaths, findDefaults, type DryRuns } from '../forecast/index.js';
+import { findDefaults, withListKeys, type Inspection } from '../compare/index.js';
+import {
+  deletesNow,
+  onlyUnblocks,
+  takesOrphans,
+  whySkipped,
+  type Findings,
+  type Plan,
+  type SubjectWithPolicy,
+} from '../decide/index.js';
+import type { DryRuns } from '../forecast/index.js';
 import { GUARDS, type Rule } from '../guards/index.js';
 import { difference, EMPTY, isEmpty, leavesOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
 import { HOLDER, KEEPER, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { entryWithOtherPaths } from '../model/ownership/versions.js';
 import type { Policy } from '../policy/index.js';
 import { GuardLoop, type CheckedPlan } from './guard-loop.js';
 import { checkRemoval } from './now.js';
@@ -12,24 +21,24 @@ import { takenByController } from './takeover.js';
 /** Plans a live object, and forecasts what the plan does, with the server's help. `known` is what has been found already. */
 export async function checkPlan(
   loaded: SubjectWithPolicy,
-  runs: DryRuns,
+  inspection: Inspection,
   known: Pick<Findings, 'blockers' | 'unowned'> = {},
 ): Promise<CheckedPlan> {
+  const { runs } = inspection;
   const subject = await withListKeys(loaded, runs);
-  const { live, next, policy } = subject;
+  const { live, next, intent } = subject;
   const warnings: string[] = [];
   let findings: Findings = { ...known, rejudge: true };
   let hasSearched = false;
 
-  if (!policy.unblock && !subject.deployer.handsOff && !whySkipped(subject)) {
-    // `fix` shows unowned values even without consent to remove them, so that they can be chosen.
-    const unowned = policy.orphans || policy.fix ? await findUnownedFields(subject, runs) : undefined;
-    if (typeof unowned === 'string' && policy.orphans) warnings.push(unowned);
-    if (typeof unowned === 'object')
-      findings = { ...findings, unowned: unowned.fields, unproven: unowned.unproven };
-    const stray = policy.fix ? await findStrayKeys(subject, runs) : [];
-    if (stray.length > 0) findings.unowned = union(findings.unowned ?? EMPTY, setOf(stray));
-    hasSearched = typeof unowned === 'object';
+  if (!onlyUnblocks(intent) && !subject.deployer.handsOff && !whySkipped(subject)) {
+    if (takesOrphans(intent) || intent.comparesValues) {
+      const { obstacle, inAtomicMaps, ...unowned } = await inspection.unrecorded();
+      if (obstacle !== undefined && takesOrphans(intent))
+        warnings.push(`Orphans were not looked for: ${obstacle}.`);
+      findings = { ...findings, ...unowned, ...(intent.comparesValues && { inAtomicMaps }) };
+      hasSearched = obstacle === undefined;
+    }
     findings.released = await findReleased(runs, subject, findings);
   }
   if (next && next.apiVersion !== live.apiVersion) {
@@ -52,7 +61,7 @@ export async function checkPlan(
     checked = await check();
   }
   if (
-    policy.fix &&
+    intent.trustsManifest &&
     checked.forecast.rollout &&
     checked.plan.decisions.some(({ rule }) => rule === 'restart')
   ) {

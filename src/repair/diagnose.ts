@@ -1,26 +1,28 @@
 import {
   blockerFields,
-  compareOwnership,
-  conflictsIn,
+  comingBack,
   droppedButStaying,
   hasEntryToAbsorb,
-  lastDeclared,
+  isInsideDropped,
+  lastFields,
+  nextClaims,
   ownedByOthers,
   withListKeys,
   type ApplyVerdict,
+  type AttemptedApply,
   type Blockers,
   type Comparison,
-  type OwnedNode,
+  type Inspection,
 } from '../compare/index.js';
 import { isEntitled, stuckOrHeld, type StuckOrHeld, type SubjectWithPolicy } from '../decide/index.js';
-import { comingBack, UNMERGEABLE, type DryRuns, type DryRunResult } from '../forecast/index.js';
+import { UNMERGEABLE, type DryRuns } from '../forecast/index.js';
 import { startsWith, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, has, overlaps, setOf, union } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
 import { normalize, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { nodeAt } from '../model/ownership/tree.js';
-import { claims, withTheirMaps } from './dropped-maps.js';
+import { withTheirMaps } from './dropped-maps.js';
 import { Forecaster } from './forecaster.js';
 import { candidatesIn, findCure } from './refusal.js';
 
@@ -31,39 +33,44 @@ export interface Diagnosis {
   named: Path[];
   /** Dropped values that will stay for a good reason. */
   held: StuckOrHeld['held'];
-  tree: OwnedNode;
   /** What to hand over. Absent where the apply passes, or no handover would help. */
   blockers?: Blockers;
   /** The server's refusal, where there is one, even behind a conflict. */
   message?: string;
-  /** Conflicting fields that no entry has under that name. */
-  unmatched?: string[];
   /** Where the apply passes: what it makes of the object. */
   result?: KubeObject;
 }
 
-/** Sends the deployer's server-side apply of its next manifest as a dry run, and finds what is in its way. */
+/** Finds what is in the way of the apply that the inspection has attempted. */
 export async function diagnose(
-  given: SubjectWithPolicy,
-  manifest: KubeObject,
-  runs: DryRuns,
+  subject: SubjectWithPolicy,
+  inspection: Inspection,
+  attempt: AttemptedApply,
 ): Promise<Diagnosis> {
-  const subject = { ...given, next: manifest };
   const { live, deployer } = subject;
-  const answer = await runs.apply(manifest, deployer.manager ?? '', !deployer.unforced);
-  if (answer.outcome === 'unsupported') throw new Error('the server cannot dry-run an apply of it');
-
-  const comparison = compareOwnership(subject);
-  const { tree } = comparison;
-  if (answer.outcome === 'refused' && !answer.isConflict && UNMERGEABLE.test(answer.message))
-    return { verdict: 'refused', named: [], held: [], tree, message: answer.message };
+  const { answer, conflicts, unmatched } = attempt;
+  if (answer.outcome === 'unsupported')
+    throw new Error(`the server cannot dry-run ${deployer.clientSide ? 'a patch' : 'an apply'} of it`);
+  const comparison = inspection.ownership();
+  if (
+    answer.outcome === 'refused' &&
+    (deployer.clientSide || (!answer.isConflict && UNMERGEABLE.test(answer.message)))
+  )
+    return { verdict: 'refused', named: [], held: [], message: answer.message };
+  if (answer.outcome === 'accepted' && deployer.clientSide) {
+    // A client-side apply deletes what it drops whoever owns that, unless the server has a second name for the value.
+    const staying =
+      subject.last === subject.next ? [] : droppedButStaying(subject, comparison, answer.object);
+    const held = staying.filter(({ path }) => aliasOf(live, path)).map(({ path }) => ({ path, holders: [] }));
+    return { verdict: 'passes', named: [], held, result: answer.object };
+  }
 
   // No handover helps against a manager that will take its field back.
-  const { conflicts, unmatched } = conflictsIn(answer, subject);
   const isFoughtOver = (path: Path) =>
-    nodeAt(tree, path)?.owners.some((owner) => isEntitled(owner, path, subject));
+    !isInsideDropped(subject, comparison.wanted, path) &&
+    nodeAt(comparison.tree, path)?.owners.some((owner) => isEntitled(owner, path, subject));
   if (unmatched.length > 0 || conflicts.some(isFoughtOver))
-    return { verdict: 'conflict', named: conflicts, held: [], tree, unmatched };
+    return { verdict: 'conflict', named: conflicts, held: [] };
 
   // Most applies pass and drop nothing that stays, and that takes no more requests to see.
   if (
@@ -77,26 +84,19 @@ export async function diagnose(
     const isDefault = (path: Path) => !subject.last && !overlaps(others, path) && !aliasOf(live, path);
     const heldByOthers = held.filter(({ path }) => overlaps(others, path));
     if (stuck.every(isDefault))
-      return { verdict: 'passes', named: [], held: heldByOthers, tree, result: answer.object };
+      return { verdict: 'passes', named: [], held: heldByOthers, result: answer.object };
   }
-  return searchBlockers(await withListKeys(subject, runs), { manifest, comparison, answer, conflicts }, runs);
-}
-
-interface FirstLook {
-  manifest: KubeObject;
-  comparison: Comparison;
-  /** The server's answer to the apply as the deployer would send it. */
-  answer: DryRunResult;
-  conflicts: Path[];
+  return searchBlockers(await withListKeys(subject, inspection.runs), comparison, attempt, inspection.runs);
 }
 
 /** Projects the apply with more and more handed over to the deployer, until it passes and leaves nothing stuck. */
 async function searchBlockers(
   subject: SubjectWithPolicy,
-  { manifest, comparison, answer, conflicts }: FirstLook,
+  comparison: Comparison,
+  { manifest, answer, conflicts }: AttemptedApply,
   runs: DryRuns,
 ): Promise<Diagnosis> {
-  const { live, next = manifest, deployer } = subject;
+  const { live, deployer } = subject;
   const manager = deployer.manager ?? '';
   const entries = parseEntries(live.metadata.managedFields);
   const others = ownedByOthers(subject);
@@ -123,20 +123,20 @@ async function searchBlockers(
   const message = actual.outcome === 'refused' ? actual.message : undefined;
   const failure = conflicts.length > 0 ? 'conflict' : message !== undefined ? 'refused' : undefined;
   const held = staying.held.filter(({ path }) => overlaps(others, path));
-  const diagnosis = { named: conflicts, held, tree: comparison.tree, message };
-  // A refusal that the projection does not meet is one that no dry run could show to be cured.
+  const diagnosis = { named: conflicts, held, message };
+  // The server refuses the real apply and accepts its imitation, so imitations cannot show what would cure it.
   if (failure && message !== undefined && projected.outcome !== 'refused')
     return { ...diagnosis, verdict: failure };
 
   // Step 2: hand over what would be left behind, and search for what else must go if that is refused.
   const wholeMaps = (stuck: Path[]) =>
-    withTheirMaps(subject, { ...staying, stuck }, lastDeclared(subject, comparison), allFields);
+    withTheirMaps(subject, { ...staying, stuck }, lastFields(subject, comparison.wanted), allFields);
   const dropped = wholeMaps(staying.stuck);
   const withDropped = await dryRunHandover(dropped);
   const { object, nulled } = projectHandover(dropped).projection;
   const candidates = [
-    ...candidatesIn(object, next, allFields),
-    ...nulled.filter((map) => !claims(next, map)),
+    ...candidatesIn(object, subject, allFields),
+    ...nulled.filter((map) => !nextClaims(subject, map)),
   ];
   const search = {
     dryRun: (more: Path[]) => dryRunHandover([...dropped, ...more]),

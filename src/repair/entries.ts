@@ -1,5 +1,5 @@
 import { applyRelabels, moves, type Decision, type Plan } from '../decide/index.js';
-import { memoized } from '../model/fieldset/memo.js';
+import { memoized } from '../model/memo.js';
 import { difference, EMPTY, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
 import {

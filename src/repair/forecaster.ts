@@ -107,19 +107,19 @@ export class Forecaster {
   ): Projection {
     const { before } = this;
     const { live } = this.runs;
-    const declarations = new Wanted(this.subject);
-    const isInManifest = (path: Path) => declarations.valuesAt(path).length > 0;
-    const isDeclaredEmpty = (path: Path) => declarations.valuesAt(path).some((value) => jsonEqual(value, {}));
+    const wanted = new Wanted(this.subject);
+    const isInManifest = (path: Path) => wanted.valuesAt(path).length > 0;
+    const isDeclaredEmpty = (path: Path) => wanted.valuesAt(path).some((value) => jsonEqual(value, {}));
 
     const known = this.subject.next ? union(ownedFields(before), allFields ?? EMPTY) : EMPTY;
     const declared = union(
-      target === DELETER ? EMPTY : declarations.applied,
+      target === DELETER ? EMPTY : wanted.applied,
       removal.leftToApply,
       filter(known, isInManifest),
       setOf(parentsIn(known).filter(isDeclaredEmpty)),
     );
     return leftEmpty(projectApply({ live, target, before, after, declared, allFields }), live, (path) =>
-      has(removal.emptyMaps, path) ? [{}] : declarations.valuesAt(path),
+      has(removal.emptyMaps, path) ? [{}] : wanted.valuesAt(path),
     );
   }
 

@@ -1,7 +1,9 @@
+import { comingBack, findDefaults, mayDependOnOthers, nextValue, type Subject } from '../compare/index.js';
 import {
   moves,
   planObject,
   removes,
+  takesOrphans,
   valuePaths,
   type Decision,
   type Findings,
@@ -10,20 +12,17 @@ import {
 } from '../decide/index.js';
 import {
   changesBetween,
-  comingBack,
-  findDefaults,
-  mayDependOnOthers,
   redactChanges,
   restartsPods,
   type Change,
+  type DryRunResult,
   type DryRuns,
   type Forecast,
   type Projection,
-  type DryRunResult,
 } from '../forecast/index.js';
 import { GUARDS, type GuardInput, type Refusal, type Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
-import { resolves, resolveWithNull } from '../model/fieldset/resolve.js';
+import { resolves } from '../model/fieldset/resolve.js';
 import {
   covers,
   difference,
@@ -104,7 +103,7 @@ export class GuardLoop {
   /** Without the server's view of its fields, the projection would have to guess at these objects. */
   private needsAllFields(plan: Plan): boolean {
     if (plan.status !== 'fixable' && !this.given.blockers) return false;
-    if (this.subject.policy.orphans || this.subject.next) return true;
+    if (takesOrphans(this.subject.intent) || this.subject.next) return true;
     return !isBuiltIn(this.live.apiVersion) && plan.decisions.some((each) => removes(each) || each.ifDefault);
   }
 
@@ -118,7 +117,8 @@ export class GuardLoop {
 
   /** Hopes first that every candidate is a default. It mostly is, and that dry run is then the forecast too. */
   private async withDefaultsRemoved(cautious: Plan): Promise<ProjectedPlan> {
-    // What the deployer still owns outlasts a removal, default or not, so there the apply's verdict stands.
+    // A removal is planned after the apply. It keeps to the defaults which that has proven, since a value that the deployer
+    // still owns is not removed at all, and would only seem to come back.
     const { defaults: proven } = this.given;
     const candidates = valuePaths(cautious, (decision) => decision.ifDefault === true).filter(
       (path) => !proven || has(proven, path),
@@ -165,7 +165,7 @@ export class GuardLoop {
     );
     const { manifest, claimed, applied } = input;
     const declared = manifest
-      ? manifestLeaves(manifest, changes, claimed)
+      ? manifestLeaves(this.subject, changes, claimed)
       : leavesOf(difference(applied, this.subject.pending ?? EMPTY));
     if (await this.holdsMore((guard) => guard.byForecast?.(input, { result, changes, declared })))
       return undefined;
@@ -185,7 +185,7 @@ export class GuardLoop {
   }
 
   private guardInput({ plan, projection }: ProjectedPlan): GuardInput {
-    const { next, policy, deployer } = this.subject;
+    const { next, intent, deployer } = this.subject;
     const { before } = this.forecaster;
     const leftToApply = this.removal?.leftToApply ?? EMPTY;
     const isLeftover = (each: Decision) =>
@@ -201,7 +201,7 @@ export class GuardLoop {
       live: this.live,
       manifest: next,
       projection,
-      command: policy.fix ? 'fix' : 'migrate',
+      trustsManifest: intent.trustsManifest,
       isInstalledWhole: deployer.installsWhole === true,
       leftovers: valuePaths(plan, isLeftover),
       freed: this.freedBy(plan, projection),
@@ -211,7 +211,7 @@ export class GuardLoop {
       neighbours: (type) => this.neighbours(type),
       warn: (message) => this.warnings.add(message),
       claimed: union(this.owned, this.unowned ?? EMPTY),
-      takesOrphans: policy.orphans,
+      takesOrphans: takesOrphans(intent),
       applied: ownedFields(before.filter((entry) => isApplyOf(entry, plan.deployer))),
       allFields: this.allFields,
       askAllFields: async () => (this.allFields ??= await this.runs.allFields()),
@@ -228,10 +228,9 @@ export class GuardLoop {
 
   /** The values that the manifest has dropped, and that go because they are transferred. */
   private freedBy(plan: Plan, { object }: Projection): Path[] {
-    const { next } = this.subject;
-    if (!next) return [];
+    if (!this.subject.next) return [];
     // A null in the manifest resets a value whoever owns it.
-    const isDropped = (path: Path) => resolveWithNull(next, path) === undefined;
+    const isDropped = (path: Path) => nextValue(this.subject, path) === undefined;
     return valuePaths(plan, (each) => each.isDeployers && moves(each)).filter(
       (path) => isDropped(path) && resolves(this.live, path) && !resolves(object, path),
     );
@@ -290,7 +289,7 @@ function valuesThatGo({ plan, projection }: ProjectedPlan): Path[] {
 }
 
 /** What a manifest declares: the `known` leaves that it has, and what it adds. */
-function manifestLeaves(manifest: KubeObject, changes: readonly Change[], known: FieldSet): Path[] {
+function manifestLeaves(subject: Subject, changes: readonly Change[], known: FieldSet): Path[] {
   const additions = changes.filter((change) => !('from' in change)).map(({ path }) => path);
-  return [...leavesOf(known).filter((path) => resolves(manifest, path)), ...additions];
+  return [...leavesOf(known).filter((path) => (nextValue(subject, path) ?? null) !== null), ...additions];
 }

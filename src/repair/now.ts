@@ -32,14 +32,14 @@ export async function checkRemoval(
   given: Findings,
 ): Promise<CheckedPlan> {
   const { live, deployer, next, pending } = subject;
-  const declarations = new Wanted(subject);
+  const wanted = new Wanted(subject);
   const owned = ownedFields(parseEntries(live.metadata.managedFields));
   const applied =
     !deployer.clientSide && (next || pending) ? await new GuardLoop(runs, subject, given).run() : undefined;
   const findings = applied?.findings ?? given;
   const emptyMaps = next
     ? EMPTY
-    : await mapsAppliedEmpty(runs, difference(declarations.applied, pending ?? EMPTY), owned);
+    : await mapsAppliedEmpty(runs, difference(wanted.applied, pending ?? EMPTY), owned);
 
   // What is in the way of an apply goes with that apply.
   let leftToApply = given.blockers ? blockerFields(live, given.blockers) : EMPTY;
@@ -52,14 +52,14 @@ export async function checkRemoval(
     leftToApply = union(leftToApply, more);
   }
   const { changes } = removed.forecast;
-  refuseDeclaredLosses(declarations, changes, owned);
+  refuseDeclaredLosses(wanted, changes, owned);
 
   // An apply drops a declared `{}` only when it prunes the last key in it, and the removal leaves it none to prune.
   const changed = setOf(changes.map(({ path }) => path));
   const isEmptiedNow = ({ path }: Change) =>
     hasWithin(changed, path) &&
     !hasWithin(leftToApply, path) &&
-    declarations.valuesAt(path).some((value) => jsonEqual(value, {}));
+    wanted.valuesAt(path).some((value) => jsonEqual(value, {}));
   const later = changesBeyond(realChanges(applied?.forecast), changes).filter(
     (change) => !isEmptiedNow(change),
   );
@@ -105,9 +105,9 @@ async function defaultsAboutToChange(
     .filter((path) => !jsonEqual(resolve(answer.object, path), resolve(content.result, path)));
 }
 
-function refuseDeclaredLosses(declarations: Wanted, changes: readonly Change[], owned: FieldSet): void {
+function refuseDeclaredLosses(wanted: Wanted, changes: readonly Change[], owned: FieldSet): void {
   // An empty map or list declares nothing that could be lost.
-  const isDeclared = (path: Path) => declarations.valuesAt(path).some((value) => !isEmptyCollection(value));
+  const isDeclared = (path: Path) => wanted.valuesAt(path).some((value) => !isEmptyCollection(value));
   // A list or map may go whole although it is declared, if none of what is declared in it is there.
   const partsOf = (path: Path) => [...subsetAt(owned, path).children.keys()].map((part) => [...path, part]);
   const losesDeclared = (path: Path): boolean =>

@@ -1,9 +1,9 @@
+import { nextHas, type Subject } from '../compare/index.js';
 import { except, findCulprits, isAllocated, type DryRunResult } from '../forecast/index.js';
 import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { hasWithin, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
-import { resolvesEither } from '../model/ownership/aliases.js';
 import { isDeclarable } from '../model/ownership/unowned.js';
 
 /** Dry runs spent on each search for the smallest set. */
@@ -20,14 +20,14 @@ export interface Search {
 /** The topmost fields that the manifest lacks and the apply would leave, whoever owns them. */
 export function candidatesIn(
   afterwards: KubeObject,
-  manifest: KubeObject,
+  subject: Subject,
   allFields: FieldSet,
   parent: Path = [],
 ): Path[] {
   return [...allFields.children].flatMap(([element, child]) => {
     const path = [...parent, element];
     if (!isDeclarable(path) || !resolves(afterwards, path) || isAllocated(afterwards, path)) return [];
-    return resolvesEither(manifest, path) ? candidatesIn(afterwards, manifest, child, path) : [path];
+    return nextHas(subject, path) ? candidatesIn(afterwards, subject, child, path) : [path];
   });
 }
 

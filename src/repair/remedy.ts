@@ -1,6 +1,11 @@
-import { DELIBERATE_EDITOR, type Owner } from '../compare/index.js';
-import { isEntitled, withOverrides, type Decision, type SubjectWithPolicy } from '../decide/index.js';
-import type { DryRuns } from '../forecast/index.js';
+import { DELIBERATE_EDITOR, type AttemptedApply, type Inspection, type Owner } from '../compare/index.js';
+import {
+  isEntitled,
+  withIntent,
+  withOverrides,
+  type Decision,
+  type SubjectWithPolicy,
+} from '../decide/index.js';
 import { guardNamed } from '../guards/index.js';
 import { fieldName, formatPath, startsWith, type Path } from '../model/fieldset/path.js';
 import { isSecret, type KubeObject } from '../model/object/object.js';
@@ -26,24 +31,20 @@ export interface Cure {
 /** The cure, or else a sentence on what to do instead. */
 export async function findRemedy(
   given: SubjectWithPolicy,
-  manifest: KubeObject,
-  runs: DryRuns,
+  inspection: Inspection,
+  attempt: AttemptedApply,
   first: Diagnosis,
 ): Promise<Cure | string> {
   // The remedy names an inferred deployer with --to, which is the consent that a write needs.
   const deployer = { ...given.deployer, inferred: undefined };
-  let subject: SubjectWithPolicy = {
-    ...given,
-    deployer,
-    policy: { ...given.policy, unblock: true, now: false },
-  };
+  let subject = withIntent({ ...given, deployer }, { select: 'blockers' });
   let diagnosis = first;
   const [flags, notes]: [string[], string[]] = [[], []];
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const { blockers } = diagnosis;
-    if (!blockers) return whyIncurable(subject, diagnosis);
-    const checked = await checkPlan(subject, runs, { blockers });
+    if (!blockers) return whyIncurable(subject, inspection, diagnosis);
+    const checked = await checkPlan(subject, inspection, { blockers });
     if (checked.plan.status === 'fixable') {
       if (checked.forecast.checked === 'server') return { checked, flags, notes };
       return 'The server cannot dry-run the repair, so none is offered.';
@@ -75,7 +76,7 @@ export async function findRemedy(
     }
     subject = { ...subject, policy };
     // What that manager held may now be stuck too.
-    if (from.length > 0) diagnosis = await diagnose(subject, manifest, runs);
+    if (from.length > 0) diagnosis = await diagnose(subject, inspection, attempt);
   }
   return 'No handover of the blockers could be shown to work. Change the manifest to agree with the live object.';
 }
@@ -98,7 +99,11 @@ function whyNoOverride(
   return undefined;
 }
 
-function whyIncurable(subject: SubjectWithPolicy, { verdict, named, tree, message }: Diagnosis): string {
+function whyIncurable(
+  subject: SubjectWithPolicy,
+  inspection: Inspection,
+  { verdict, named, message }: Diagnosis,
+): string {
   const { live, versions } = subject;
   if (live.metadata.managedFields?.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions))) {
     return 'An entry names an API version that its CRD no longer has, which makes every apply fail. Run migrate without --unblock.';
@@ -109,7 +114,9 @@ function whyIncurable(subject: SubjectWithPolicy, { verdict, named, tree, messag
       : `No change of ownership cures this, so correct the manifest. The server says: ${message}`;
   }
   const rivals = named.flatMap(
-    (path) => nodeAt(tree, path)?.owners.filter((owner) => isEntitled(owner, path, subject)) ?? [],
+    (path) =>
+      nodeAt(inspection.ownership().tree, path)?.owners.filter((owner) => isEntitled(owner, path, subject)) ??
+      [],
   );
   const from = rivals
     .filter(({ manager }) => manager !== DELIBERATE_EDITOR)

@@ -1,14 +1,17 @@
-import { findOverwriters, type Blockers } from '../compare/index.js';
+import { deployerEntries, timeOf, type Blockers, type Inspection } from '../compare/index.js';
 import {
   deletesNow,
+  onlyUnblocks,
   removes,
   shouldNotWait,
   valuePaths,
   whyNeedsSource,
+  withIntent,
   type SubjectWithPolicy,
 } from '../decide/index.js';
-import { realChanges, type DryRuns } from '../forecast/index.js';
+import { realChanges } from '../forecast/index.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
+import { isLater, lastWrite } from '../model/ownership/entry.js';
 import { checkPlan } from './check-plan.js';
 import type { CheckedPlan } from './guard-loop.js';
 
@@ -27,46 +30,60 @@ export interface Repair extends CheckedPlan {
  */
 export async function planRepair(
   subject: SubjectWithPolicy,
-  runs: DryRuns,
+  inspection: Inspection,
   blockers?: Blockers,
 ): Promise<Repair> {
-  const planned = await planAsTold(subject, runs, blockers);
-  if (deletesNow(subject) || subject.policy.unblock) return planned;
+  const planned = await planAsTold(subject, inspection, blockers);
+  if (deletesNow(subject) || onlyUnblocks(subject.intent)) return planned;
 
-  // `fix` hands leftovers over only where an apply is sure to follow.
+  // With `auto`, leftovers are handed over only where an apply is sure to follow.
   const leftovers = setOf(valuePaths(planned.plan, removes));
   const changes = realChanges(planned.forecast);
   const applyChanges = changes.some(({ path }) => !overlaps(leftovers, path));
   if (changes.length === 0 || !shouldNotWait(subject, applyChanges)) return planned;
-  const atOnce = await planAsTold({ ...subject, policy: { ...subject.policy, now: true } }, runs, blockers);
+  const atOnce = await planAsTold(withIntent(subject, { when: 'now' }), inspection, blockers);
   // A handover never removes half of a change, since the next apply brings both halves.
   const isWorthIt = realChanges(atOnce.forecast).length > 0 && atOnce.needsDeploy === undefined;
   return isWorthIt ? atOnce : planned;
 }
 
-async function planAsTold(subject: SubjectWithPolicy, runs: DryRuns, blockers?: Blockers): Promise<Repair> {
-  const checked = await checkPlan(subject, runs, { blockers });
+async function planAsTold(
+  subject: SubjectWithPolicy,
+  inspection: Inspection,
+  blockers?: Blockers,
+): Promise<Repair> {
+  const checked = await checkPlan(subject, inspection, { blockers });
   if (checked.plan.status !== 'fixable') return checked;
   return {
     ...checked,
     needsSource: whyNeedsSource(subject, checked.plan),
-    needsDeploy: checked.forecast.now && (await whyNeedsDeploy(subject, runs, checked)),
+    needsDeploy: checked.forecast.now && (await whyNeedsDeploy(subject, inspection, checked)),
   };
 }
 
 /** One writer changed the image and added a variable. Deleting only the variable leaves what nobody ever deployed. */
 async function whyNeedsDeploy(
   subject: SubjectWithPolicy,
-  runs: DryRuns,
+  inspection: Inspection,
   { plan, forecast }: CheckedPlan,
 ): Promise<string | undefined> {
+  const { live, deployer } = subject;
   const changed = setOf(realChanges(forecast).map(({ path }) => path));
   const deletions = plan.decisions.filter((each) => removes(each) && overlaps(changed, each.path));
   if (deletions.length === 0) return undefined;
 
-  const overwriters = await findOverwriters(subject, runs);
+  // Where no record tells what the deployer last applied, that apply has still reset whatever was changed before it.
+  const deployed = subject.last ? undefined : lastWrite(deployerEntries(subject));
+  const writers = (await inspection.changedValues())
+    .filter(({ kind, by }) => kind === 'changed' && by !== 'deployer')
+    .flatMap((each) => (each.owner ? [each.owner, ...each.owners].map((owner) => ({ ...each, owner })) : []))
+    .filter(
+      ({ owner }) => owner.by !== 'deployer' && !owner.subresource && !deployer.names.includes(owner.manager),
+    )
+    .filter((each) => !isLater(deployed, lastWrite([{ time: timeOf(live, each) }])))
+    .map(({ owner }) => owner.manager);
   // What an earlier run protected has lost its writer's name, so it may be any of theirs.
-  const writer = [...overwriters].find((manager) =>
+  const writer = writers.find((manager) =>
     deletions.some(({ owner }) => owner.manager === manager || owner.by === 'kept'),
   );
   if (writer === undefined) return undefined;

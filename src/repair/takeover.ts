@@ -1,4 +1,4 @@
-import type { SubjectWithPolicy } from '../decide/index.js';
+import { onlyUnblocks, type SubjectWithPolicy } from '../decide/index.js';
 import { absorbed, changesBetween, redactChanges, type Change, type DryRuns } from '../forecast/index.js';
 import { childAt } from '../model/fieldset/resolve.js';
 import { covers, EMPTY, hasWithin, setOf, subsetAt, union, type FieldSet } from '../model/fieldset/set.js';
@@ -15,7 +15,8 @@ export async function takenByController(
 ): Promise<Change[]> {
   const { live, deployer } = subject;
   const isTaken = (entry: Entry) => deployer.takesOver?.(entry) ?? false;
-  if (plan.skip || plan.deployer === undefined || subject.policy.unblock || !after.some(isTaken)) return [];
+  if (plan.skip || plan.deployer === undefined || onlyUnblocks(subject.intent) || !after.some(isTaken))
+    return [];
   const allFields = isBuiltIn(live.apiVersion) && !subject.next ? undefined : await runs.allFields();
   const forecaster = new Forecaster(runs, subject);
   const projection = forecaster.projectApply(absorbed(after, plan.deployer, isTaken), allFields);

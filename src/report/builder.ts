@@ -1,6 +1,17 @@
+import type { AppFailure } from '../deployers/index.js';
+import { compareRefs } from '../model/object/names.js';
 import { objectKey } from '../model/object/object.js';
 import type { ExpiredRule } from '../policy/index.js';
-import type { ErrorReport, FailureReport, ObjectReport, Report, RunName, Summary } from './model.js';
+import { isFailing } from '../repair/index.js';
+import type { RunName } from '../run/past/run-name.js';
+import type { ObjectOutcome, ObjectResult } from '../run/result.js';
+import type { Results } from '../run/ui.js';
+import type { Invocation } from './describe-apply.js';
+import { describeResult } from './describe.js';
+import type { ErrorReport, FailureReport, ObjectReport, Report, Summary } from './model.js';
+
+const USUAL_STATUSES = { clean: 0, fixable: 0, review: 0, migrated: 0, skipped: 0, failed: 0 };
+const NO_VERDICTS = { passes: 0, new: 0, conflict: 0, refused: 0, stuck: 0 };
 
 const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
   scan: {},
@@ -11,98 +22,157 @@ const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
   verify: { verified: 0, pending: 0, different: 0 },
 };
 
-/** Gathers a report: it counts every object, and lists those that have something to say. */
+export interface Reporting {
+  command: Report['command'];
+  /** List the objects that have nothing to say, too. */
+  listsAll?: boolean;
+  invocation?: Invocation;
+}
+
+/** Gathers the results of a run, over all its clusters, into one report. */
 export class ReportBuilder {
-  readonly contexts: string[] = [];
-  readonly errors: ErrorReport[] = [];
-  readonly failing: FailureReport[] = [];
-  /** The same for every cluster. */
+  private readonly parts = new Map<string | undefined, ReportPart>();
+
+  constructor(private readonly reporting: Reporting) {}
+
+  readonly resultsFor = (context?: string): ReportPart => {
+    const part = this.parts.get(context) ?? new ReportPart(this.reporting, context);
+    this.parts.set(context, part);
+    return part;
+  };
+
+  /** One cluster's results so far, with what `addPlanned` adds. The run's own results stay as they are. */
+  preview(context: string, addPlanned: (preview: Results) => void): Report {
+    const part = new ReportPart(this.reporting, context).include(this.resultsFor(context));
+    addPlanned(part);
+    return part.build([context], true);
+  }
+
+  /** `preview`: nothing was written. */
+  build(preview: boolean): Report {
+    const whole = [...this.parts.values()].reduce(
+      (all, part) => all.include(part),
+      new ReportPart(this.reporting),
+    );
+    return whole.build(
+      [...this.parts.keys()].filter((context) => context !== undefined),
+      preview,
+    );
+  }
+}
+
+/** One cluster's part of a report. It counts every object, and lists those that have something to say. */
+class ReportPart implements Results {
   expired: ExpiredRule[] = [];
-  readonly warnings = new Set<string>();
-  readonly journals: string[] = [];
-  readonly runs: RunName[] = [];
-  private readonly objects: ObjectReport[] = [];
-  private readonly summary: Summary;
-  private readonly skipped = new Tally();
-  private readonly generated = new Tally();
-  private readonly bases = new Tally();
+  private readonly errors: ErrorReport[] = [];
+  private readonly failing: FailureReport[] = [];
+  private readonly warnings = new Set<string>();
+  private readonly runs: RunName[] = [];
+  private readonly objects = new Set<ObjectReport>();
+  private readonly tallies = {
+    statuses: new Tally(),
+    skipped: new Tally(),
+    generated: new Tally(),
+    bases: new Tally(),
+    verdicts: new Tally(),
+  };
 
-  constructor(private readonly command: Report['command']) {
-    const counts = { scanned: 0, clean: 0, fixable: 0, review: 0, migrated: 0, skipped: 0, failed: 0 };
-    this.summary = { ...counts, ...EXTRA_STATUSES[command] };
+  constructor(
+    private readonly reporting: Reporting,
+    private readonly context?: string,
+  ) {}
+
+  get isIncomplete(): boolean {
+    return this.errors.length > 0 || this.tallies.statuses.totals()?.failed !== undefined;
   }
 
-  add(object: ObjectReport, listed = true): void {
-    this.summary.scanned += 1;
-    this.summary[object.status] = (this.summary[object.status] ?? 0) + 1;
-    if (object.status === 'skipped') this.countSkipped(object, 1);
-    if (object.differences && object.basis) this.bases.add(object.basis, 1);
-    if (listed) this.objects.push(object);
+  add(result: ObjectResult, isAskedFor = false): () => void {
+    const { command, listsAll, invocation } = this.reporting;
+    const object = describeResult(result, invocation);
+    this.count(object, 1);
+    if (listsAll || isAskedFor || isListed(command, object)) this.objects.add(object);
+    return () => this.remove(object);
   }
 
-  /**
-   * Adds the object, in place of what was listed of it.
-   * `wasRead` says that an object which is not listed has been counted all the same, as clean.
-   */
-  replace(object: ObjectReport, wasRead: boolean): void {
-    const index = this.objects.findIndex((other) => objectKey(other) === objectKey(object));
-    const [listed] = index < 0 ? [] : this.objects.splice(index, 1);
-    const status = listed?.status ?? (wasRead && this.summary.clean > 0 ? 'clean' : undefined);
-    if (status) {
-      this.summary.scanned -= 1;
-      this.summary[status] = (this.summary[status] ?? 1) - 1;
-      if (listed?.status === 'skipped') this.countSkipped(listed, -1);
-    }
-    this.add(object);
+  replace(result: ObjectResult, wasRead: boolean): void {
+    const listed = [...this.objects].find((other) => objectKey(other) === objectKey(result));
+    if (listed) this.remove(listed);
+    else if (wasRead && this.tallies.statuses.totals()?.clean) this.tallies.statuses.add('clean', -1);
+    this.add(result, true);
+  }
+
+  amend(outcomes: ReadonlyMap<string, Partial<ObjectOutcome>>): void {
+    if (outcomes.size > 0)
+      for (const object of this.objects) Object.assign(object, outcomes.get(objectKey(object)));
+  }
+
+  warn(...warnings: string[]): void {
+    for (const warning of warnings) this.warnings.add(warning);
+  }
+
+  addGap(resource: string, message: string): void {
+    this.errors.push({ context: this.context, resource, message });
+  }
+
+  addFailingApp(failure: AppFailure): void {
+    this.failing.push({ context: this.context, ...failure });
   }
 
   addRun(run: RunName): void {
     this.runs.push(run);
-    if (run.journal !== undefined) this.journals.push(run.journal);
   }
 
-  /** Takes in all of another report. */
-  include(report: Report): this {
-    this.contexts.push(...report.contexts);
-    this.errors.push(...report.errors);
-    this.failing.push(...report.failing);
-    this.journals.push(...report.journals);
-    this.runs.push(...(report.runs ?? []));
-    if (report.expired.length > 0) this.expired = report.expired;
-    this.skipped.include(report.skipped);
-    this.generated.include(report.generated);
-    this.bases.include(report.bases);
-    for (const warning of report.warnings) this.warnings.add(warning);
-    for (const object of report.objects) this.objects.push(object);
-    for (const [status, count] of Object.entries(report.summary) as [keyof Summary, number][]) {
-      this.summary[status] = (this.summary[status] ?? 0) + count;
-    }
+  include(other: ReportPart): this {
+    this.errors.push(...other.errors);
+    this.failing.push(...other.failing);
+    this.runs.push(...other.runs);
+    this.warn(...other.warnings);
+    if (other.expired.length > 0) this.expired = other.expired;
+    for (const object of other.objects) this.objects.add(object);
+    for (const [name, tally] of Object.entries(other.tallies))
+      this.tallies[name as keyof typeof this.tallies].include(tally.totals());
     return this;
   }
 
-  build(preview: boolean): Report {
+  build(contexts: string[], preview: boolean): Report {
+    const { command } = this.reporting;
+    const { statuses, skipped, generated, bases, verdicts } = this.tallies;
+    const scanned = Object.values(statuses.totals() ?? {}).reduce((sum, count) => sum + count, 0);
     return {
-      command: this.command,
+      command,
       preview,
-      contexts: [...this.contexts],
-      objects: this.objects.toSorted(compareObjects),
-      errors: [...this.errors],
-      failing: [...this.failing],
+      contexts,
+      objects: [...this.objects].sort(compareObjects),
+      errors: this.errors,
+      failing: this.failing,
       warnings: [...this.warnings],
-      summary: { ...this.summary },
-      skipped: this.skipped.totals() ?? {},
-      generated: this.generated.totals(),
-      bases: this.bases.totals(),
+      summary: { scanned, ...USUAL_STATUSES, ...EXTRA_STATUSES[command], ...statuses.totals() },
+      skipped: skipped.totals() ?? {},
+      generated: generated.totals(),
+      bases: bases.totals(),
+      ...(command === 'check' && { verdicts: { ...NO_VERDICTS, ...verdicts.totals() } }),
       expired: this.expired,
-      journals: [...this.journals],
-      ...(this.runs.length > 0 && { runs: [...this.runs] }),
+      journals: this.runs.flatMap(({ journal }) => journal ?? []),
+      ...(this.runs.length > 0 && { runs: this.runs }),
       next: [],
     };
   }
 
-  private countSkipped({ reason = 'skipped', generated }: ObjectReport, count: number): void {
-    this.skipped.add(reason, count);
-    if (generated) this.generated.add(reason, count);
+  private remove(object: ObjectReport): void {
+    this.objects.delete(object);
+    this.count(object, -1);
+  }
+
+  private count(
+    { status, reason = 'skipped', generated, differences, basis, apply }: ObjectReport,
+    step: number,
+  ): void {
+    const { tallies } = this;
+    tallies.statuses.add(status, step);
+    if (status === 'skipped') tallies.skipped.add(reason, step);
+    if (status === 'skipped' && generated) tallies.generated.add(reason, step);
+    if (differences && basis) tallies.bases.add(basis, step);
+    if (apply) tallies.verdicts.add(apply.verdict, step);
   }
 }
 
@@ -125,6 +195,13 @@ class Tally {
 }
 
 /** Whether a report without `--all` lists the object. */
+function isListed(command: Report['command'], object: ObjectReport): boolean {
+  const { apply, warnings } = object;
+  if (command === 'check')
+    return !apply || isFailing(apply) || apply.held !== undefined || warnings !== undefined;
+  return command === 'undo' || command === 'verify' || hasFinding(object);
+}
+
 export function hasFinding(object: ObjectReport): boolean {
   const { status, reason, kind, staleManagers, fields, scaledByHand, differences = [] } = object;
   if (object.generated) return false;
@@ -136,15 +213,6 @@ export function hasFinding(object: ObjectReport): boolean {
 }
 
 export function compareObjects(a: ObjectReport, b: ObjectReport): number {
-  return (
-    compare(a.context, b.context) ||
-    compare(a.namespace, b.namespace) ||
-    compare(a.kind, b.kind) ||
-    compare(a.name, b.name) ||
-    compare(a.apiVersion, b.apiVersion)
-  );
-}
-
-function compare(a = '', b = ''): number {
-  return a < b ? -1 : Number(a > b);
+  const [first = '', second = ''] = [a.context, b.context];
+  return first === second ? compareRefs(a, b) : first < second ? -1 : 1;
 }

@@ -1,3 +1,4 @@
+import { isServerDefault, timeOf } from '../compare/index.js';
 import {
   frees,
   heldNeedsAttention,
@@ -5,26 +6,22 @@ import {
   removes,
   type Decision,
   type Plan,
-  type SubjectWithPolicy,
 } from '../decide/index.js';
 import { riskOf } from '../guards/index.js';
-import { weaklyMemoized } from '../model/fieldset/memo.js';
 import { formatPath, type Path } from '../model/fieldset/path.js';
 import { covers, has, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
+import { weaklyMemoized } from '../model/memo.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
-import { isServerDefault } from '../model/object/server-defaults.js';
-import { entryId, identityOf } from '../model/ownership/entry.js';
 import { shellWord } from '../model/text/shell.js';
-import { overrideAt, reach, type KeepRule } from '../policy/index.js';
+import { overrideAt, reach } from '../policy/index.js';
+import type { LoadedSubject } from '../run/load/subject.js';
 import { takeFlag } from './formats/words.js';
 import type { FieldReport } from './model.js';
 
-export type Describable = SubjectWithPolicy & { keepRules?: KeepRule[] };
-
 /** A plan's decisions as the rows of a report, in the words that its JSON has. */
-export function describeFields(subject: Describable, plan: Plan): readonly FieldReport[] {
+export function describeFields(subject: LoadedSubject, plan: Plan): readonly FieldReport[] {
   const rows = describeDecisions(subject, plan.decisions);
   return plan.suspects.length > 0
     ? [...rows, ...plan.suspects.map((path) => describeOrphan(path, plan))]
@@ -34,7 +31,7 @@ export function describeFields(subject: Describable, plan: Plan): readonly Field
 const sharedRows = new WeakMap<Decision[], FieldReport[]>();
 
 /** Objects that share their decisions share their rows, unless those tell of values, dates or the config file's rules. */
-function describeDecisions(subject: Describable, decisions: Decision[]): FieldReport[] {
+function describeDecisions(subject: LoadedSubject, decisions: Decision[]): FieldReport[] {
   const mayShare = !subject.whole && !subject.keepRules?.length;
   const shared = mayShare ? sharedRows.get(decisions) : undefined;
   if (shared) return shared;
@@ -66,12 +63,12 @@ function classOf({ isDeployers, role, action, contested }: Decision): FieldRepor
 
 const textOf = weaklyMemoized(formatPath);
 
-function describeDecision(subject: Describable, decision: Decision, within?: string): FieldReport {
+function describeDecision(subject: LoadedSubject, decision: Decision, within?: string): FieldReport {
   const { live, whole, keepRules } = subject;
   const { path, owner, role, action, rule, held, bookkeeping, heldBy, override, contested } = decision;
   const row: FieldReport = {
     path: textOf(path),
-    ...(role !== 'nobody' && { manager: owner.manager, operation: owner.operation }),
+    ...(owner.operation !== '' && { manager: owner.manager, operation: owner.operation }),
     class: classOf(decision),
     action: frees(decision) ? 'take' : action === 'protect' ? 'keep' : 'leave',
   };
@@ -91,20 +88,21 @@ function describeDecision(subject: Describable, decision: Decision, within?: str
     action === 'protect' &&
     (rule !== undefined || held === true) &&
     overrideAt(subject.policy, live, path) !== 'keep';
-  if (isGuarded && subject.policy.fix && heldNeedsAttention(live, path)) {
+  if (isGuarded && subject.intent.comparesValues && heldNeedsAttention(live, path)) {
     row.attention = true;
     if (override === 'take') row.takeWith = takeFlag(live, row.path);
   }
   if (bookkeeping) row.bookkeeping = bookkeeping;
   if (heldBy !== undefined) row.heldBy = heldBy;
   if (override === 'from') row.takeWith = `--from ${shellWord(owner.manager)}`;
+  if (decision.reason === 'in-atomic-map') row.takeWith = '--take-edits';
   if (contested && role === 'hand-edit') row.takeWith = '--unblock';
 
   // What is for a person to judge comes with its date, and with its value where content was read.
   const isToJudge =
-    role === 'hand-edit' || (!decision.isDeployers && (role === 'active' || subject.policy.fix));
+    role === 'hand-edit' || (!decision.isDeployers && (role === 'active' || subject.intent.comparesValues));
   if (isToJudge && row.class !== 'shared') {
-    row.since = live.metadata.managedFields?.find((raw) => entryId(identityOf(raw)) === entryId(owner))?.time;
+    row.since = timeOf(live, { owner });
     if (whole && !bookkeeping) row.value = shownValue(live, path);
   }
   return row;

@@ -1,4 +1,4 @@
-import { isMadeByCluster, SCALER, type DeployerFacts } from '../compare/index.js';
+import { nextValue, SCALER, type DeployerFacts, type Subject } from '../compare/index.js';
 import { moves, type Plan } from '../decide/index.js';
 import { deployerNamed } from '../deployers/index.js';
 import type { Change, Forecast } from '../forecast/index.js';
@@ -7,18 +7,18 @@ import { fieldPath, formatPath } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import { EMPTY, has } from '../model/fieldset/set.js';
 import { jsonEqual } from '../model/json/value.js';
-import { qualifiedKind, refOf, type ObjectRef, type ObjectType } from '../model/object/object.js';
+import { objectWords } from '../model/object/names.js';
+import { refOf, type ObjectType } from '../model/object/object.js';
 import { isApplyOf, parseEntries } from '../model/ownership/entry.js';
 import { shellCommand, shellWord } from '../model/text/shell.js';
-import { describeFields, type Describable } from './describe-fields.js';
-import type { ChangeReport, ForecastReport, ObjectReport } from './model.js';
-
-/** A subject, with what is known of it besides. */
-export type Described = Describable &
-  Partial<Pick<ObjectReport, 'context' | 'app' | 'release' | 'warnings'>> & {
-    /** The command that would write with this run's flags, less its scope. */
-    rerun?: string[];
-  };
+import type { Explained } from '../run/explain/explanation.js';
+import type { LoadedSubject } from '../run/load/subject.js';
+import type { ObjectResult } from '../run/result.js';
+import { describeApply, describeRemedy, type Invocation } from './describe-apply.js';
+import { describeDifferences } from './describe-differences.js';
+import { describeFields } from './describe-fields.js';
+import { describeReversal } from './describe-reversal.js';
+import type { ChangeReport, Explanation, ForecastReport, ObjectReport } from './model.js';
 
 const CONTESTED =
   'Its release declares a field that only another manager owns, so its next upgrade may conflict or revert that. `fieldmend check` tells which.';
@@ -27,46 +27,53 @@ export const TAKES_OVER_EDITS =
 const REJECTED_EDIT =
   'The server refuses to remove a hand edit, so the manifest probably replaces it. Pass the rendered manifests with --source.';
 
-/** A plan as the reports tell it. */
-export function describePlan(
-  subject: Described,
-  plan: Plan,
-  moreWarnings: readonly string[] = [],
-): ObjectReport {
-  const { live, context, basis, app, release, warnings = [] } = subject;
-  const { status, skip, deployer: target, staleManagers, relabels, decisions } = plan;
-  const fields = describeFields(subject, plan);
-  const { name, namespace } = live.metadata;
-  const report: ObjectReport = {
-    context,
-    apiVersion: plan.apiVersion,
-    kind: live.kind,
-    namespace: namespace || undefined,
-    name,
-    target,
-    basis: target === undefined ? undefined : basis,
-    status,
-    staleManagers,
-    fields,
-  };
-  if (plan.needsConsent || (subject.deployer.inferred && !subject.deployer.listed)) report.inferred = true;
-  if (status === 'skipped' && target === undefined && isMadeByCluster(live)) report.generated = true;
-  if (app) report.app = app;
-  if (release) report.release = release;
-  const scaledByHand = skip && decisions.length === 0 ? undefined : scalingOf(subject);
-  if (scaledByHand) report.scaledByHand = scaledByHand;
-  if (skip) Object.assign(report, status === 'skipped' ? skip : { hint: skip.hint });
-  else if (plan.needsConsent) report.hint = consentHint(subject);
-  else if (decisions.some(({ contested }) => contested)) report.hint = CONTESTED;
-  else if (decisions.some(({ action, rule }) => action === 'leave' && rule === 'rejected'))
-    report.hint = REJECTED_EDIT;
-  if (relabels.length > 0) report.relabels = relabels.map(({ id, ...relabel }) => relabel);
-  const allWarnings = [...moreWarnings, ...warnings, ...(skip ? [] : warningsAbout(subject, plan))];
-  if (allWarnings.length > 0) report.warnings = allWarnings;
-  return report;
+/** One object's result as the reports tell it. */
+export function describeResult(result: ObjectResult, invocation?: Invocation): ObjectReport {
+  const { subject, differences, apply, plan, forecast, leftToDeploy, reversal, ...outcome } = result;
+  const report: ObjectReport = Object.assign(outcome, {
+    staleManagers: plan?.staleManagers ?? [],
+    fields: subject && plan ? describeFields(subject, plan) : [],
+  });
+  if (subject && plan)
+    addPlan(report, subject, plan, apply?.cure ? undefined : hintFor(subject, plan, invocation));
+  if (differences) report.differences = describeDifferences(result, differences);
+  if (apply) report.apply = describeApply(result, apply);
+  if (apply?.cure) report.remedy = describeRemedy(result, apply.cure, invocation);
+  if (leftToDeploy) report.leftToDeploy = describeDifferences(result, leftToDeploy);
+  if (forecast) report.forecast = describeForecast(result, forecast, subject?.deployer);
+  return reversal ? Object.assign(report, describeReversal(result, reversal)) : report;
 }
 
-export function describeForecast(
+export function describeExplanation(
+  { result, ...explained }: Explained,
+  invocation?: Invocation,
+): Explanation {
+  return { ...explained, report: describeResult(result, invocation) };
+}
+
+function addPlan(report: ObjectReport, subject: Subject, plan: Plan, hint: string | undefined): void {
+  const { skip, relabels, decisions } = plan;
+  const scaledByHand = skip && decisions.length === 0 ? undefined : scalingOf(subject);
+  if (scaledByHand) report.scaledByHand = scaledByHand;
+  if (hint !== undefined) report.hint ??= hint;
+  if (relabels.length > 0) report.relabels = relabels.map(({ id, ...relabel }) => relabel);
+  const warnings = skip ? [] : warningsAbout(subject, plan);
+  if (warnings.length > 0) report.warnings = [...(report.warnings ?? []), ...warnings];
+}
+
+function hintFor(
+  subject: LoadedSubject,
+  { needsConsent, decisions }: Plan,
+  invocation?: Invocation,
+): string | undefined {
+  if (needsConsent && decisions.length > 0) return consentHint(subject, invocation);
+  if (decisions.some(({ contested }) => contested)) return CONTESTED;
+  return decisions.some(({ action, rule }) => action === 'leave' && rule === 'rejected')
+    ? REJECTED_EDIT
+    : undefined;
+}
+
+function describeForecast(
   type: ObjectType,
   { checked, rollout, now, changes, byController, later }: Forecast,
   deployer?: DeployerFacts,
@@ -94,22 +101,17 @@ export function describeForecast(
 }
 
 /** The evidence is enough to report on, but a write needs the user's word. */
-function consentHint({ live, deployer: { manager = '' }, rerun = ['fix'] }: Described): string {
-  const [command = '', ...flags] = rerun;
-  const words = ['fieldmend', command, ...objectWords(refOf(live)), ...flags, '--to', manager];
+function consentHint(
+  { live, context, deployer: { manager = '' } }: LoadedSubject,
+  invocation?: Invocation,
+): string {
+  const [command = 'fix', ...flags] = invocation?.rerun ?? [];
+  const where = invocation?.namesContext && context ? ['--context', context] : [];
+  const words = ['fieldmend', command, ...objectWords(refOf(live)), ...flags, ...where, '--to', manager];
   return `${manager} seems to be its deployer. If it is, run: ${shellCommand(words)}`;
 }
 
-/** How a command line names one object. */
-export function objectWords(ref: ObjectRef): string[] {
-  return [typeAndName(ref), ...(ref.namespace ? ['-n', ref.namespace] : [])];
-}
-
-export function typeAndName(ref: ObjectRef): string {
-  return `${qualifiedKind(ref).toLowerCase()}/${ref.name}`;
-}
-
-function warningsAbout({ deployer: facts }: Described, { deployer: target, decisions }: Plan): string[] {
+function warningsAbout({ deployer: facts }: Subject, { deployer: target, decisions }: Plan): string[] {
   const warnings = new Set<string | undefined>();
   const deployer = deployerNamed(target);
   for (const decision of decisions) {
@@ -127,7 +129,8 @@ function warningsAbout({ deployer: facts }: Described, { deployer: target, decis
 
 const REPLICAS = fieldPath('spec', 'replicas');
 
-function scalingOf({ live, whole, next, deployer }: Described): ObjectReport['scaledByHand'] {
+function scalingOf(subject: Subject): ObjectReport['scaledByHand'] {
+  const { live, whole, next, deployer } = subject;
   const { managedFields = [] } = live.metadata;
   const scaler = managedFields.find(
     ({ manager, subresource }) => manager === SCALER && subresource === 'scale',
@@ -135,7 +138,7 @@ function scalingOf({ live, whole, next, deployer }: Described): ObjectReport['sc
   if (!scaler) return undefined;
   const isInGit =
     next && whole
-      ? jsonEqual(resolve(next, REPLICAS), resolve(live, REPLICAS))
+      ? jsonEqual(nextValue(subject, REPLICAS), resolve(live, REPLICAS))
       : parseEntries(managedFields).some(
           (entry) => isApplyOf(entry, deployer.manager) && has(entry.fields, REPLICAS),
         );

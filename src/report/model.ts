@@ -1,10 +1,12 @@
 import type { ApplyVerdict, Basis, By, NextApply } from '../compare/index.js';
-import type { AppFailure, AppReport, ReleaseRevision } from '../deployers/index.js';
+import type { AppFailure } from '../deployers/index.js';
 import type { Risk, Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
-import type { ObjectRef } from '../model/object/object.js';
 import type { ExpiredRule } from '../policy/index.js';
+import type { Explained } from '../run/explain/explanation.js';
+import type { RunName } from '../run/past/run-name.js';
+import type { ObjectOutcome, Status } from '../run/result.js';
 
 export interface FieldReport {
   path: string;
@@ -92,7 +94,9 @@ export interface DifferenceReport {
   /** When that manager last changed the object. */
   since?: string;
   risk: Risk;
-  /** Absent where there is no manifest to tell. */
+  /** It is a key of a map that the server treats as one value, so `manager` is that map's last writer. */
+  atomic?: true;
+  /** Absent where there is no manifest to tell, or no dry run of its apply. */
   nextApply?: NextApply;
   /** Whether it makes the object `different`. */
   attention: boolean;
@@ -154,35 +158,7 @@ export interface FailureReport extends AppFailure {
   context?: string;
 }
 
-export type Status =
-  | 'clean'
-  | 'fixable'
-  | 'review'
-  | 'migrated'
-  | 'skipped'
-  | 'failed'
-  // undo; `restorable` in its preview
-  | 'restorable'
-  | 'restored'
-  // verify
-  | 'verified'
-  | 'pending'
-  // verify and diff
-  | 'different';
-
-export interface ObjectReport extends ObjectRef {
-  /** Absent for an object read from a file. */
-  context?: string;
-  target?: string;
-  /** Only the evidence on the object says that `target` is its deployer. */
-  inferred?: true;
-  /** Where the desired state came from. */
-  basis?: Basis;
-  app?: AppReport;
-  /** The Helm release whose record was used. */
-  release?: ReleaseRevision;
-  /** No deployer declares the object any more. The hint says what to do. */
-  leftBehind?: true;
+export interface ObjectReport extends ObjectOutcome {
   /** `kubectl scale` set the replicas, and the deployer has not set them since. */
   scaledByHand?: { since?: string; replicas?: Json };
   /** For `diff`. */
@@ -193,46 +169,14 @@ export interface ObjectReport extends ObjectRef {
   ownership?: OwnershipReport[];
   /** For `undo --restore-values`: the values that it cannot put back. */
   notRestored?: { path: string; why: string }[];
-  /** For `diff`: the server could not be asked what the manifest would be stored as. */
-  comparedLocally?: true;
-  /** It was skipped because a controller made it, or it came with the cluster. Nobody deploys such an object. */
-  generated?: true;
   apply?: ApplyReport;
   remedy?: RemedyReport;
-  /** `fix` repairs other things, and the apply still does not pass. */
-  stillBlocked?: true;
-  status: Status;
-  /** For `skipped` a code, such as `unmanaged`; for `failed`, and in `verify` for `different`, a sentence. */
-  reason?: string;
-  /** The next step, as a sentence. */
-  hint?: string;
-  /** Why this run leaves a `fixable` object for a later one. */
-  deferred?:
-    | 'limit'
-    | 'safe-only'
-    | 'max-rollouts'
-    | 'interrupted'
-    | 'declined'
-    | 'needs-source'
-    | 'needs-deploy'
-    | 'unhealthy'
-    | 'halted'
-    | 'other-run';
   staleManagers: string[];
   fields: readonly FieldReport[];
   /** Entries moved to another API version. `removed`: the CRD no longer has the old one. */
   relabels?: { manager: string; from: string; to: string; removed: boolean }[];
   /** For `undo --restore-values`, the values that are put back. */
   forecast?: ForecastReport;
-  /** For a ConfigMap whose data changes, the workloads that read it, each as `Kind/name`. */
-  readBy?: string[];
-  /** Values are deleted from a custom resource that reports no health, so no health check follows. */
-  notWatched?: true;
-  /** In a preview: an interrupted run left this object's health check open, and this run will finish it. */
-  openCheck?: { run: string; user?: string; restores: Pick<ChangeReport, 'path' | 'to'>[] };
-  /** For `verify`: the run took its write back. */
-  putBack?: true;
-  warnings?: string[];
 }
 
 /** Something that could not be found or read, which makes a report partial. */
@@ -285,43 +229,4 @@ export interface Report {
   next: { purpose: string; command?: string }[];
 }
 
-export function isFailing(apply: ApplyReport | undefined): boolean {
-  return apply !== undefined && apply.verdict !== 'passes' && apply.verdict !== 'new';
-}
-
-/** What tells one run from another. */
-export interface RunName {
-  id: string;
-  command: 'migrate' | 'undo';
-  invokedAs?: 'fix';
-  created: string;
-  context: string;
-  /** Older releases recorded neither of these two. */
-  user?: string;
-  scope?: string;
-  /** The journal's file, if this machine has it. */
-  journal?: string;
-  /** The namespace that holds the cluster's copy of the journal, if there is one. */
-  storedIn?: string;
-}
-
-export interface RunReport extends RunName {
-  /** It has shown a sign of life within the last 30 seconds. */
-  running: boolean;
-  /** It deleted leftovers itself. */
-  now: boolean;
-  objects: number;
-  /** Whether all of its objects have been undone, and how many have. */
-  undone: boolean;
-  undoneObjects: number;
-  /** Objects that failed after the write and were put back. They are not among `objects`. */
-  rolledBack: number;
-  /** Health checks that have not ended, because the run is still going or was interrupted. */
-  openChecks: number;
-}
-
-export interface RunHistory {
-  context: string;
-  runs: RunReport[];
-  warnings: string[];
-}
+export type Explanation = Omit<Explained, 'result'> & { report: ObjectReport };

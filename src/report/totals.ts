@@ -1,9 +1,10 @@
 import { nextApplyBy } from '../deployers/index.js';
 import { RISKS, type Risk } from '../guards/index.js';
-import { weaklyMemoized } from '../model/fieldset/memo.js';
 import { covers, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
-import { isFailing, type ChangeReport, type FieldReport, type ObjectReport } from './model.js';
+import { weaklyMemoized } from '../model/memo.js';
+import { isFailing } from '../repair/index.js';
+import type { ChangeReport, FieldReport, ObjectReport } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
 export function isPruned(field: FieldReport): boolean {

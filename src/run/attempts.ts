@@ -1,7 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../errors.js';
 import { ApiError, ConflictError } from '../kube/index.js';
-import type { ObjectReport } from '../report/index.js';
 
 const ATTEMPTS = 12;
 const FIRST_PAUSE_MS = 25;
@@ -40,15 +38,8 @@ export class Obstacle extends Error {
   }
 }
 
-export class ObjectGone extends Obstacle {}
-
-export function failed(report: ObjectReport, error: unknown): ObjectReport {
-  return { ...report, status: 'failed', reason: messageOf(error), hint: hintFor(error) };
-}
-
-function hintFor(error: unknown): string {
-  if (error instanceof Obstacle) return error.hint;
-  if (error instanceof ApiError && error.admission === 'unreachable')
-    return 'Run the command again when the webhook is back.';
-  return 'Run the command again once that is put right.';
+export class ObjectGone extends Obstacle {
+  constructor() {
+    super('it has been deleted', 'Nothing was written to it.');
+  }
 }

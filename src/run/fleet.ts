@@ -1,8 +1,8 @@
 import pMap from 'p-map';
 import { messageOf, UsageError } from '../errors.js';
 import { listContexts } from '../kube/index.js';
-import { ReportBuilder, type Report } from '../report/index.js';
 import { Session, type Connection } from './session.js';
+import type { Output, Results } from './ui.js';
 
 /** One cluster or many. With no contexts, the kubeconfig's current one. */
 export interface Fleet extends Omit<Connection, 'context'> {
@@ -10,53 +10,46 @@ export interface Fleet extends Omit<Connection, 'context'> {
 }
 
 export interface Tour {
-  command: Report['command'];
-  preview: boolean;
   /** One cluster after another, rather than several at once. */
   inOrder?: boolean;
   /** Why the clusters after this one must be left alone, if they must. */
-  stopAfter?: (report: Report) => string | undefined;
+  stopAfter?: (context: string, results: Results) => string | undefined;
 }
+
+type Work = (session: Session, results: Results) => Promise<void>;
 
 const PARALLEL_CLUSTERS = 4;
 
-/** Runs `work` on each cluster, into one report. Among several, a cluster that cannot be reached is an error in it. */
-export async function visitFleet(
-  fleet: Fleet,
-  tour: Tour,
-  workOn: (session: Session) => Promise<Report>,
-): Promise<Report> {
-  async function work(session: Session): Promise<Report> {
-    const report = await workOn(session);
-    return { ...report, warnings: [...new Set([...report.warnings, ...session.warnings])] };
-  }
-  const contexts = await contextsOf(fleet);
-  if (contexts.length <= 1) return Session.use({ ...fleet, context: contexts[0] }, work);
+export function visitCluster(connection: Connection, output: Output, work: Work): Promise<void> {
+  return Session.use(connection, async (session) => {
+    const results = output.resultsFor(session.cluster.context);
+    await work(session, results);
+    results.warn(...session.warnings);
+  });
+}
 
-  const gap = (context: string, message: string): Report => {
-    const builder = new ReportBuilder(tour.command);
-    builder.contexts.push(context);
-    builder.errors.push({ context, resource: 'cluster', message });
-    return builder.build(tour.preview);
-  };
+/** Runs `work` on each cluster. Among several, one that cannot be reached is a gap in the results. */
+export async function visitFleet(fleet: Fleet, output: Output, work: Work, tour: Tour = {}): Promise<void> {
+  const contexts = await contextsOf(fleet);
+  if (contexts.length <= 1) return visitCluster({ ...fleet, context: contexts[0] }, output, work);
+
   const failures: UsageError[] = [];
   let stopped: string | undefined;
-
-  async function visit(context: string): Promise<Report> {
-    if (stopped) return gap(context, `not attempted: ${stopped}`);
-    const report = await Session.use({ ...fleet, context }, work).catch((error: unknown) => {
+  async function visit(context: string): Promise<void> {
+    const results = output.resultsFor(context);
+    if (stopped) return results.addGap('cluster', `not attempted: ${stopped}`);
+    await visitCluster({ ...fleet, context }, output, work).catch((error: unknown) => {
       if (error instanceof UsageError) {
         if (error.concernsEveryCluster) throw error;
         failures.push(error);
       }
-      // Whatever went wrong here, the report must still tell what was written to the clusters before.
-      return gap(context, messageOf(error));
+      // Whatever went wrong here, the results must still tell what was written to the clusters before.
+      results.addGap('cluster', messageOf(error));
     });
-    stopped ??= tour.stopAfter?.(report);
-    return report;
+    stopped ??= tour.stopAfter?.(context, results);
   }
+  await pMap(contexts, visit, { concurrency: tour.inOrder ? 1 : PARALLEL_CLUSTERS });
 
-  const reports = await pMap(contexts, visit, { concurrency: tour.inOrder ? 1 : PARALLEL_CLUSTERS });
   const [first] = failures;
   if (first && failures.length === contexts.length) {
     throw new UsageError(
@@ -64,9 +57,6 @@ export async function visitFleet(
       first.suggestion,
     );
   }
-  return reports
-    .reduce((builder, report) => builder.include(report), new ReportBuilder(tour.command))
-    .build(tour.preview);
 }
 
 /** A mistyped context must show before any cluster is changed. */

@@ -1,4 +1,7 @@
-import type { Report } from '../report/index.js';
+import type { AppFailure } from '../deployers/index.js';
+import type { ExpiredRule } from '../policy/index.js';
+import type { RunName } from './past/run-name.js';
+import type { ObjectResult, ObjectOutcome } from './result.js';
 
 export type Progress = (text: string) => void;
 
@@ -9,13 +12,41 @@ export function progressBar(done: number, total: number): string {
   return `[${'#'.repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, '.')}] ${done} of ${total}`;
 }
 
-/** What a workflow that writes needs of the person running it. */
-export interface Ui {
+/** Takes what a run finds in one cluster, or in files. */
+export interface Results {
+  /**
+   * Counts the object. It is listed if it has something to say, or the user has asked for it.
+   * Returns the function that takes it out again.
+   */
+  add(result: ObjectResult, isAskedFor?: boolean): () => void;
+  /** Adds the object in place of what was listed of it. With `wasRead`, one that is not listed was counted as clean. */
+  replace(result: ObjectResult, wasRead: boolean): void;
+  /** Adds to the outcomes of listed objects, by `objectKey`. */
+  amend(outcomes: ReadonlyMap<string, Partial<ObjectOutcome>>): void;
+  /** About the run as a whole. */
+  warn(...warnings: string[]): void;
+  /** Something that could not be read or written, which makes the run incomplete. */
+  addGap(resource: string, message: string): void;
+  addFailingApp(failure: AppFailure): void;
+  addRun(run: RunName): void;
+  expired: ExpiredRule[];
+  /** Whether there is a gap, or an object has failed. */
+  readonly isIncomplete: boolean;
+}
+
+/** What a workflow that only reads needs of the person running it. */
+export interface Output {
   progress: Progress;
+  /** The same for each call with one context. Files have none. */
+  resultsFor: (context?: string) => Results;
+}
+
+/** What a workflow that writes needs besides. */
+export interface Ui extends Output {
   /** Says one line that stays on the screen, and shows in a log too. */
   tell(line: string): void;
-  /** Shows what is about to be done, and asks if that is `writes` objects and more than none. */
-  confirm(preview: Report, writes: number): Promise<boolean>;
+  /** Shows the context's results so far with what `addPlanned` adds, and asks if that is `writes` objects and more than none. */
+  confirm: (context: string, addPlanned: (preview: Results) => void, writes: number) => Promise<boolean>;
   /** From now on an interrupt must let writes in flight finish, and raise `interrupted`. */
   beginWrites(): void;
   interrupted: AbortSignal;

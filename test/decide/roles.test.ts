@@ -12,7 +12,7 @@ const subjectWith = (live, managedFields, policy) =>
 const deployerOf = (live, managedFields, to?) => subjectWith(live, managedFields, { to }).deployer;
 function roleOf(entry, live, to, from, fix = false) {
   const subject = subjectWith(live, [entry], { to, from, fix });
-  return roleInRun(ownerOf(entry, subject), subject.policy, false);
+  return roleInRun(ownerOf(entry, subject), subject, false);
 }
 const entry = (words) => {
   const [manager, operation = 'Update', subresource] = words.split(' ');

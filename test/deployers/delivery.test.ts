@@ -4,7 +4,8 @@ import { applicationApp } from '../../src/deployers/argocd/application.js';
 import { helmReleaseApp } from '../../src/deployers/flux/helm-release.js';
 import { kustomizationApp } from '../../src/deployers/flux/kustomization.js';
 import { planObject, whyNeedsSource, whySkipped } from '../../src/decide/index.js';
-import { describePlan } from '../../src/report/describe.js';
+import { describeResult } from '../../src/report/describe.js';
+import { resultOf } from '../../src/run/result.js';
 import { subjectFor } from '../decide/subject.js';
 import { ARGO, FLUX } from '../support/objects.js';
 import { helmMarks } from '../support/releases.js';
@@ -43,7 +44,7 @@ const doubtOf = (subject) =>
   whyNeedsSource(subject, planObject(subject))
     ?.replace(/.*apply failed.*/, 'failing')
     .replace(/.*(overwritten).*/, '$1');
-const reportOf = (subject) => describePlan(subject, planObject(subject));
+const reportOf = (subject) => describeResult(resultOf(subject, planObject(subject)));
 
 const HELM = helmMarks('shop', 'shop').annotations;
 const TRACKED = { 'argocd.argoproj.io/tracking-id': 'shop:/ConfigMap:shop/web' };

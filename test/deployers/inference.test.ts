@@ -1,9 +1,8 @@
 import { expect, test } from 'vitest';
 import { kustomizationApp } from '../../src/deployers/flux/kustomization.js';
 import { needsConsent } from '../../src/decide/index.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
 import { subjectOf } from '../../src/run/load/subject.js';
-import { subjectFor } from '../decide/subject.js';
+import { instructionsFor, subjectFor } from '../decide/subject.js';
 import { helmMarks } from '../support/releases.js';
 import { kustomization } from './manifests.js';
 
@@ -171,7 +170,7 @@ test.each([
   const { deployer } = subjectOf(
     configMap([entry('helm', keys('abc'))], HELM),
     {
-      policy: DEFAULT_POLICY,
+      ...instructionsFor(),
       source: { find: () => manifestOf(names) },
       stated: { manager: 'ci', serverSide: true, byCommand: true },
     },

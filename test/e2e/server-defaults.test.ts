@@ -4,7 +4,8 @@ import { parseFieldsV1 } from '../../src/model/fieldset/fields-v1.js';
 import { resolves } from '../../src/model/fieldset/resolve.js';
 import { leavesOf } from '../../src/model/fieldset/set.js';
 import { qualifiedKind } from '../../src/model/object/object.js';
-import { isServerDefault, SERVER_DEFAULTS, patternOfPath } from '../../src/model/object/server-defaults.js';
+import { patternOfPath, SERVER_DEFAULTS } from '../../src/compare/built-in/default-paths.js';
+import { isServerDefault } from '../../src/compare/defaults.js';
 import { api } from '../support/shared-server.js';
 
 const labels = { app: 'web' };

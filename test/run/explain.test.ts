@@ -3,11 +3,13 @@ import { expect, test } from 'vitest';
 import { formatPath } from '../../src/model/fieldset/path.js';
 import { buildTree } from '../../src/model/ownership/tree.js';
 import { DEFAULT_POLICY } from '../../src/policy/policy.js';
+import { describeExplanation } from '../../src/report/describe.js';
 import { annotatedYaml } from '../../src/report/formats/explain/yaml.js';
 import { renderExplanation, renderExplanationJson } from '../../src/report/formats/explain/explain.js';
 import { Page } from '../../src/report/formats/table/page.js';
 import { explainDumped } from '../../src/run/explain/files.js';
-import { outlineOf } from '../../src/report/outline.js';
+import { outlineOf } from '../../src/run/explain/outline.js';
+import { instructionsFor } from '../decide/subject.js';
 import { configMap, folderWith, read, refusal } from '../input/helpers.js';
 
 const PORT = 'k:{"containerPort":80,"protocol":"TCP"}';
@@ -65,8 +67,8 @@ const explain = (path, policy = {}, dump = [POD]) =>
   explainDumped([folderWith({ 'a.json': dump })], {
     object: 'po/web',
     path,
-    policy: { ...DEFAULT_POLICY, ...policy },
-  });
+    ...instructionsFor(policy),
+  }).then(describeExplanation);
 
 const IMAGE = '.spec.containers[name="web"].image';
 const HTTP = '.spec.containers[name="web"].ports[containerPort=80,protocol="TCP"]';

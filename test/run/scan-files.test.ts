@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
+import { ReportBuilder } from '../../src/report/builder.js';
 import { scanFiles } from '../../src/run/scan/scan-files.js';
+import { instructionsFor } from '../decide/subject.js';
 import { folderWith, refusal } from '../input/helpers.js';
 
 const entry = (manager, operation, apiVersion) => ({
@@ -26,7 +27,7 @@ const DUMP = [
   object('a.io/v1 Gateway', 'edge', { namespace: 'blog' }),
 ];
 
-function scan(files, scope = {}, rest = {}) {
+async function scan(files, scope = {}, rest = {}) {
   const everything = {
     args: [],
     namespaces: [],
@@ -34,8 +35,10 @@ function scan(files, scope = {}, rest = {}) {
     excludeNamespaces: [],
     excludeTypes: [],
   };
-  const brief = { scope: { ...everything, ...scope }, policy: DEFAULT_POLICY, check: false, ...rest };
-  return scanFiles([folderWith(files)], brief, () => {});
+  const brief = { scope: { ...everything, ...scope }, ...instructionsFor(), check: false, ...rest };
+  const builder = new ReportBuilder({ command: 'scan', listsAll: brief.all });
+  await scanFiles([folderWith(files)], brief, { progress() {}, resultsFor: builder.resultsFor });
+  return builder.build(true);
 }
 
 test.each([

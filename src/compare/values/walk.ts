@@ -12,6 +12,7 @@ import { EMPTY, setOf, union, type FieldSet } from '../../model/fieldset/set.js'
 import { getField, isEmptyCollection, isObject, type Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
+import type { Subject } from '../subject.js';
 
 /** A leaf or a list item at which two objects hold different values, or only one holds any. */
 export interface Mismatch {
@@ -121,4 +122,9 @@ export function isSameValue(a: Json | undefined, b: Json | undefined): boolean {
     Object.keys(a).every((name) => isSameValue(a[name], getField(b, name))) &&
     Object.keys(b).every((name) => b[name] === null || Object.hasOwn(a, name))
   );
+}
+
+/** Whether the deployer merges every map key by key, even one that the server treats as a single value. */
+export function mergesAtomicMaps({ deployer }: Subject): boolean {
+  return deployer.clientSide !== undefined && !deployer.replaces;
 }

@@ -23,6 +23,8 @@ import { typedValuesIn, withoutAnyPart, type TypedValue } from './typed-values.j
 export interface Deploy extends Pick<Rendering, 'stated' | 'refusals' | 'unchecked'> {
   /** For fieldmend's own requests. */
   destination: Destination;
+  /** The name of the context that it comes to. */
+  context: string;
   source: Source & Pick<LoadedSource, 'manifests'>;
   /** A refusal stops the whole deploy before it writes anything. kubectl would go on with the other objects. */
   cannotStart: boolean;
@@ -66,6 +68,7 @@ export async function renderDeployCommand(
     ];
     return {
       destination: { ...agreement.own, namespace },
+      context: cluster.context,
       stated: { ...stated, byCommand: true },
       source: {
         find: (live) => source.find(live),

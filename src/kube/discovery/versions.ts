@@ -1,4 +1,4 @@
-import { memoized } from '../../model/fieldset/memo.js';
+import { memoized } from '../../model/memo.js';
 import { listAt } from '../../model/json/lenient.js';
 import { getField, type Json } from '../../model/json/value.js';
 import { isBuiltIn, type Versions } from '../../model/ownership/versions.js';

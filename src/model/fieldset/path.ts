@@ -1,6 +1,6 @@
 import { stringifyJson, tryParseJson } from '../json/text.js';
 import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { memoized } from './memo.js';
+import { memoized } from '../memo.js';
 
 /**
  * One step of a path, spelled as in fieldsV1: `f:name`, `k:{"name":"web"}`, `v:"item"` or `i:0`.

@@ -1,6 +1,6 @@
 import { groupBy } from '../group.js';
 import { getField, isObject, jsonEqual, type Json } from '../json/value.js';
-import { memoized, weaklyMemoized } from './memo.js';
+import { memoized, weaklyMemoized } from '../memo.js';
 import {
   fieldName,
   isItem,

@@ -1,4 +1,4 @@
-import { memoized } from '../fieldset/memo.js';
+import { memoized } from '../memo.js';
 import type { Element, Path } from '../fieldset/path.js';
 import type { FieldSet } from '../fieldset/set.js';
 import { sharedChild, sharedRoot, type SharedPath } from '../fieldset/shared-paths.js';
@@ -41,7 +41,9 @@ type Join<Owner> = (others: readonly Owner[]) => readonly Owner[];
 /** Adds an owner to a list. A tree has many nodes and few distinct lists, so those are shared. */
 function joiner<Owner>(owner: Owner): Join<Owner> {
   const alone = [owner];
-  const joined = memoized((others: readonly Owner[]) => [...others, owner]);
+  const joined = memoized((others: readonly Owner[]) =>
+    others.includes(owner) ? others : [...others, owner],
+  );
   return (others) => (others.length === 0 ? alone : joined(others));
 }
 

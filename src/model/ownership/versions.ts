@@ -74,3 +74,11 @@ export function mayBeSchemaless(apiVersion: string, path: Path): boolean {
 export function carriesOver(entry: Entry, object: KubeObject): boolean {
   return leavesOf(entry.fields).every((path) => resolves(object, path));
 }
+
+/** An entry that may own, under another path, what looks unowned at this version. */
+export function entryWithOtherPaths(live: KubeObject, entries: readonly Entry[]): Entry | undefined {
+  return entries.find(
+    (entry) =>
+      entry.apiVersion !== live.apiVersion && entry.subresource !== 'status' && !carriesOver(entry, live),
+  );
+}

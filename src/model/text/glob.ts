@@ -1,4 +1,4 @@
-import { memoized } from '../fieldset/memo.js';
+import { memoized } from '../memo.js';
 
 const patternOf = memoized((glob: string) => {
   const source = glob

@@ -28,7 +28,7 @@ export interface Header {
 }
 
 /** Announces a write. It is stored before the write is sent. */
-export interface Intent extends ObjectRef {
+export interface IntentRecord extends ObjectRef {
   type: 'intent';
   id: number;
   time: string;
@@ -71,7 +71,7 @@ export interface Checked {
 }
 
 /** Any line after the header. */
-export type JournalRecord = Intent | Settlement | Checked;
+export type JournalRecord = IntentRecord | Settlement | Checked;
 
 export const RUN_ID = /^[\da-f]{8}$/;
 

@@ -3,14 +3,14 @@ import { jsonEqual } from '../../model/json/value.js';
 import type { ClusterCopy } from './cluster/copy.js';
 import type { JournalStore } from './cluster/layout.js';
 import type { JournalFile } from './file.js';
-import { runIdOf, type Checked, type Header, type Intent, type JournalError } from './format.js';
+import { runIdOf, type Checked, type Header, type IntentRecord, type JournalError } from './format.js';
 
 /** How often a run shows that it is alive. */
 export const PULSE_MS = 3000;
 /** How many expected writes are announced to the cluster in one request. */
 const BATCH_SIZE = 250;
 
-export type Announcement = Omit<Intent, 'type' | 'id' | 'time' | 'after'>;
+export type Announcement = Omit<IntentRecord, 'type' | 'id' | 'time' | 'after'>;
 
 /** A write that is going to be announced. */
 interface Expected {
@@ -72,7 +72,7 @@ export class Journal {
     const id = expected?.id ?? ++this.lastId;
     const record: Recorder = async (after) => {
       const time = expected?.time ?? new Date().toISOString();
-      const intent: Intent = { type: 'intent', id, time, ...announcement, after };
+      const intent: IntentRecord = { type: 'intent', id, time, ...announcement, after };
       // A write that finishes or reverses an earlier one goes ahead even if the cluster's copy has failed.
       if (this.failure && (intent.reverts ?? intent.sweeps) === undefined) throw this.failure;
       await this.file?.append(intent);
@@ -125,7 +125,7 @@ export class Journal {
   }
 
   /** A write waits for the cluster's copy if it can lead to a deletion. Any other goes with the next flush. */
-  private async addToCopy(intent: Intent): Promise<void> {
+  private async addToCopy(intent: IntentRecord): Promise<void> {
     this.copy?.add(intent);
     const onlyRepairs = (intent.reverts ?? intent.sweeps ?? intent.undoes) !== undefined;
     if (!onlyRepairs || !this.copy?.isStarted) await this.copy?.flush();

@@ -1,4 +1,4 @@
-import type { Intent } from './format.js';
+import type { IntentRecord } from './format.js';
 
 const UID = Buffer.from('"uid":"');
 
@@ -6,7 +6,7 @@ const UID = Buffer.from('"uid":"');
  * Finds an object's intents in a journal without parsing the others, since a journal can be large.
  * This only sharpens a forecast, so a line that is damaged is passed over.
  */
-export function indexJournal(bytes: Buffer): (uid: string) => Promise<Intent[]> {
+export function indexJournal(bytes: Buffer): (uid: string) => Promise<IntentRecord[]> {
   const lines = new Map<string, Buffer[]>();
   for (let start = 0, end; (end = bytes.indexOf('\n', start)) >= 0; start = end + 1) {
     const line = bytes.subarray(start, end);

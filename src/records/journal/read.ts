@@ -16,7 +16,7 @@ import {
   JOURNAL_VERSION,
   RUN_ID,
   type Header,
-  type Intent,
+  type IntentRecord,
   type JournalRecord,
 } from './format.js';
 
@@ -105,7 +105,7 @@ export function parseJournal(bytes: Buffer, name: string): JournalLines {
 }
 
 /** One line by itself. Undefined unless it is a valid intent. */
-export function parseIntent(line: string): Intent | undefined {
+export function parseIntent(line: string): IntentRecord | undefined {
   const { data } = recordSchema.safeParse(tryParseJson(line));
   return data?.type === 'intent' ? data : undefined;
 }

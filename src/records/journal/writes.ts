@@ -1,10 +1,10 @@
 import { traceIn, type Outcome } from '../../kube/index.js';
 import { objectKey } from '../../model/object/object.js';
 import { parseEntries, sameOwnership } from '../../model/ownership/entry.js';
-import { keyOfRecord, type Intent, type JournalRecord } from './format.js';
+import { keyOfRecord, type IntentRecord, type JournalRecord } from './format.js';
 
 /** A write that happened, or may have. It is `watched` only while its health check is open. */
-export interface PastWrite extends Intent {
+export interface PastWrite extends IntentRecord {
   outcome: Outcome;
   /** Why it failed its checks, if it did. */
   failure?: string;
@@ -61,7 +61,7 @@ function settle(records: readonly JournalRecord[]): PastWrite[] {
 }
 
 /** A write with no recorded outcome did not happen if the next write to the object found no trace of it. */
-export function wasNeverSent({ outcome, before, after }: PastWrite, next: Intent | undefined): boolean {
+export function wasNeverSent({ outcome, before, after }: PastWrite, next: IntentRecord | undefined): boolean {
   if (outcome !== 'unknown' || !next) return false;
   return traceIn(parseEntries(next.before), parseEntries(before), parseEntries(after)) === 'absent';
 }

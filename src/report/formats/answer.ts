@@ -1,6 +1,8 @@
 import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
-import type { ObjectReport, Report, Status } from '../model.js';
+import { count, number, someOf } from '../../model/text/words.js';
+import type { Status } from '../../run/result.js';
+import type { ObjectReport, Report } from '../model.js';
 import {
   byTiming,
   changesOf,
@@ -19,12 +21,9 @@ import {
 } from '../totals.js';
 import { diffTotals } from './differences.js';
 import {
-  count,
   describeValues,
   keptLabel,
-  number,
   riskSuffix,
-  someOf,
   tally,
   UNATTENDED_PRUNE,
   WHY_DEFERRED,

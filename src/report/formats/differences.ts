@@ -1,10 +1,11 @@
 import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
+import { count } from '../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
 import { driftOf } from '../totals.js';
 import { diffLines } from './diff.js';
 import type { DiffLine } from './long-values.js';
-import { count, dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
+import { dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
 
 // How every format for people words the result of `diff`. Not escaped.
 

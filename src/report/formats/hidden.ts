@@ -2,9 +2,8 @@ import { formatPath } from '../../model/fieldset/path.js';
 import { stringifyJson } from '../../model/json/text.js';
 import { isObject, type Json } from '../../model/json/value.js';
 import { HIDDEN, OMITTED } from '../../model/object/redact.js';
-import type { Explanation } from '../explanation.js';
-import type { ObjectReport, Report } from '../model.js';
-import type { Outline } from '../outline.js';
+import type { Outline } from '../../run/explain/outline.js';
+import type { Explanation, ObjectReport, Report } from '../model.js';
 import { hideInText, hideValue, type Hiding } from './hidden-value.js';
 
 /** Beside a `path`, anywhere in an object's report, these keys hold a value of the object. */

@@ -1,7 +1,7 @@
 import { yamlText } from '../../input/index.js';
 import { stringifyJson } from '../../model/json/text.js';
 import { printable, printableLines } from '../../model/text/printable.js';
-import type { RunHistory, RunReport } from '../model.js';
+import type { RunHistory, RunSummary } from '../../run/past/history.js';
 
 export function renderHistory(
   { context, runs, warnings }: RunHistory,
@@ -38,7 +38,7 @@ export function renderHistory(
     .join('');
 }
 
-function stateOf({ running, storedIn, undone, undoneObjects, rolledBack, openChecks }: RunReport): string {
+function stateOf({ running, storedIn, undone, undoneObjects, rolledBack, openChecks }: RunSummary): string {
   if (undone) return 'undone';
   return (
     [

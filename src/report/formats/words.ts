@@ -6,29 +6,12 @@ import { groupOf, qualifiedKind, type ObjectType } from '../../model/object/obje
 import { KEEPER } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
 import { shellWord } from '../../model/text/shell.js';
-import type { ErrorReport, FieldReport, ObjectReport, Report, RunName } from '../model.js';
+import { count, number, someOf } from '../../model/text/words.js';
+import type { RunName } from '../../run/past/run-name.js';
+import type { ErrorReport, FieldReport, ObjectReport, Report } from '../model.js';
 import { isPruned, type ForecastTotals } from '../totals.js';
 
 // The wording that the formats share. Nothing here is escaped: each format does that for itself.
-
-/** With thousands separators. `toLocaleString` costs more to start than a whole table to print. */
-export function number(value: number): string {
-  return String(value).replace(/\B(?=(\d{3})+$)/g, ',');
-}
-
-export function count(value: number, singular: string, plural = `${singular}s`): string {
-  return `${number(value)} ${value === 1 ? singular : plural}`;
-}
-
-/** The first few, and how many more there are. */
-export function someOf<Item>(
-  items: readonly Item[],
-  limit: number,
-  nameOf: (item: Item) => string = String,
-): string {
-  const more = items.length > limit ? ` and ${number(items.length - limit)} more` : '';
-  return items.slice(0, limit).map(nameOf).join(', ') + more;
-}
 
 /** `2 security, 5 config` */
 export function riskTally(items: readonly { risk?: Risk }[]): string {
@@ -151,8 +134,13 @@ export function whyLeft({ class: kind, by, manager, suspected, takeWith }: Field
   const flag = takeWith ?? { edit: '--take-edits', orphan: '--orphans' }[kind as string];
   const owner = manager ?? 'an unnamed manager';
   let why = `${takeWith === '--unblock' ? 'owned only' : 'also owned'} by ${owner}`;
+  if (kind === 'leftover' && takeWith === '--take-edits') why = `in a map that ${owner} wrote last`;
   if (kind === 'foreign') why = `written by ${owner}`;
-  if (kind === 'edit') why = `${by === 'restore' ? 'brought back by' : 'edited by hand with'} ${owner}`;
+  if (kind === 'edit')
+    why =
+      by === 'restore'
+        ? `brought back by ${owner}`
+        : `edited by hand${manager === undefined ? '' : ` with ${owner}`}`;
   if (kind === 'orphan') why = suspected ? 'owned by nobody, if still there' : 'owned by nobody';
   return flag ? `${why}; take with ${flag}` : why;
 }

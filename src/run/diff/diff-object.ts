@@ -1,21 +1,15 @@
-import { compareValues, type Skip, type Subject } from '../../compare/index.js';
-import { UsageError } from '../../errors.js';
-import type { ResourceType } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/object.js';
-import { describeDifferences, describeMissingObject, type ObjectReport } from '../../report/index.js';
-import { failed, ObjectGone, untilSettled } from '../attempts.js';
+import type { Skip, Subject } from '../../compare/index.js';
+import { judgeDifference, needsAttention, type JudgedDifference } from '../../decide/index.js';
+import { ObjectGone } from '../attempts.js';
 import type { DeclaredObject } from '../load/declared-objects.js';
-import { load } from '../load/load.js';
-import type { Job, LoadedSubject } from '../load/subject.js';
+import type { Candidate, Listed } from '../load/listed.js';
+import type { Instructions } from '../load/subject.js';
+import { inspect, type Inspected } from '../pipeline.js';
+import { failed, resultOf, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { OptionalDryRuns } from './optional-dry-runs.js';
 
-/** An object to compare. */
-export interface Candidate {
-  /** Absent where the cluster lacks the type. */
-  type?: ResourceType;
-  /** What is known of it so far. */
-  report: ObjectReport;
+export interface Comparable extends Candidate {
   /** Set where it was not listed, and is known only from what declares it. */
   declared?: DeclaredObject;
 }
@@ -23,21 +17,12 @@ export interface Candidate {
 const REFUSED =
   'The server refuses its manifest, so it was compared locally. `fieldmend check` says what is in the way.';
 
-export function unseenCandidate({ cluster }: Session, declared: DeclaredObject): Candidate {
+export function unseenCandidate({ cluster: { context } }: Session, declared: DeclaredObject): Comparable {
   const { type, ref, release } = declared;
-  const basis = release ? 'release' : 'source';
   return {
     type,
     declared,
-    report: {
-      context: cluster.context,
-      ...ref,
-      basis,
-      release,
-      status: 'clean',
-      staleManagers: [],
-      fields: [],
-    },
+    result: { context, ...ref, basis: release ? 'release' : 'source', release, status: 'clean' },
   };
 }
 
@@ -50,70 +35,77 @@ export function whyNotCompared({
   return handsOff ?? (next && skip === clientSide ? undefined : skip);
 }
 
-/** Turns what a scan says of an object into what `diff` says of one that it does not compare. */
-export function skipped(report: ObjectReport, skip: Skip): ObjectReport {
-  const ownership = { staleManagers: [], fields: [], relabels: undefined, scaledByHand: undefined };
-  return Object.assign(report, ownership, { status: 'skipped' }, skip);
-}
-
 /** Undefined for an object that has been deleted since it was listed. */
-export async function diffObject(
+export function diffObject(
   session: Session,
-  job: Job,
+  instructions: Instructions,
   dryRuns: OptionalDryRuns,
-  candidate: Candidate,
-  listed: KubeObject | undefined,
-): Promise<ObjectReport | undefined> {
-  const { type, report } = candidate;
-  if (report.leftBehind) return skipped(report, { reason: 'unmanaged', hint: report.hint ?? '' });
+  candidate: Comparable,
+  listed: Listed,
+): Promise<ObjectResult | undefined> {
+  const { type, result } = candidate;
   if (!type) return absent(session, candidate);
-  try {
-    return await untilSettled(async (isRetry) => {
-      const subject = await load(session, type, report, job, isRetry ? undefined : listed);
-      const skip = whyNotCompared(subject);
-      return skip ? skipped(report, skip) : compare(subject, type, dryRuns);
-    });
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    if (error instanceof ObjectGone) return absent(session, candidate);
-    return failed({ ...report, staleManagers: [], fields: [] }, error);
+  async function work(inspection: Inspected): Promise<ObjectResult | undefined> {
+    const skip = whyNotCompared(inspection.subject);
+    return skip ? { ...result, ...skip, status: 'skipped' } : compare(inspection);
   }
+  return inspect(
+    session,
+    { type, result },
+    listed,
+    { instructions, adaptDryRuns: dryRuns.of, work },
+    (error) => (error instanceof ObjectGone ? absent(session, candidate) : failed(result, error)),
+  );
 }
 
-async function compare(
-  subject: LoadedSubject,
-  type: ResourceType,
-  dryRuns: OptionalDryRuns,
-): Promise<ObjectReport> {
+async function compare(inspection: Inspected): Promise<ObjectResult> {
+  const { subject } = inspection;
   const { live, next } = subject;
-  const comparison = await compareValues(subject, dryRuns.of(type, live));
-  const warnings = [...subject.warnings];
-  if (next && comparison.isRefused) warnings.push(REFUSED);
-  if (next && next.apiVersion !== live.apiVersion && comparison.differences.length > 0)
+  const { differences, checked, isRefused } = await inspection.differences();
+  const warnings: string[] = [];
+  if (next && isRefused) warnings.push(REFUSED);
+  if (next && next.apiVersion !== live.apiVersion && differences.length > 0)
     warnings.push(
       `Its manifest is at ${next.apiVersion} and was read as ${live.apiVersion}, so too much may be shown.`,
     );
-  return describeDifferences({ ...subject, warnings }, comparison);
+  const result = {
+    ...resultOf(subject),
+    basis: subject.basis,
+    comparedLocally: checked === 'local' || undefined,
+  };
+  return withDifferences(
+    withWarnings(result, warnings),
+    differences.map((each) => judgeDifference(subject, each)),
+  );
+}
+
+function withDifferences(result: ObjectResult, differences: JudgedDifference[]): ObjectResult {
+  return {
+    ...result,
+    differences,
+    status: differences.some(({ attention }) => attention) ? 'different' : 'clean',
+  };
 }
 
 async function absent(
   session: Session,
-  { type, report, declared }: Candidate,
-): Promise<ObjectReport | undefined> {
+  { type, result, declared }: Comparable,
+): Promise<ObjectResult | undefined> {
   if (!declared) return undefined;
   const gap = type
     ? undefined
-    : session.discovery.gaps.find(({ resource }) => resource === report.apiVersion);
-  if (gap) return failed(report, new Error(gap.message));
+    : session.discovery.gaps.find(({ resource }) => resource === result.apiVersion);
+  if (gap) return failed(result, new Error(gap.message));
 
   // An object that a release or an app lists was there once. Any other has yet to be created.
   const apps = await session.apps();
-  const { apiVersion, kind, namespace, name } = report;
+  const { apiVersion, kind, namespace, name } = result;
   const wasDeployed =
-    apps.releases.listing(report).some(({ status }) => status === 'deployed') ||
+    apps.releases.listing(result).some(({ status }) => status === 'deployed') ||
     apps.appsListing({ apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } }).length > 0;
-  return describeMissingObject(
-    report,
-    !wasDeployed ? 'deployer' : declared.expires ? 'controller' : 'nobody',
-  );
+  const by = !wasDeployed ? 'deployer' : declared.expires ? 'controller' : 'nobody';
+  const attention = needsAttention(result, [], by);
+  return withDifferences(result, [
+    { path: [], kind: 'missing', owners: [], by, nextApply: 'resets', attention },
+  ]);
 }

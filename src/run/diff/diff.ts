@@ -1,60 +1,65 @@
-import pMap from 'p-map';
 import { planObject, planWithoutFields } from '../../decide/index.js';
-import { hasFinding, ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
+import { objectKey } from '../../model/object/object.js';
 import { visitFleet, type Fleet } from '../fleet.js';
+import type { Listed } from '../load/listed.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
 import { survey } from '../load/survey.js';
+import { eachCandidate } from '../pipeline.js';
+import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import { progressBar, type Progress } from '../ui.js';
-import { withContent } from './contents.js';
-import { diffObject, skipped, unseenCandidate, whyNotCompared, type Candidate } from './diff-object.js';
+import type { Output, Progress, Results } from '../ui.js';
+import { diffObject, unseenCandidate, whyNotCompared, type Comparable } from './diff-object.js';
 import { OptionalDryRuns } from './optional-dry-runs.js';
 
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
-export function diff(fleet: Fleet, job: Job, progress: Progress): Promise<Report> {
-  return visitFleet(fleet, { command: 'diff', preview: true }, async (session) =>
-    diffCluster(session, await withPlacedSource(session, { ...job, namesAuthors: true }), progress),
+export function diff(fleet: Fleet, job: Job, output: Output): Promise<void> {
+  return visitFleet(fleet, output, async (session, results) =>
+    diffCluster(
+      session,
+      await withPlacedSource(session, { ...job, namesAuthors: true }),
+      results,
+      output.progress,
+    ),
   );
 }
 
-async function diffCluster(session: Session, job: Job, progress: Progress): Promise<Report> {
-  const { cluster, connection } = session;
-  const builder = new ReportBuilder('diff');
+async function diffCluster(session: Session, job: Job, results: Results, progress: Progress): Promise<void> {
   const namesObjects = job.scope.args.some((arg) => arg.includes('/'));
-  const add = (report: ObjectReport, wasAskedFor = namesObjects && report.status === 'skipped') =>
-    builder.add(report, job.all === true || wasAskedFor || hasFinding(report) || report.leftBehind === true);
 
   // Metadata tells which objects have a deployer, so the content of Pods and the like is never read.
-  const candidates: Candidate[] = [];
+  const candidates: Comparable[] = [];
   const onUnseen: Job['onUnseen'] = (declared) => candidates.push(unseenCandidate(session, declared));
-  const unmatched = await survey(
+  const { unmatched, leftBehind } = await survey(
     session,
     { ...job, onUnseen },
-    builder,
+    results,
     progress,
-    ({ type, subject, report }) => {
+    ({ type, subject, result: { plan, subject: loaded, ...result } }) => {
       const skip = whyNotCompared(subject);
-      if (skip) add(skipped(report, skip), namesObjects || job.source?.find(subject.live) !== undefined);
-      else candidates.push({ type, report });
+      const isAskedFor =
+        skip && (namesObjects || skip.leftBehind || job.source?.find(subject.live) !== undefined);
+      if (skip) results.add({ ...result, ...skip, status: 'skipped' }, isAskedFor);
+      else candidates.push({ type, result });
       return true;
     },
     // Fields are decided on only to warn of a rule that matches none.
     job.policy.keep.length > 0 || job.policy.config ? planObject : planWithoutFields,
   );
 
-  const dryRuns = new OptionalDryRuns(session);
-  let compared = 0;
-  await pMap(
-    withContent(cluster, candidates, job.scope.allNamespaces),
-    async ({ candidate, listed }) => {
-      const report = await diffObject(session, job, dryRuns, candidate, listed);
-      if (report) add(report);
-      progress(`Comparing ${cluster.context} ${progressBar(++compared, candidates.length)}`);
-    },
-    { concurrency: connection.concurrency },
-  );
-
-  for (const warning of [...dryRuns.warnings, ...unmatched.warnings()]) builder.warnings.add(warning);
-  return builder.build(true);
+  const dryRuns = new OptionalDryRuns();
+  async function visit(candidate: Comparable, listed: Listed): Promise<ObjectResult | undefined> {
+    const { result } = candidate;
+    const left = leftBehind.get(objectKey(result)) ?? (result.leftBehind && {});
+    if (left) return { ...result, ...left, status: 'skipped', reason: 'unmanaged' };
+    return diffObject(session, job, dryRuns, candidate, listed);
+  }
+  const lists = job.scope.allNamespaces ? 'across-namespaces' : 'by-namespace';
+  for await (const result of eachCandidate(session, candidates, visit, {
+    progress,
+    verb: 'Comparing',
+    lists,
+  }))
+    if (result) results.add(result, result.leftBehind ?? (namesObjects && result.status === 'skipped'));
+  results.warn(...dryRuns.warnings, ...unmatched.warnings());
 }

@@ -1,8 +1,7 @@
-import type { DryRuns, DryRunResult } from '../../forecast/index.js';
-import { hasCode, isRequestError, type ResourceType } from '../../kube/index.js';
-import type { KubeObject } from '../../model/object/object.js';
+import type { DryRunResult, DryRuns } from '../../forecast/index.js';
+import { hasCode, isRequestError } from '../../kube/index.js';
+import { qualifiedKind } from '../../model/object/object.js';
 import { isOutOfDate } from '../attempts.js';
-import type { Session } from '../session.js';
 
 const UNSUPPORTED: DryRunResult = { outcome: 'unsupported' };
 const CONSEQUENCE = 'so some objects were compared locally, and a difference in those may be only a default';
@@ -13,11 +12,9 @@ export class OptionalDryRuns {
   /** The types and namespaces in which the user may not patch. They are not asked about again. */
   private readonly forbidden = new Set<string>();
 
-  constructor(private readonly session: Session) {}
-
-  of(type: ResourceType, live: KubeObject): DryRuns {
-    const runs = this.session.dryRuns(type, live);
-    const place = `${type.kind}.${type.group} ${live.metadata.namespace ?? ''}`;
+  readonly of = (runs: DryRuns): DryRuns => {
+    const { live } = runs;
+    const place = `${qualifiedKind(live)} ${live.metadata.namespace ?? ''}`;
     const ask = async <Answer>(question: () => Promise<Answer>, otherwise: Answer): Promise<Answer> => {
       if (this.forbidden.has(place)) return otherwise;
       try {
@@ -43,5 +40,5 @@ export class OptionalDryRuns {
       allFields: () => ask(() => runs.allFields(), undefined),
       neighbours: (name) => runs.neighbours(name),
     };
-  }
+  };
 }

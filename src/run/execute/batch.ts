@@ -1,9 +1,10 @@
 import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { JournalError, type Journal } from '../../records/index.js';
-import type { ObjectReport, ReportBuilder, RunName } from '../../report/index.js';
+import type { RunName } from '../past/run-name.js';
+import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import type { Ui } from '../ui.js';
+import type { Results, Ui } from '../ui.js';
 
 /** One run's writes to one cluster. */
 export interface Writing {
@@ -11,7 +12,7 @@ export interface Writing {
   journal: Journal;
   /** The journals of earlier runs whose health checks this one finishes. */
   reopened: Journal[];
-  builder: ReportBuilder;
+  results: Results;
   ui: Ui;
 }
 
@@ -35,18 +36,18 @@ export function mustStop({ ui, journal }: Writing): boolean {
 }
 
 /**
- * Runs writes several at a time, and adds each result to the report.
+ * Runs writes several at a time, and adds each to the results.
  * After an interrupt, or once the journal fails, those in flight finish and no other starts.
  */
-export async function writeAll<Item extends { report: ObjectReport }>(
+export async function writeAll<Item extends { result: ObjectResult }>(
   writing: Writing,
   items: Item[],
-  write: (item: Item) => Promise<ObjectReport>,
+  write: (item: Item) => Promise<ObjectResult>,
 ): Promise<void> {
-  const { session, builder, ui } = writing;
+  const { session, results, ui } = writing;
   let done = 0;
   async function run(item: Item): Promise<void> {
-    builder.add(await unlessStopped(writing, item.report, () => write(item)));
+    results.add(await unlessStopped(writing, item.result, () => write(item)), true);
     ui.progress(`Writing to ${session.cluster.context}: ${++done} of ${items.length}`);
   }
   await pMap(items, run, { concurrency: session.connection.concurrency });
@@ -54,11 +55,11 @@ export async function writeAll<Item extends { report: ObjectReport }>(
 
 export async function unlessStopped(
   writing: Writing,
-  report: ObjectReport,
-  write: () => Promise<ObjectReport>,
-): Promise<ObjectReport> {
-  const untouched: ObjectReport =
-    report.status === 'review' ? report : { ...report, deferred: 'interrupted' };
+  result: ObjectResult,
+  write: () => Promise<ObjectResult>,
+): Promise<ObjectResult> {
+  const untouched: ObjectResult =
+    result.status === 'review' ? result : { ...result, deferred: 'interrupted' };
   try {
     return mustStop(writing) ? untouched : await write();
   } catch (error) {
@@ -67,18 +68,18 @@ export async function unlessStopped(
   }
 }
 
-function reportJournals({ session, journal, reopened, builder }: Writing): void {
+function reportJournals({ session, journal, reopened, results }: Writing): void {
   const { context } = session.cluster;
   const journals = [journal, ...reopened];
   if (journal.failure && !journals.some(({ used }) => used))
     throw new UsageError(`${journal.failure.message}.`, `Nothing was written. ${journal.failure.advice}`);
 
-  if (journal.used) builder.addRun(nameOf(journal, context));
-  for (const warning of journal.file?.warnings ?? []) builder.warnings.add(warning);
+  if (journal.used) results.addRun(nameOf(journal, context));
+  results.warn(...(journal.file?.warnings ?? []));
   for (const { failure } of journals.filter((each) => each === journal || each.used)) {
     if (!failure) continue;
     const message = `${failure.message}. The run stopped there, and sent no write that it had not recorded.`;
-    builder.errors.push({ context, resource: 'journal', message });
+    results.addGap('journal', message);
   }
 }
 

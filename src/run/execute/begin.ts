@@ -1,7 +1,7 @@
 import { hostname } from 'node:os';
 import { userName } from '../../kube/read/user.js';
 import { openJournal, type Header, type Journal } from '../../records/index.js';
-import { findUnfinished, type Unfinished } from '../past/open-checks.js';
+import { findUnfinished, type Unfinished } from './open-checks.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import type { RunScope } from '../load/run-scope.js';
@@ -23,9 +23,11 @@ export async function beginRun(
   runScope: RunScope,
   { path, dryRun, finishesChecks }: Beginning,
   ui: Ui,
-): Promise<{ journal?: Journal; unfinished?: Unfinished }> {
+): Promise<{ journal?: Journal; unfinished: Unfinished }> {
   // This can wait for another run to end, so it comes before the journal is read.
-  const unfinished = finishesChecks ? await findUnfinished(session, runScope, path, ui) : undefined;
+  const unfinished = finishesChecks
+    ? await findUnfinished(session, runScope, path, ui)
+    : { dead: [], alive: [] };
   if (!dryRun) return { unfinished, journal: await journalFor(session, 'migrate', runScope, path) };
   return { unfinished };
 }

@@ -3,13 +3,14 @@ import pMap from 'p-map';
 import { configReadBy, namePaths } from '../../forecast/index.js';
 import { orUndefined } from '../../kube/index.js';
 import { lastAppliedManifest } from '../../model/object/last-applied.js';
+import { nameOfObject } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { ObjectReport } from '../../report/index.js';
-import { failed, Obstacle } from '../attempts.js';
+import { Obstacle } from '../attempts.js';
+import { findRecorded, promisedBy } from '../past/recorded.js';
+import { declaredButDeleted } from '../past/redeclared.js';
+import { failed, type ObjectResult } from '../result.js';
 import type { Writing } from './batch.js';
-import { isConfigDeletion, isReadBy, nameOfObject, putBack, type Deletion } from './put-back.js';
-import { declaredButDeleted } from './redeclared.js';
-import { findRecorded, promisedBy } from './reversal.js';
+import { isConfigDeletion, isReadBy, putBack, type Deletion } from './put-back.js';
 import { brokenPodsAdvice, watch } from './watch.js';
 
 /** How long a client-side apply may take from reading an object to patching it. */
@@ -20,7 +21,7 @@ const ADD_TO_MANIFESTS = 'Add what it needs to your manifests, and run the comma
 /** The checks that follow one run's deletions in one cluster, and the putting back of those that fail. */
 export class Checks {
   private readonly configDeletions: Deletion[] = [];
-  private readonly puttingBack = new Map<Deletion, Promise<ObjectReport>>();
+  private readonly puttingBack = new Map<Deletion, Promise<ObjectResult>>();
   private readonly mayHaveRaced: { deletion: Deletion; at: number }[] = [];
 
   constructor(
@@ -40,17 +41,17 @@ export class Checks {
 
   /**
    * Waits for the object to be healthy again. If it is not, puts back its values and those of the ConfigMaps that it
-   * reads. Resolves to its report if it failed. An interrupt leaves the check open in the journal.
+   * reads. Resolves to its result if it failed. An interrupt leaves the check open in the journal.
    */
-  async checkHealth(deletion: Deletion): Promise<ObjectReport | undefined> {
+  async checkHealth(deletion: Deletion): Promise<ObjectResult | undefined> {
     const { session, ui } = this.writing;
-    const { journal, write, report } = deletion;
+    const { journal, write, result } = deletion;
     const watched = await watch(session, ui, write, this.waitMs);
     if (watched.result === 'healthy') await journal.checked(write.id);
     if (watched.result === 'overtaken') {
       await journal.checked(write.id, watched.reason);
       return failed(
-        report,
+        result,
         new Obstacle(watched.reason, 'Find out who did that. `fieldmend history` lists the runs.'),
       );
     }
@@ -71,10 +72,10 @@ export class Checks {
     return failure;
   }
 
-  /** Puts back the deletions that have crossed a client-side apply, and resolves to their reports. */
-  async checkRaces(): Promise<ObjectReport[]> {
+  /** Puts back the deletions that have crossed a client-side apply, and resolves to their results. */
+  async checkRaces(): Promise<ObjectResult[]> {
     const { session } = this.writing;
-    async function check({ deletion, at }: { deletion: Deletion; at: number }): Promise<ObjectReport[]> {
+    async function check({ deletion, at }: { deletion: Deletion; at: number }): Promise<ObjectResult[]> {
       await sleep(Math.max(at + APPLY_GRACE_MS - performance.now(), 0));
       // If it cannot be read now, `verify` looks for the same thing.
       const found = await orUndefined(findRecorded(session, deletion.write));
@@ -101,23 +102,23 @@ export class Checks {
     const read = this.configDeletions.filter(({ write }) => isReadBy(write, workload.write, sources));
     for (const deletion of read.reverse()) {
       // Several workloads of a wave may read one ConfigMap.
-      const report =
+      const result =
         this.puttingBack.get(deletion) ?? this.putBackConfig(deletion, nameOfObject(workload.write));
-      this.puttingBack.set(deletion, report);
-      await report;
+      this.puttingBack.set(deletion, result);
+      await result;
     }
   }
 
-  private async putBackConfig(deletion: Deletion, reader: string): Promise<ObjectReport> {
-    const { session, builder, ui } = this.writing;
+  private async putBackConfig(deletion: Deletion, reader: string): Promise<ObjectResult> {
+    const { session, results, ui } = this.writing;
     ui.tell(`  ${reader} reads ${nameOfObject(deletion.write)}. Putting its values back too.`);
-    const report = await putBack(
+    const result = await putBack(
       session,
       deletion,
       `${reader} reads it, and was not healthy after the deletion`,
       ADD_TO_MANIFESTS,
     );
-    builder.replace(report, false);
-    return report;
+    results.replace(result, false);
+    return result;
   }
 }

@@ -6,8 +6,8 @@ import { formatPath } from '../../model/fieldset/path.js';
 import { overlaps, pathsOf, setOf } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
-import type { Migration } from '../migrate/prepare.js';
 import type { Session } from '../session.js';
+import type { Migration } from './migration.js';
 
 /** With a manifest, the forecast can be put to the test: a dry run of the very apply that the deployer will send. */
 export async function problemWithApply(

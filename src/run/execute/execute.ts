@@ -1,18 +1,20 @@
+import { nextValue } from '../../compare/index.js';
 import { hasDeleterEntry } from '../../decide/index.js';
 import { messageOf } from '../../errors.js';
 import { changesBeyond, namePaths, realChanges } from '../../forecast/index.js';
 import { DivergedError, rehearse, UnconfirmedError, writeOwnership } from '../../kube/index.js';
-import { resolve } from '../../model/fieldset/resolve.js';
 import { leavesOf, setOf } from '../../model/fieldset/set.js';
 import { isObject } from '../../model/json/value.js';
 import type { ManagedFieldsEntry } from '../../model/object/object.js';
 import { DELETER, normalize, ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { JournalError, storeForecast, type Announcement, type Journal } from '../../records/index.js';
-import { prepareOnce, type Migration, type Prepared } from '../migrate/prepare.js';
-import { failed, Obstacle, untilSettled } from '../attempts.js';
+import { Obstacle, untilSettled } from '../attempts.js';
+import { findRecorded, type RecordedWrite } from '../past/recorded.js';
+import { failed, withWarnings } from '../result.js';
 import type { Session } from '../session.js';
 import { problemWithApply } from './confirm-apply.js';
-import { findRecorded, rollBack, type RecordedWrite } from './reversal.js';
+import type { Migration, Prepared } from './migration.js';
+import { rollBack } from './reversal.js';
 import { writeFor, writeJournalled } from './write.js';
 
 const TRY_AGAIN = 'Put that right, and run the command again.';
@@ -50,7 +52,7 @@ export const nothingUnseen: Approval = (fresh, shown) => {
 };
 
 /**
- * Migrates one object, or without a journal only rehearses that. Every failure is told in the report,
+ * Migrates one object, or without a journal only rehearses that. Every failure is told in the result,
  * except the journal's, which must stop the run.
  */
 export async function execute(
@@ -63,14 +65,14 @@ export async function execute(
   if (!shown) return prepared;
   try {
     return await untilSettled(async (isRetry) => {
-      const current = isRetry ? await prepareOnce(session, prepared, prepared.instructions) : prepared;
-      const { migration, report } = current;
+      const current = isRetry ? await prepared.replan() : prepared;
+      const { migration, result } = current;
       if (!migration) return current;
       if (isRetry) approve(migration, shown);
       const deferred = isRetry ? prepared.defer?.(migration) : undefined;
-      if (deferred) return { ...current, migration: undefined, report: { ...report, ...deferred } };
+      if (deferred) return { ...current, migration: undefined, result: { ...result, ...deferred } };
       if (!journal) return rehearse(session.cluster, migration.write).then(() => current);
-      const warnings = [...(report.warnings ?? [])];
+      const warnings: string[] = [];
       const written = await migrateObject(
         session,
         migration,
@@ -78,13 +80,17 @@ export async function execute(
         prepared.watches ?? false,
         warnings,
       ).finally(() => journal.cancel(migration.write));
-      const migrated = { ...report, status: 'migrated' as const, remedy: undefined };
-      return { ...current, written, report: warnings.length > 0 ? { ...migrated, warnings } : migrated };
+      const apply = result.apply && { ...result.apply, cure: undefined };
+      return {
+        ...current,
+        written,
+        result: withWarnings({ ...result, status: 'migrated', apply }, warnings),
+      };
     });
   } catch (error) {
     if (error instanceof JournalError) throw error;
     const unconfirmed = error instanceof UnconfirmedError;
-    return { ...prepared, migration: undefined, unconfirmed, report: failed(prepared.report, error) };
+    return { ...prepared, migration: undefined, unconfirmed, result: failed(prepared.result, error) };
   }
 }
 
@@ -178,14 +184,15 @@ function sweep(
   session: Session,
   journal: Journal,
   deletion: RecordedWrite,
-  { next, newOwner }: Migration,
+  migration: Migration,
 ): Promise<void> {
+  const { newOwner } = migration;
   return untilSettled(async () => {
     const found = await findRecorded(session, deletion);
     if (found.gone || !hasDeleterEntry(found.live)) return;
     const current = parseEntries(found.live.metadata.managedFields);
     const own = ownedFields(current.filter(({ manager }) => manager === DELETER));
-    const declared = setOf(leavesOf(own).filter((path) => isObject(resolve(next, path))));
+    const declared = setOf(leavesOf(own).filter((path) => isObject(nextValue(migration, path))));
     const entries = normalize([
       ...current.filter(({ manager }) => manager !== DELETER),
       ...(newOwner?.operation === 'Update' ? [{ ...newOwner, fields: declared }] : []),

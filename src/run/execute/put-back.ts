@@ -1,32 +1,34 @@
 import { messageOf } from '../../errors.js';
 import { namePaths } from '../../forecast/index.js';
 import { fieldName, type Path } from '../../model/fieldset/path.js';
+import { objectWords } from '../../model/object/names.js';
 import { qualifiedKind, type ObjectRef } from '../../model/object/object.js';
 import { KEEPER } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import type { Journal } from '../../records/index.js';
-import { objectWords, type ObjectReport } from '../../report/index.js';
-import { failed, Obstacle } from '../attempts.js';
+import { Obstacle } from '../attempts.js';
+import type { RecordedWrite } from '../past/recorded.js';
+import { failed, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import { rollBack, type RecordedWrite } from './reversal.js';
+import { rollBack } from './reversal.js';
 
 /** A write that deleted values, with the journal that it is in. */
 export interface Deletion {
   journal: Journal;
   write: RecordedWrite;
-  report: ObjectReport;
+  result: ObjectResult;
 }
 
 /**
- * Takes a deletion back, and ends its checks in the journal. Resolves to the object's report, as failed.
+ * Takes a deletion back, and ends its checks in the journal. Resolves to the object's result, as failed.
  * If the values cannot be written, the checks stay open.
  */
 export async function putBack(
   session: Session,
-  { journal, write, report }: Deletion,
+  { journal, write, result }: Deletion,
   problem: string,
   hint: string,
-): Promise<ObjectReport> {
+): Promise<ObjectResult> {
   let lost;
   try {
     lost = await rollBack(session, journal, write);
@@ -35,7 +37,7 @@ export async function putBack(
     const where = ['--only', ...objectWords(write), '--context', session.cluster.context];
     const undo = ['fieldmend', 'undo', run, '--restore-values', ...where];
     const reason = `${problem}; putting its values back failed too: ${messageOf(error)}`;
-    return failed(report, new Obstacle(reason, `Run: ${shellCommand(undo)}`));
+    return failed(result, new Obstacle(reason, `Run: ${shellCommand(undo)}`));
   }
   const outcome =
     lost.length > 0
@@ -43,7 +45,7 @@ export async function putBack(
       : `its values were put back, under ${KEEPER}`;
   const reason = `${problem}; ${outcome}`;
   await journal.checked(write.id, reason);
-  return failed(report, new Obstacle(reason, hint));
+  return failed(result, new Obstacle(reason, hint));
 }
 
 /** Whether the write deleted from the data of a ConfigMap or a Secret. */
@@ -61,8 +63,4 @@ export function isConfigDeletion(write: RecordedWrite): boolean {
 /** `sources` are what the workload reads, as `configReadBy` gives them. */
 export function isReadBy(config: ObjectRef, workload: ObjectRef, sources: ReadonlySet<string>): boolean {
   return config.namespace === workload.namespace && sources.has(`${config.kind}/${config.name}`);
-}
-
-export function nameOfObject({ kind, namespace, name }: ObjectRef): string {
-  return `${kind} ${namespace ? `${namespace}/` : ''}${name}`;
 }

@@ -2,7 +2,6 @@ import {
   changesBetween,
   except,
   maskAllocations,
-  mergeOver,
   progressOf,
   redactChanges,
   restartsPods,
@@ -10,12 +9,9 @@ import {
   unforecastChanges,
   type Change,
   type DryRuns,
-  type Forecast,
   type Loss,
-  type Promised,
   type Restoration,
 } from '../../forecast/index.js';
-import { readObject, type ResourceType, type Write } from '../../kube/index.js';
 import { formatPath, startsWith, type Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import {
@@ -28,7 +24,6 @@ import {
   union,
   type FieldSet,
 } from '../../model/fieldset/set.js';
-import type { JsonObject } from '../../model/json/value.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
 import { isSecret, type KubeObject, type ManagedFieldsEntry } from '../../model/object/object.js';
 import {
@@ -46,72 +41,18 @@ import {
   withLastAppliedGivenTo,
 } from '../../model/ownership/undo.js';
 import { isRemoved, relabel, type Versions } from '../../model/ownership/versions.js';
-import {
-  loadForecast,
-  storeForecast,
-  type Announcement,
-  type Intent,
-  type Journal,
-} from '../../records/index.js';
+import { storeForecast, type Announcement, type Journal } from '../../records/index.js';
 import { Obstacle, untilSettled } from '../attempts.js';
+import {
+  findRecorded,
+  lastingEntries,
+  promisedBy,
+  type History,
+  type RecordedWrite,
+} from '../past/recorded.js';
+import type { Reversal } from '../result.js';
 import type { Session } from '../session.js';
 import { withValues, writeFor, writeJournalled } from './write.js';
-
-/** One object's writes, oldest first. */
-export type History = [RecordedWrite, ...RecordedWrite[]];
-export type RecordedWrite = Omit<Intent, 'type' | 'time'>;
-
-export type Found =
-  | { gone: 'deleted' | 'recreated' }
-  | { gone?: undefined; type: ResourceType; versions: Versions; live: KubeObject };
-
-export interface Reversal {
-  gone?: 'deleted' | 'recreated';
-  /** Absent if there is nothing to reverse. */
-  write?: Write;
-  /** Who is to own the last-applied annotation, where the write brings that back. */
-  lastAppliedOwners?: Entry[];
-  /** With restored values, what they change. */
-  forecast?: Forecast;
-  /** The values that have gone, and that could or could not be put back. */
-  pruned?: Pick<Restoration, 'restored' | 'lost'>;
-}
-
-/** Reads the object that a journal names, at the version its paths are meant in. */
-export async function findRecorded(session: Session, record: RecordedWrite): Promise<Found> {
-  const type = session.typeOf(record);
-  const versions = await session.versions.complete(type);
-  const apiVersion = versions.served.includes(record.apiVersion) ? record.apiVersion : versions.main;
-  const live = await readObject(session.cluster, type, { ...record, apiVersion });
-  if (!live) return { gone: 'deleted' };
-  return live.metadata.uid === record.uid ? { type, versions, live } : { gone: 'recreated' };
-}
-
-/** What an object's writes did, and what they said would follow. */
-export function promisedBy(history: History): Promised {
-  const [first] = history;
-  const last = history.at(-1) ?? first;
-  const forecasts = history.flatMap(({ forecast }) => (forecast ? loadForecast(forecast) : []));
-  const recorded = history.map(({ values }) => values).filter((values) => values !== undefined);
-  const allFields = ownedFields(parseEntries(history.flatMap(({ before }) => before)));
-  return {
-    before: lastingEntries(first.before),
-    after: lastingEntries(last.after),
-    target: last.target,
-    changes: forecasts.flatMap(({ changes }) => changes),
-    besides: forecasts.flatMap(({ byController = [], later = [] }) => [...byController, ...later]),
-    leftToApply: forecasts.flatMap(({ later = [] }) => later.filter(({ byManifest }) => !byManifest)),
-    valueless: first.valueless,
-    values:
-      recorded.length > 0
-        ? recorded.reduce((all, more) => mergeOver(all, more, allFields) as JsonObject)
-        : undefined,
-  };
-}
-
-function lastingEntries(managedFields: ManagedFieldsEntry[] | undefined): Entry[] {
-  return parseEntries(managedFields).filter(({ manager }) => manager !== DELETER);
-}
 
 /** Reverses one write of the run in hand, with the values that it deleted. Resolves to those that could not be put back. */
 export function rollBack(session: Session, journal: Journal, write: RecordedWrite): Promise<Change[]> {

@@ -1,14 +1,13 @@
+import { nameOfObject } from '../../model/object/names.js';
 import { objectKey } from '../../model/object/object.js';
-import type { ObjectReport, ReportBuilder } from '../../report/index.js';
-import type { Deferral, Migration } from '../migrate/prepare.js';
-import { restoredOnFailure, type Unfinished } from '../past/open-checks.js';
-import { describeRun } from '../past/runs.js';
-import { nameOfObject } from './put-back.js';
+import { describeRun } from '../past/run-name.js';
+import type { Deferral, ObjectResult } from '../result.js';
+import type { Results } from '../ui.js';
+import type { Migration } from './migration.js';
+import { restoredOnFailure, type Unfinished } from './open-checks.js';
 import { yieldTo } from './waves.js';
 
 // What other runs' open health checks mean for the run in hand.
-
-export const NOTHING_UNFINISHED: Unfinished = { dead: [], alive: [] };
 
 /** A deletion waits while a living run is watching a workload in the same namespace: that run may delete it next. */
 export function deferralFor({ alive }: Unfinished, { write, forecast }: Migration): Deferral | undefined {
@@ -20,10 +19,10 @@ export function deferralFor({ alive }: Unfinished, { write, forecast }: Migratio
   return undefined;
 }
 
-export function warnOfLivingRuns({ alive }: Unfinished, builder: ReportBuilder): void {
+export function warnOfLivingRuns({ alive }: Unfinished, results: Results): void {
   for (const { journal, checks } of alive) {
     const names = checks.map(({ write }) => nameOfObject(write)).join(', ');
-    builder.warnings.add(
+    results.warn(
       `Run ${describeRun(journal.run)} is still checking the health of ${names}, and was left to it.`,
     );
   }
@@ -32,22 +31,22 @@ export function warnOfLivingRuns({ alive }: Unfinished, builder: ReportBuilder):
 /** Adds to a preview what finishing the dead runs' checks may write. `chosen` are the run's own writes in it. */
 export function previewOpenChecks(
   { dead }: Unfinished,
-  preview: ReportBuilder,
-  chosen: readonly ObjectReport[],
+  preview: Results,
+  chosen: readonly ObjectResult[],
 ): void {
   const shown = new Set<string>();
   for (const run of dead) {
     const { id, user } = run.journal.run;
     for (const check of run.checks) {
-      for (const { write, report } of restoredOnFailure(check, run)) {
-        const key = objectKey(report);
+      for (const { write, result } of restoredOnFailure(check, run)) {
+        const key = objectKey(result);
         if (shown.has(key)) continue;
         shown.add(key);
         const restores = (write.forecast?.changes ?? [])
           .filter((change) => 'from' in change)
           .map(({ path, from }) => ({ path, to: from }));
         const base = chosen.find((other) => objectKey(other) === key) ?? {
-          ...report,
+          ...result,
           status: 'review' as const,
         };
         preview.replace({ ...base, openCheck: { run: id, user, restores } }, check.isInScope);

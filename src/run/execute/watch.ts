@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { healthOf, observedGeneration, progressOf, type Health } from '../../forecast/index.js';
 import { findType, isRequestError, listObjects, orUndefined } from '../../kube/index.js';
 import { textAt } from '../../model/json/lenient.js';
+import { nameOfObject } from '../../model/object/names.js';
 import { conditionOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import { shellCommand } from '../../model/text/shell.js';
+import { findRecorded, promisedBy, type RecordedWrite } from '../past/recorded.js';
 import type { Session } from '../session.js';
 import type { Ui } from '../ui.js';
-import { nameOfObject } from './put-back.js';
-import { findRecorded, promisedBy, type RecordedWrite } from './reversal.js';
 
 const FIRST_POLL_MS = 250;
 const SLOWEST_POLL_MS = 2000;

@@ -1,6 +1,6 @@
 import { realChanges } from '../../forecast/index.js';
 import { gravest, riskOf, RISKS, type Risk } from '../../guards/index.js';
-import type { Migration } from '../migrate/prepare.js';
+import type { Migration } from './migration.js';
 
 /** A write that is waiting for its wave. */
 export interface Waiting<Item> {

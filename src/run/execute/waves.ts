@@ -1,13 +1,13 @@
 import { realChanges } from '../../forecast/index.js';
+import { nameOfObject } from '../../model/object/names.js';
 import { reopenJournal } from '../../records/index.js';
-import type { ObjectReport } from '../../report/index.js';
-import type { Deferral, Migration, Prepared } from '../migrate/prepare.js';
-import { findWatcher, type UnfinishedRun } from '../past/open-checks.js';
-import { describeRun } from '../past/runs.js';
+import { describeRun } from '../past/run-name.js';
+import type { Deferral, ObjectResult } from '../result.js';
 import { mustStop, writeAll, type Writing } from './batch.js';
 import { Checks } from './checks.js';
 import { execute, expectWrite, type Approval } from './execute.js';
-import { nameOfObject } from './put-back.js';
+import type { Migration, Prepared } from './migration.js';
+import { findWatcher, type UnfinishedRun } from './open-checks.js';
 import { inWaveOrder, rankOfMigration, sizeOfNextWave, type Proven } from './wave-order.js';
 
 export interface WaveOptions {
@@ -45,7 +45,7 @@ export class Waves {
 
   /** Finishes the health checks that dead runs have left open, and records that in their own journals. */
   async finish(writing: Writing, dead: readonly UnfinishedRun[]): Promise<void> {
-    const { builder, ui } = writing;
+    const { results, ui } = writing;
     const checks = this.checksOf(writing);
     for (const { journal: past, checks: open, configDeletions } of dead) {
       const isOwn = past.run.id === writing.journal.id;
@@ -55,7 +55,7 @@ export class Waves {
       const obstacle = await journal.takeOverChecks();
       if (obstacle !== undefined) {
         const message = `The health checks that run ${describeRun(past.run)} left open could not be finished: ${obstacle}.`;
-        builder.errors.push({ context: past.run.context, resource: 'journal', message });
+        results.addGap('journal', message);
         this.stop ??= { deferred: 'halted' };
         continue;
       }
@@ -63,17 +63,17 @@ export class Waves {
       ui.tell(`Finishing the health checks that run ${describeRun(past.run)} left open`);
       for (const deletion of configDeletions) checks.note({ ...deletion, journal });
       await Promise.all(
-        open.map(async ({ write, report, isInScope }) => {
-          const failure = await checks.checkHealth({ journal, write, report });
+        open.map(async ({ write, result, isInScope }) => {
+          const failure = await checks.checkHealth({ journal, write, result });
           if (!failure) return;
           this.stop ??= { deferred: 'halted' };
-          builder.replace(failure, isInScope);
+          results.replace(failure, isInScope);
         }),
       );
     }
   }
 
-  /** Writes the chosen objects, and adds each to the report. */
+  /** Writes the chosen objects, and adds each to the results. */
   async run(writing: Writing, chosen: Prepared[], approve?: Approval): Promise<void> {
     const deletions = chosen.flatMap((item) => {
       const { migration } = item;
@@ -93,7 +93,7 @@ export class Waves {
       const names =
         wave.length > this.options.size
           ? `${wave.length} objects`
-          : wave.map(({ report }) => nameOfObject(report)).join(', ');
+          : wave.map(({ result }) => nameOfObject(result)).join(', ');
       if (this.count === 0) writing.ui.tell('');
       writing.ui.tell(
         `Wave ${++this.count}: ${names}${waiting.length > 0 ? ` (${waiting.length} more in later waves)` : ''}`,
@@ -105,36 +105,36 @@ export class Waves {
     await this.writeTogether(writing, [...waiting.map(({ item }) => item), ...handovers], approve);
   }
 
-  /** Writes one object and checks it, for a run that goes object by object. The caller adds it to the report. */
-  async runOne(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectReport> {
-    const report = await this.writeAndWatch(writing, item, approve);
+  /** Writes one object and checks it, for a run that goes object by object. The caller adds it to the results. */
+  async runOne(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectResult> {
+    const result = await this.writeAndWatch(writing, item, approve);
     const [raced] = await this.checksOf(writing).checkRaces();
-    return raced ?? report;
+    return raced ?? result;
   }
 
   private async writeTogether(writing: Writing, items: Prepared[], approve?: Approval): Promise<void> {
     for (const { migration } of items)
       if (migration && !this.isWatched(migration)) expectWrite(writing.journal, migration);
     await writeAll(writing, items, (item) => this.writeAndWatch(writing, item, approve));
-    for (const raced of await this.checksOf(writing).checkRaces()) writing.builder.replace(raced, false);
+    for (const raced of await this.checksOf(writing).checkRaces()) writing.results.replace(raced, false);
   }
 
-  private async writeAndWatch(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectReport> {
-    if (this.stop) return { ...item.report, ...this.stop };
+  private async writeAndWatch(writing: Writing, item: Prepared, approve?: Approval): Promise<ObjectResult> {
+    if (this.stop) return { ...item.result, ...this.stop };
     const { session, journal } = writing;
     const defer = (migration: Migration) => item.defer?.(migration) ?? this.defer(migration);
     const done = await execute(session, { ...item, defer, watches: this.watches }, journal, approve);
-    const { report, written, migration } = done;
+    const { result, written, migration } = done;
     if (!written || !migration) {
       const wasToBeWatched = item.migration !== undefined && this.isWatched(item.migration);
       return item.migration && wasToBeWatched
         ? this.explainUnwritten(writing, item, item.migration, done)
-        : report;
+        : result;
     }
-    if (!migration.forecast.now || realChanges(migration.forecast).length === 0) return report;
+    if (!migration.forecast.now || realChanges(migration.forecast).length === 0) return result;
 
     const checks = this.checksOf(writing);
-    const deletion = { journal, write: written, report };
+    const deletion = { journal, write: written, result };
     checks.note(deletion);
     if (this.isWatched(migration)) {
       const failure = await checks.checkHealth(deletion);
@@ -146,7 +146,7 @@ export class Waves {
       this.proven.rollout ||= migration.forecast.rollout;
     }
     if (migration.deployer.clientSide && !migration.release) checks.noteClientSide(deletion);
-    return report;
+    return result;
   }
 
   /** A workload that this run did not write may be rolling all the same. No further wave may start then. */
@@ -154,19 +154,19 @@ export class Waves {
     { session, journal }: Writing,
     item: Prepared,
     { write }: Migration,
-    { report, unconfirmed }: Prepared,
-  ): Promise<ObjectReport> {
+    { result, unconfirmed }: Prepared,
+  ): Promise<ObjectResult> {
     if (unconfirmed) {
       // Its check stays open, and the next run finishes it.
       this.stop ??= { deferred: 'halted' };
-      return report;
+      return result;
     }
     const object = { uid: write.uid, namespace: write.ref.namespace };
     const watcher = await findWatcher(session, journal.store.namespace, object, journal.id);
-    if (!watcher) return report;
+    if (!watcher) return result;
     const deferral = yieldTo(describeRun(watcher.run), nameOfObject(write.ref));
     this.stop ??= deferral;
-    return { ...item.report, ...deferral };
+    return { ...item.result, ...deferral };
   }
 
   private isWatched({ health }: Migration): boolean {

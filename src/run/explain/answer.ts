@@ -1,3 +1,4 @@
+import type { Wanted } from '../../compare/index.js';
 import {
   frees,
   removes,
@@ -11,7 +12,7 @@ import { realChanges, type Forecast } from '../../forecast/index.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
 import { isItem, startsWith, type Path } from '../../model/fieldset/path.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { holdersAt, resolvesEither } from '../../model/ownership/aliases.js';
+import { holdersAt } from '../../model/ownership/aliases.js';
 import { entryId, isApplyOf, parseEntries, type Identity } from '../../model/ownership/entry.js';
 import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
@@ -29,11 +30,11 @@ export interface Simulation {
 export interface Questioned {
   object: KubeObject;
   tree: OwnerTree<Party>;
-  next?: KubeObject;
+  wanted: Wanted;
   tryDeleting(path: Path): Promise<Deletion | undefined>;
   /** What `migrate` would do. `orphan` is a path that is known to have no owner. */
   simulate(policy: Policy, orphan?: Path): Promise<Simulation>;
-  /** Whether the value comes back by itself when removed. False where that cannot be known. */
+  /** Whether a fresh install gets the value too. False where that cannot be known. */
   isDefault(path: Path): Promise<boolean>;
 }
 
@@ -46,8 +47,7 @@ export async function answerFor(subject: Questioned, asked: Outline, policy: Pol
   const holders = holdersAt(subject.object, subject.tree, path);
   const blockers = holders.filter(({ role }) => role !== 'deployer');
   const declared =
-    blockers.length < holders.length ||
-    (holders.length > 0 && subject.next !== undefined && resolvesEither(subject.next, path));
+    blockers.length < holders.length || (isDeclarable(path) && subject.wanted.of(path) === 'declared');
   if (holders.length === 0 && !isDeclarable(path)) return { path, declared, blockers, class: 'server' };
 
   const orphan = holders.length === 0 ? path : undefined;
@@ -60,10 +60,10 @@ export async function answerFor(subject: Questioned, asked: Outline, policy: Pol
     path,
     declared,
     blockers,
-    deletion: declared ? await subject.tryDeleting(path) : undefined,
+    deletion: declared && !orphan ? await subject.tryDeleting(path) : undefined,
   };
-  if (facts.declared && blockers.length === 0) return { ...facts, class: 'owned' };
-  if (orphan && (await subject.isDefault(path))) return { ...facts, class: 'default' };
+  if (declared && !orphan && blockers.length === 0) return { ...facts, class: 'owned' };
+  if (orphan && !declared && (await subject.isDefault(path))) return { ...facts, class: 'default' };
 
   const held = bearing.find(({ action, rule }) => action === 'protect' || rule === 'opted-out');
   const name = orphan ? 'orphan' : classOf(facts.declared, blockers, held);

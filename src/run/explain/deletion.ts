@@ -1,5 +1,5 @@
-import type { Subject } from '../../compare/index.js';
-import { findDefaults, type DryRuns } from '../../forecast/index.js';
+import { findDefaults, type Subject } from '../../compare/index.js';
+import type { DryRuns } from '../../forecast/index.js';
 import { withoutPaths } from '../../model/fieldset/edit.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';

@@ -1,12 +1,12 @@
 import { UsageError } from '../../errors.js';
 import { readObjects, type FileObject } from '../../input/index.js';
 import { objectKey, refOf } from '../../model/object/object.js';
-import type { Explanation } from '../../report/index.js';
 import { loadDumped, rankOf } from '../load/dump.js';
 import { fileScope } from '../load/file-scope.js';
 import { explain, scopeOfQuestion, type Question } from './explain.js';
+import type { Explained } from './explanation.js';
 
-export async function explainDumped(paths: string[], question: Question): Promise<Explanation> {
+export async function explainDumped(paths: string[], question: Question): Promise<Explained> {
   const { object } = await findInFiles(paths, question);
   const subject = loadDumped(object, question);
   const { apiVersion } = subject.live;

@@ -10,7 +10,7 @@ import {
 import { groupBy } from '../../model/group.js';
 import { parseLabelSelector } from '../../model/object/label-selector.js';
 import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
-import { count, someOf } from '../../report/formats/words.js';
+import { count, someOf } from '../../model/text/words.js';
 import type { Session } from '../session.js';
 import { appMembers, appsFor, releaseInAppFlag } from './app-members.js';
 import { declaredBy, objectsOfRelease, type DeclaredObject } from './declared-objects.js';

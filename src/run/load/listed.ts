@@ -6,59 +6,72 @@ import {
   type ResourceType,
 } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
-import type { KubeObject } from '../../model/object/object.js';
-import type { Candidate } from '../migrate/prepare.js';
+import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
+import type { ObjectResult } from '../result.js';
 
 /** From this many objects of one type in one namespace, a list is cheaper than reading each. */
 export const WORTH_LISTING = 20;
 /** Unless it holds this many times as many others. */
-export const MOST_WASTE = 10;
+const MOST_WASTE = 10;
 
-/** The named objects, whole, from one list. Undefined where each is to be read by itself. */
-export async function listNamed(
+/** An object that deserves a closer look than its metadata allows. */
+export interface Candidate {
+  /** Absent where the cluster lacks the type. */
+  type?: ResourceType;
+  /** What is known of it so far. */
+  result: ObjectResult;
+}
+
+/** An object's content. Undefined where it is to be read by itself, and null where a whole list lacks it. */
+export type Listed = KubeObject | null | undefined;
+
+/**
+ * Every candidate once, with its content where a list is the cheaper way to get that. Lists are read a page at a time,
+ * as the caller asks for more, so that memory does not grow with the cluster. `candidates` is emptied to the same end.
+ */
+export async function* withContent<Each extends Candidate>(
   cluster: Cluster,
-  type: ResourceType,
-  namespace: string | undefined,
-  names: ReadonlySet<string>,
-): Promise<Map<string, KubeObject> | undefined> {
-  if (names.size < WORTH_LISTING) return undefined;
-  const found = new Map<string, KubeObject>();
-  let seen = 0;
-  try {
-    for await (const page of listPages(cluster, type, { namespace })) {
-      if (seen > names.size * MOST_WASTE) return undefined;
-      seen += page.length;
-      for (const object of page) if (names.has(object.metadata.name)) found.set(object.metadata.name, object);
-    }
-    return found;
-  } catch (error) {
-    if (!isRequestError(error)) throw error;
-    return undefined;
+  candidates: Each[],
+  acrossNamespaces: boolean,
+): AsyncGenerator<[Each, Listed]> {
+  const namespaceOf = ({ result }: Candidate) => (acrossNamespaces ? undefined : result.namespace);
+  const groups = groupBy(
+    candidates.splice(0),
+    (each) => `${each.result.apiVersion} ${each.result.kind} ${namespaceOf(each) ?? ''}`,
+  );
+  for (const group of groups.values()) {
+    const [first] = group;
+    const isWorthIt =
+      first?.type && apiVersionOf(first.type) === first.result.apiVersion && group.length >= WORTH_LISTING;
+    const waiting = groupBy(group.splice(0), ({ result }) => objectKey(result));
+    const isComplete =
+      isWorthIt &&
+      first.type &&
+      (yield* fromList(listPages(cluster, first.type, { namespace: namespaceOf(first) }), waiting));
+    for (const candidate of [...waiting.values()].flat()) yield [candidate, isComplete ? null : undefined];
   }
 }
 
-/**
- * Hands out each candidate whole, once, from a list that is made when the first of its group is asked for.
- * One that has changed since gets a 409 on its next dry run or write, and is read again.
- */
-export function listedCandidates(
-  cluster: Cluster,
-  candidates: readonly Candidate[],
-): (candidate: Candidate) => Promise<KubeObject | undefined> {
-  const keyOf = ({ report }: Candidate) => `${report.apiVersion} ${report.kind} ${report.namespace ?? ''}`;
-  const groups = groupBy(candidates, keyOf);
-  const lists = new Map<string, ReturnType<typeof listNamed>>();
-  return async (candidate) => {
-    const { type, report } = candidate;
-    if (apiVersionOf(type) !== report.apiVersion) return undefined;
-    const key = keyOf(candidate);
-    if (!lists.has(key)) {
-      const names = new Set(groups.get(key)?.map((each) => each.report.name));
-      lists.set(key, listNamed(cluster, type, report.namespace, names));
+/** Takes out of `waiting` what the list has. Returns false if it gives up: on a list that fails, or is mostly other objects. */
+async function* fromList<Each>(
+  pages: AsyncIterable<KubeObject[]>,
+  waiting: Map<string, Each[]>,
+): AsyncGenerator<[Each, Listed], boolean> {
+  let allowance = waiting.size * MOST_WASTE;
+  try {
+    for await (const page of pages) {
+      if (allowance < 0) return false;
+      for (const listed of page) {
+        const key = objectKey(refOf(listed));
+        for (const candidate of waiting.get(key) ?? []) yield [candidate, listed];
+        waiting.delete(key);
+      }
+      allowance -= page.length;
+      if (waiting.size === 0) break;
     }
-    const objects = await lists.get(key);
-    const object = objects?.get(report.name);
-    objects?.delete(report.name);
-    return object;
-  };
+    return true;
+  } catch (error) {
+    if (!isRequestError(error)) throw error;
+    return false;
+  }
 }

@@ -1,5 +1,5 @@
 import type { Subject } from '../../compare/index.js';
-import { goalVersion, workingVersion, type SubjectWithPolicy } from '../../decide/index.js';
+import { goalVersion, mayDeleteNow, workingVersion, type SubjectWithPolicy } from '../../decide/index.js';
 import { readRecords } from '../../deployers/index.js';
 import { claimsTaken, pendingDeletions } from '../../forecast/index.js';
 import { readObject, type ResourceType } from '../../kube/index.js';
@@ -9,7 +9,7 @@ import { carriesOver, type Versions } from '../../model/ownership/versions.js';
 import { loadForecast } from '../../records/index.js';
 import { ObjectGone } from '../attempts.js';
 import type { Session } from '../session.js';
-import { mayDeleteNow, statedBy, subjectOf, type Instructions, type LoadedSubject } from './subject.js';
+import { statedBy, subjectOf, type Instructions, type LoadedSubject } from './subject.js';
 
 /** Reads one object whole, at the version that its deployer applies, and gathers all that is known about it. */
 export async function load(
@@ -30,7 +30,7 @@ export async function load(
     ));
   const [past] = await Promise.all([
     factsFromJournals(session, first, instructions),
-    readRecords(first, statedBy(instructions), apps, mayDeleteNow(instructions.policy)),
+    readRecords(first, statedBy(instructions), apps, mayDeleteNow(instructions.intent)),
   ]);
   const known = { whole: true, versions, ...past, context: session.cluster.context, apps };
   const subject = subjectOf(first, instructions, known);
@@ -41,11 +41,11 @@ export async function load(
 async function factsFromJournals(
   session: Session,
   { metadata }: KubeObject,
-  { policy, namesAuthors }: Instructions,
+  { policy, intent, namesAuthors }: Instructions,
 ): Promise<Pick<Subject, 'pending' | 'earlierClaims'>> {
   // Only an Apply entry can have deletions pending, and only `diff` and a run that deletes ask who changed a value.
   const hasApplier = metadata.managedFields?.some(({ operation }) => operation === 'Apply');
-  if (!hasApplier && !namesAuthors && !mayDeleteNow(policy)) return {};
+  if (!hasApplier && !namesAuthors && !mayDeleteNow(intent)) return {};
   const writes = await session.runs(policy.config).handoversOf(metadata);
   if (writes.length === 0) return {};
 
@@ -84,6 +84,6 @@ export async function readAt(
   apiVersion: string,
 ): Promise<KubeObject> {
   const object = await readObject(session.cluster, type, { ...ref, apiVersion });
-  if (!object) throw new ObjectGone('it has been deleted', 'Nothing was written to it.');
+  if (!object) throw new ObjectGone();
   return object;
 }

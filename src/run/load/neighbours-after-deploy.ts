@@ -4,7 +4,7 @@ import type { ReleaseName } from '../../deployers/index.js';
 import type { DryRuns } from '../../forecast/index.js';
 import type { Source } from '../../input/index.js';
 import { withoutPaths } from '../../model/fieldset/edit.js';
-import { weaklyMemoized } from '../../model/fieldset/memo.js';
+import { weaklyMemoized } from '../../model/memo.js';
 import { setOf } from '../../model/fieldset/set.js';
 import { objectKey, qualifiedKind, refOf, type KubeObject } from '../../model/object/object.js';
 import type { Session } from '../session.js';
@@ -17,7 +17,7 @@ type Lists = Map<string, Promise<KubeObject[]>>;
 const listsOf = weaklyMemoized<Source, Lists>(() => new Map());
 
 /**
- * For `fix` with manifests: lists a namespace's objects as they will be after the deploy. A guard only asks what they
+ * For a run that trusts its manifests: lists a namespace's objects as they will be after the deploy. A guard only asks what they
  * use, so an object that changes is listed twice: as its manifest, and as what the deploy leaves of the live one.
  */
 export function neighboursAfterDeploy(
@@ -25,9 +25,9 @@ export function neighboursAfterDeploy(
   { live, release }: LoadedSubject,
   instructions: Instructions,
 ): DryRuns['neighboursAfterDeploy'] {
-  const { source, policy } = instructions;
+  const { source, intent } = instructions;
   const { namespace } = live.metadata;
-  if (!policy.fix || !source?.manifests || !source.find(live) || !namespace) return undefined;
+  if (!intent.trustsManifest || !source?.manifests || !source.find(live) || !namespace) return undefined;
   const deploy = { session, instructions, source, namespace, release };
   const lists = listsOf(source);
   return (type) => {

@@ -25,7 +25,7 @@ export interface RunScope {
 /** The objects that a scope on the command line selects. */
 export function runScopeOfJob(session: Session, job: Job): RunScope {
   const { scope, app, source, coversDeclared } = job;
-  const { config, fix } = job.policy;
+  const { config } = job.policy;
   const namespaces = scope.namespaces.length > 0 ? scope.namespaces : [session.cluster.namespace];
   const declaredIn =
     (coversDeclared && source?.manifests?.flatMap(({ metadata }) => metadata.namespace ?? [])) || [];
@@ -62,7 +62,7 @@ export function runScopeOfJob(session: Session, job: Job): RunScope {
 
   return {
     description: shorten(shellCommand(words)),
-    invokedAs: fix ? 'fix' : undefined,
+    invokedAs: job.invokedAs,
     namespaces: scope.allNamespaces ? undefined : [...new Set([...namespaces, ...declaredIn, ''])],
     covers,
     config,

@@ -1,5 +1,11 @@
 import type { Subject } from '../../compare/index.js';
-import type { Plan, SubjectWithPolicy } from '../../decide/index.js';
+import {
+  mayDeleteNow,
+  onlyUnblocks,
+  type Intent,
+  type Plan,
+  type SubjectWithPolicy,
+} from '../../decide/index.js';
 import { deployedState, type Apps, type Deployed, type Stated } from '../../deployers/index.js';
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
@@ -19,35 +25,26 @@ export interface Job extends Instructions {
   coversDeclared?: 'also' | 'only';
   /** Hears of each object that is declared in scope, and was not found there. */
   onUnseen?: (object: DeclaredObject) => void;
-  /** List objects that have nothing to say, too. */
-  all?: boolean;
+  /** The command that the user ran, where the journal must tell it from `migrate`. */
+  invokedAs?: 'fix';
 }
 
 export interface Instructions {
   policy: Policy;
+  intent: Intent;
   source?: Source;
   /** What a deploy command says of the deployer. */
   stated?: Stated;
-  invocation?: Invocation;
   /** The run says who changed each value, which after an earlier run only its journal tells. */
   namesAuthors?: boolean;
   /** Hears of each plan that was made with the object's content. */
   onAssessed?: (subject: SubjectWithPolicy, plan: Plan) => void;
 }
 
-/** The flags of this run that a printed remedy must repeat. */
-export interface Invocation {
-  words: string[];
-  /** The command that would write with this run's flags, less its scope. */
-  rerun: string[];
-  namesContext: boolean;
-}
-
 /** A subject, with what only reports say of it. */
 export interface LoadedSubject extends SubjectWithPolicy, Deployed {
   context?: string;
   keepRules?: KeepRule[];
-  rerun?: string[];
 }
 
 type Known = Pick<Subject, 'whole' | 'versions' | 'pending' | 'earlierClaims'> & {
@@ -62,7 +59,7 @@ type Known = Pick<Subject, 'whole' | 'versions' | 'pending' | 'earlierClaims'> &
 export function subjectOf(live: KubeObject, instructions: Instructions, known: Known): LoadedSubject {
   const { whole, versions, pending, earlierClaims, context, apps } = known;
   const { config } = instructions.policy;
-  const { invocation } = instructions;
+  const { intent } = instructions;
   const policy = policyFor(instructions.policy, live);
   const configuredManagers = config?.managers;
   const deployed = deployedState(live, {
@@ -72,7 +69,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     renderedCopies: instructions.source?.earlierCopies?.(live),
     apps,
     pending,
-    everyRelease: mayDeleteNow(policy),
+    everyRelease: mayDeleteNow(intent),
   });
   const ignored = whyIgnored(config, live);
   if (ignored) {
@@ -84,25 +81,24 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     whole,
     versions,
     policy,
+    intent,
     pending,
     earlierClaims,
     configuredManagers,
     context,
     keepRules: keepRulesFor(config, live),
-    rerun:
-      invocation?.namesContext && context ? [...invocation.rerun, '--context', context] : invocation?.rerun,
   });
 }
 
 /** The user's word on the deployer. With `--unblock`, `--to` asks what its switch to server-side apply would do. */
-export function statedBy({ stated, policy }: Instructions): Stated {
-  const { to, unblock, forceConflicts } = policy;
+export function statedBy({ stated, policy, intent }: Instructions): Stated {
+  const { to, forceConflicts } = policy;
   if (stated) return to === undefined ? stated : { ...stated, manager: to };
   if (to === undefined) return { force: forceConflicts };
-  return { manager: to, force: forceConflicts, serverSide: unblock, confirms: mayDeleteNow(policy) };
-}
-
-/** Whether fieldmend may delete values itself in this run. */
-export function mayDeleteNow({ now, fix }: Policy): boolean {
-  return now === true || fix === true;
+  return {
+    manager: to,
+    force: forceConflicts,
+    serverSide: onlyUnblocks(intent) || undefined,
+    confirms: mayDeleteNow(intent),
+  };
 }

@@ -1,4 +1,5 @@
-import { planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
+import type { Skip } from '../../compare/index.js';
+import { mayDeleteNow, planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
 import { appTitle, MovedReleases, readRecords } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
@@ -6,11 +7,11 @@ import { listScope, type ResourceType } from '../../kube/index.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import type { Versions } from '../../model/ownership/versions.js';
 import { expiredRules } from '../../policy/index.js';
-import { describePlan, hasFinding, type ObjectReport, type ReportBuilder } from '../../report/index.js';
+import { resultOf, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import type { Progress } from '../ui.js';
+import type { Progress, Results } from '../ui.js';
 import { resolveJobScope } from './job-scope.js';
-import { mayDeleteNow, statedBy, subjectOf, type Job } from './subject.js';
+import { statedBy, subjectOf, type Job, type LoadedSubject } from './subject.js';
 import { UnmatchedFlags } from './unmatched-flags.js';
 
 const MOST_WAITING = 300;
@@ -18,23 +19,30 @@ const MOST_WAITING = 300;
 /** An object as its metadata alone shows it. */
 export interface Scanned {
   type: ResourceType;
-  subject: SubjectWithPolicy;
+  subject: LoadedSubject;
   plan: Plan;
-  report: ObjectReport;
+  result: ObjectResult;
+}
+
+export interface Surveyed {
+  /** The flags that have matched nothing so far. */
+  unmatched: UnmatchedFlags;
+  /** By `objectKey`, the objects that stayed with Helm when most of their release moved. */
+  leftBehind: Map<string, Pick<Skip, 'hint' | 'leftBehind'>>;
 }
 
 /**
- * Plans every object in scope from its metadata and adds it to `builder`,
- * except those that `claim` takes for a closer look. Resolves to the flags that have matched nothing so far.
+ * Plans every object in scope from its metadata and adds it to `results`,
+ * except those that `claim` takes for a closer look.
  */
 export async function survey(
   session: Session,
   job: Job,
-  builder: ReportBuilder,
+  results: Results,
   progress: Progress,
   claim: (scanned: Scanned) => boolean = () => false,
   planOf: (subject: SubjectWithPolicy) => Plan = planObject,
-): Promise<UnmatchedFlags> {
+): Promise<Surveyed> {
   const { cluster, versions } = session;
   const { context } = cluster;
   const scope = await resolveJobScope(session, job);
@@ -49,17 +57,17 @@ export async function survey(
   function visit(object: KubeObject, type: ResourceType, known: Versions): void {
     const subject = subjectOf(object, job, { whole: false, versions: known, context, apps });
     const plan = planOf(subject);
-    const report = describePlan(subject, plan);
+    const result = resultOf(subject, plan);
     const { failure } = subject;
     if (failure && !failing.has(appTitle(failure))) {
       failing.add(appTitle(failure));
-      builder.failing.push({ context, ...failure });
+      results.addFailingApp(failure);
     }
-    if (subject.unchecked && plan.status === 'fixable') builder.warnings.add(subject.unchecked);
-    movedReleases.see(report, object);
+    if (subject.unchecked && plan.status === 'fixable') results.warn(subject.unchecked);
+    movedReleases.see(result, object);
     unmatched.see(subject, plan);
-    if (claim({ type, subject, plan, report })) return;
-    builder.add(report, job.all === true || hasFinding(report) || (named && report.status === 'skipped'));
+    if (claim({ type, subject, plan, result })) return;
+    results.add(result, named && result.status === 'skipped');
   }
 
   async function visitLater(
@@ -75,7 +83,7 @@ export async function survey(
       return;
     }
     const reason = `its CRD could not be read: ${known}`;
-    builder.add({ context, ...refOf(object), status: 'failed', reason, staleManagers: [], fields: [] });
+    results.add({ context, ...refOf(object), status: 'failed', reason });
   }
 
   // A list goes on while a few hundred of its objects wait for their releases to be read.
@@ -89,7 +97,7 @@ export async function survey(
       ({ apiVersion = '' }) => !discovered.served.includes(apiVersion),
     );
     const needsCrd = hasOddVersion === true || (job.policy.relabelVersions && discovered.served.length > 1);
-    const records = readRecords(object, statedBy(job), apps, mayDeleteNow(job.policy));
+    const records = readRecords(object, statedBy(job), apps, mayDeleteNow(job.intent));
     if (!needsCrd && !records) {
       visit(object, type, discovered);
       return;
@@ -100,13 +108,12 @@ export async function survey(
     return waiting.push(visiting) > MOST_WAITING ? waiting.shift() : undefined;
   });
   await Promise.all(waiting);
-  movedReleases.markLeftBehind();
+  const leftBehind = movedReleases.leftBehind();
+  results.amend(leftBehind);
   if (job.onUnseen) scope.unseen().forEach(job.onUnseen);
 
-  builder.contexts.push(context);
-  builder.expired = expiredRules(job.policy.config);
-  builder.errors.push(...gaps.map((gap) => ({ context, ...gap })));
-  for (const warning of [...scope.warnings(), ...(job.source?.warnings ?? []), ...apps.releases.warnings])
-    builder.warnings.add(warning);
-  return unmatched;
+  results.expired = expiredRules(job.policy.config);
+  for (const { resource, message } of gaps) results.addGap(resource, message);
+  results.warn(...scope.warnings(), ...(job.source?.warnings ?? []), ...apps.releases.warnings);
+  return { unmatched, leftBehind };
 }

@@ -1,4 +1,4 @@
-import { namesManager, type Subject } from '../../compare/index.js';
+import { namesManager, nextLacks, type Subject } from '../../compare/index.js';
 import { removes, type Decision, type Plan } from '../../decide/index.js';
 import { deployerNamed, DEPLOYERS } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
@@ -6,7 +6,6 @@ import type { TypeNames } from '../../kube/index.js';
 import { formatPath, type Path } from '../../model/fieldset/path.js';
 import { EMPTY } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { resolvesEither } from '../../model/ownership/aliases.js';
 import { shellWord } from '../../model/text/shell.js';
 import {
   correctedFlag,
@@ -152,9 +151,9 @@ export class UnmatchedFlags {
 }
 
 /** Besides leftovers: what a forecast may let go, what the next manifest drops, and what the controller takes by itself. */
-function mayGo({ next, deployer }: Subject, decision: Decision): boolean {
+function mayGo(subject: Subject, decision: Decision): boolean {
   const { action, owner, path } = decision;
-  if (decision.isDeployers) return next !== undefined && !resolvesEither(next, path);
-  if (action === 'leave') return deployer.takesOver?.({ ...owner, fields: EMPTY }) ?? false;
+  if (decision.isDeployers) return nextLacks(subject, path);
+  if (action === 'leave') return subject.deployer.takesOver?.({ ...owner, fields: EMPTY }) ?? false;
   return removes(decision) || decision.role === 'held';
 }

@@ -1,63 +1,52 @@
 import type { Journal } from '../../records/index.js';
-import { ReportBuilder, type Report } from '../../report/index.js';
-import type { Prepared } from './prepare.js';
-import { whileWriting } from '../execute/batch.js';
+import { whileWriting, type Writing } from '../execute/batch.js';
 import type { Approval } from '../execute/execute.js';
-import {
-  countChecks,
-  deferralFor,
-  NOTHING_UNFINISHED,
-  previewOpenChecks,
-  warnOfLivingRuns,
-} from '../execute/unfinished.js';
+import type { Prepared } from '../execute/migration.js';
+import type { Unfinished } from '../execute/open-checks.js';
+import { countChecks, deferralFor, previewOpenChecks, warnOfLivingRuns } from '../execute/unfinished.js';
 import type { Waves } from '../execute/waves.js';
-import type { Unfinished } from '../past/open-checks.js';
-import type { Session } from '../session.js';
-import type { Ui } from '../ui.js';
+import type { Results } from '../ui.js';
 
-/** A cluster's migration, ready to be shown: the writes, and the report on everything else. */
-export interface Batch {
-  chosen: Prepared[];
-  rest: ReportBuilder;
-  approve?: Approval;
+/** A migration of one cluster that has begun. A dry run has no journal. */
+export interface Run extends Pick<Writing, 'session' | 'results' | 'ui'> {
+  journal?: Journal;
   waves: Waves;
   /** Other runs' open health checks, for a run that deletes and watches. */
-  unfinished?: Unfinished;
+  unfinished: Unfinished;
 }
 
-/** Shows the batch and, given a journal and a yes, carries it out. */
+/** Shows the planned writes and, given a journal and a yes, carries them out. */
 export async function conclude(
-  session: Session,
-  { chosen: planned, rest, approve, waves, unfinished = NOTHING_UNFINISHED }: Batch,
-  journal: Journal | undefined,
-  ui: Ui,
-): Promise<Report> {
+  { session, results, ui, journal, waves, unfinished }: Run,
+  planned: Prepared[],
+  approve?: Approval,
+): Promise<'done' | 'declined'> {
   const chosen: Prepared[] = [];
-  for (const item of planned) {
+  for (const item of planned.splice(0)) {
     const deferral = item.migration && deferralFor(unfinished, item.migration);
-    if (deferral) rest.add({ ...item.report, ...deferral });
+    if (deferral) results.add({ ...item.result, ...deferral });
     else chosen.push(item);
   }
   const writes = chosen.length + countChecks(unfinished);
-  warnOfLivingRuns(unfinished, rest);
-  for (const warning of [...session.warnings, ...((writes > 0 && journal?.notices) || [])])
-    rest.warnings.add(warning);
+  warnOfLivingRuns(unfinished, results);
+  results.warn(...session.warnings, ...((writes > 0 && journal?.notices) || []));
 
-  const shown = new ReportBuilder('migrate').include(rest.build(true));
-  const reports = chosen.map(({ report }) => report);
-  for (const report of reports) shown.add(report);
-  previewOpenChecks(unfinished, shown, reports);
-  const preview = shown.build(true);
-  if (!journal) return preview;
-
-  if (ui.interrupted.aborted || (await ui.confirm(preview, writes))) {
-    await whileWriting({ session, journal, builder: rest, ui }, async (writing) => {
-      await waves.finish(writing, unfinished.dead);
-      await waves.run(writing, chosen, approve);
-    });
-  } else {
-    for (const report of reports) rest.add({ ...report, deferred: 'declined' });
-    previewOpenChecks(unfinished, rest, []);
+  function addPlanned(preview: Results, deferred?: 'declined'): void {
+    const shown = chosen.map(({ result }) => (deferred ? { ...result, deferred } : result));
+    for (const result of shown) preview.add(result);
+    previewOpenChecks(unfinished, preview, deferred ? [] : shown);
   }
-  return rest.build(false);
+  if (!journal) {
+    addPlanned(results);
+    return 'done';
+  }
+  if (!ui.interrupted.aborted && !(await ui.confirm(session.cluster.context, addPlanned, writes))) {
+    addPlanned(results, 'declined');
+    return 'declined';
+  }
+  await whileWriting({ session, journal, results, ui }, async (writing) => {
+    await waves.finish(writing, unfinished.dead);
+    await waves.run(writing, chosen, approve);
+  });
+  return 'done';
 }

@@ -1,23 +1,20 @@
 import { extname } from 'node:path';
-import { pMapIterable } from 'p-map';
+import { mayDeleteNow } from '../../decide/index.js';
 import { UsageError } from '../../errors.js';
-import { realChanges } from '../../forecast/index.js';
 import { fileSafe } from '../../records/index.js';
-import { hasFinding, ReportBuilder, type Report } from '../../report/index.js';
-import { withPlacedSource } from '../load/placed-source.js';
-import { orOnlyUnblock, prepare, type Candidate, type Prepared } from './prepare.js';
 import { beginRun } from '../execute/begin.js';
-import { execute } from '../execute/execute.js';
-import { runScopeOfJob } from '../load/run-scope.js';
+import type { Prepared } from '../execute/migration.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
-import { listedCandidates } from '../load/listed.js';
-import { mayDeleteNow, type Instructions, type Job } from '../load/subject.js';
+import { withPlacedSource } from '../load/placed-source.js';
+import { runScopeOfJob } from '../load/run-scope.js';
+import type { Job } from '../load/subject.js';
 import type { Session } from '../session.js';
-import type { Ui } from '../ui.js';
-import { findCandidates } from './candidates.js';
-import { conclude, type Batch } from './conclude.js';
-import { canaryOrder, refuseUnchecked, Selection, type Caps } from './selection.js';
+import type { Results, Ui } from '../ui.js';
+import { conclude } from './conclude.js';
+import { converse, type Reviewer } from './dialogue.js';
+import { forecastAll } from './forecasts.js';
+import { refuseUnchecked, Selection, type Caps } from './selection.js';
 
 export interface MigrateOptions extends Caps {
   waves: WaveOptions;
@@ -28,122 +25,81 @@ export interface MigrateOptions extends Caps {
   out?: string;
   /** Go on to the next cluster after one that failed. */
   keepGoing?: boolean;
+  /** Ask about each object, rather than once about them all. */
+  reviewer?: Reviewer;
 }
 
-export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, ui: Ui): Promise<Report> {
+/** Runs `fix` or `migrate`, which differ only in the job's intent. */
+export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, ui: Ui): Promise<void> {
   const contexts = await contextsOf(fleet);
   if (options.out !== undefined && contexts.length > 1) {
     throw new UsageError('A saved plan is for one cluster.', 'Run --out once for each context.');
   }
-  const preview = options.dryRun || options.out !== undefined;
+  const { reviewer, allowUnchecked } = options;
+  const dryRun = options.dryRun || options.out !== undefined;
   const waves = new Waves(options.waves);
   const selection = new Selection(options, waves);
-  const stopAfter = (report: Report) =>
-    preview ? undefined : waves.stop ? 'the run halted' : reasonToStop(report, options, ui);
-  const inOrder = !preview || options.limit !== undefined || options.maxRollouts !== undefined;
+  let wasDeclined = false;
 
-  return visitFleet(
-    { ...fleet, contexts },
-    { command: 'migrate', preview, inOrder, stopAfter },
-    async (session) => {
-      const path =
-        contexts.length > 1
-          ? journalFor(session.cluster.context, contexts, options.journal)
-          : options.journal;
-      const beginning = { path, dryRun: preview, finishesChecks: mayDeleteNow(job.policy) && waves.watches };
-      const { journal, unfinished } = await beginRun(session, runScopeOfJob(session, job), beginning, ui);
-      const batch = await propose(
-        session,
-        await withPlacedSource(session, job),
-        { ...options, dryRun: preview },
-        selection,
-        ui,
-      );
-      if (options.out !== undefined) {
-        const { savePlan } = await import('./saved-plan.js');
-        await savePlan(session, options.out, job.policy, batch.chosen);
-      }
-      return conclude(session, { ...batch, waves, unfinished }, journal, ui);
-    },
-  );
-}
+  async function migrateCluster(session: Session, results: Results): Promise<void> {
+    const path =
+      contexts.length > 1
+        ? journalPathFor(session.cluster.context, contexts, options.journal)
+        : options.journal;
+    const runScope = runScopeOfJob(session, job);
+    const beginning = { path, dryRun, finishesChecks: mayDeleteNow(job.intent) && waves.watches };
+    const run = { session, results, ui, waves, ...(await beginRun(session, runScope, beginning, ui)) };
+    await selection.countPendingRollouts(session, runScope);
 
-async function propose(
-  session: Session,
-  job: Job,
-  options: MigrateOptions,
-  selection: Selection,
-  ui: Ui,
-): Promise<Pick<Batch, 'chosen' | 'rest'>> {
-  const rest = new ReportBuilder('migrate');
-  const { candidates: found, unmatched } = await findCandidates(session, job, rest, ui.progress);
-  // A flag may name an orphan, which only a forecast finds.
-  if (!job.policy.orphans && !job.policy.fix) unmatched.refuseTypos();
-  const instructions: Instructions = { ...job, onAssessed: (subject, plan) => unmatched.see(subject, plan) };
-  const candidates = selection.prefersDeletions ? canaryOrder(found) : found;
-  // A canary looks at too few of them for lists to pay.
-  const listed = options.limit === undefined ? listedCandidates(session.cluster, candidates) : undefined;
-  const chosen: Prepared[] = [];
-  await selection.countPendingRollouts(session, runScopeOfJob(session, job));
+    const placed = await withPlacedSource(session, job);
+    const forecasts = forecastAll(session, placed, { results, ui, selection, rehearses: dryRun });
+    if (reviewer) return converse(run, forecasts, { job: placed, reviewer, selection, allowUnchecked });
 
-  async function examine(candidate: Candidate): Promise<{ candidate: Candidate; prepared: Prepared }> {
-    // A canary need not wait for the forecasts of a whole cluster.
-    if (selection.isFull || ui.interrupted.aborted)
-      return { candidate, prepared: { ...candidate, instructions: job } };
-    const whole = await prepare(session, candidate, instructions, await listed?.(candidate));
-    const prepared = await orOnlyUnblock(session, whole, selection.defer);
-    return { candidate, prepared: options.dryRun ? await execute(session, prepared, undefined) : prepared };
+    const chosen = await select(forecasts, selection, results, allowUnchecked);
+    if (options.out !== undefined) {
+      const { savePlan } = await import('./saved-plan.js');
+      await savePlan(session, options.out, job.policy, chosen);
+    }
+    wasDeclined = (await conclude(run, chosen)) === 'declined';
   }
 
-  function select(examined: Prepared): void {
-    const deferral = examined.migration && selection.deferral(examined.report, examined.migration);
-    const prepared = deferral || options.allowUnchecked ? examined : refuseUnchecked(examined);
-    const { migration, report } = prepared;
+  function stopAfter(context: string, { isIncomplete }: Results): string | undefined {
+    if (dryRun) return undefined;
+    if (waves.stop) return 'the run halted';
+    if (ui.interrupted.aborted) return 'the run was interrupted';
+    if (wasDeclined) return `the plan for "${context}" was declined`;
+    return isIncomplete && !options.keepGoing ? `"${context}" failed; --keep-going would go on` : undefined;
+  }
+  const inOrder = !dryRun || options.limit !== undefined || options.maxRollouts !== undefined;
+  return visitFleet({ ...fleet, contexts }, ui, migrateCluster, { inOrder, stopAfter });
+}
+
+/** The writes that the run makes. All other objects are added to `results`. */
+async function select(
+  forecasts: AsyncIterable<Prepared>,
+  selection: Selection,
+  results: Results,
+  allowUnchecked = false,
+): Promise<Prepared[]> {
+  const chosen: Prepared[] = [];
+  for await (const examined of forecasts) {
+    const deferral = examined.migration && selection.deferral(examined.result, examined.migration);
+    const prepared = deferral || allowUnchecked ? examined : refuseUnchecked(examined);
+    const { migration, result } = prepared;
     if (migration && !deferral) {
-      selection.count(report, migration);
+      selection.count(result, migration);
       chosen.push({ ...prepared, defer: selection.defer });
-    } else if (report.status === 'fixable') {
-      rest.add({ ...report, ...(deferral ?? { deferred: selection.isFull ? 'limit' : 'interrupted' }) });
+    } else if (result.status === 'fixable') {
+      results.add({ ...result, ...(deferral ?? { deferred: selection.isFull ? 'limit' : 'interrupted' }) });
     } else {
-      rest.add(report, job.all === true || hasFinding(report));
+      results.add(result);
     }
   }
-
-  // Those that seemed to have a deletion and have none come after all that do.
-  const passedOver: Prepared[] = [];
-  let examined = 0;
-  for await (const { candidate, prepared } of pMapIterable(candidates, examine, {
-    concurrency: session.connection.concurrency,
-    backpressure: 256,
-  })) {
-    ui.progress(`Forecasting ${session.cluster.context}: ${++examined} of ${candidates.length}`);
-    const mayWait = selection.prefersDeletions && (candidate.expectedRisk ?? 0) > 0;
-    if (!mayWait) passedOver.splice(0).forEach(select);
-    if (mayWait && prepared.migration && realChanges(prepared.migration.forecast).length === 0)
-      passedOver.push(prepared);
-    else select(prepared);
-  }
-  passedOver.forEach(select);
-  unmatched.refuseTypos();
-  for (const warning of [...unmatched.warnings(), ...(await session.apps()).releases.warnings])
-    rest.warnings.add(warning);
-  return { chosen, rest };
-}
-
-function reasonToStop(
-  { contexts: [context], errors, summary, objects }: Report,
-  options: MigrateOptions,
-  ui: Ui,
-): string | undefined {
-  if (ui.interrupted.aborted) return 'the run was interrupted';
-  if (objects.some(({ deferred }) => deferred === 'declined'))
-    return `the plan for "${context ?? ''}" was declined`;
-  const incomplete = errors.length > 0 || summary.failed > 0;
-  return incomplete && !options.keepGoing ? `"${context ?? ''}" failed; --keep-going would go on` : undefined;
+  return chosen;
 }
 
 /** Each cluster has a journal of its own: `run.jsonl` becomes `run-prod.jsonl`. */
-function journalFor(context: string, contexts: string[], path: string | undefined): string | undefined {
+function journalPathFor(context: string, contexts: string[], path: string | undefined): string | undefined {
   if (path === undefined) return undefined;
   const name = fileSafe(context);
   const clashes = contexts.some((other) => other !== context && fileSafe(other) === name);

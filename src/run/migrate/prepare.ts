@@ -1,139 +1,98 @@
-import type { DeployerFacts } from '../../compare/index.js';
-import type { ReleaseName } from '../../deployers/index.js';
-import { UsageError } from '../../errors.js';
+import { withIntent } from '../../decide/index.js';
 import {
   healthBefore,
+  isUnwatchable,
   movedBy,
+  readersOfChangedData,
   takenValues,
   withoutComingValues,
-  type Forecast,
-  type Health,
 } from '../../forecast/index.js';
-import type { ResourceType, Write } from '../../kube/index.js';
-import type { Path } from '../../model/fieldset/path.js';
+import type { ResourceType } from '../../kube/index.js';
 import { unresolved } from '../../model/fieldset/resolve.js';
 import { setOf } from '../../model/fieldset/set.js';
-import type { JsonObject } from '../../model/json/value.js';
-import type { KubeObject } from '../../model/object/object.js';
-import { DELETER, ownedFields, parseEntries, type Identity } from '../../model/ownership/entry.js';
+import { DELETER, ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import type { Versions } from '../../model/ownership/versions.js';
 import type { Repair } from '../../repair/index.js';
-import { describeForecast, type ObjectReport } from '../../report/index.js';
-import { failed, untilSettled } from '../attempts.js';
-import { describeEffects } from '../execute/effects.js';
-import type { RecordedWrite } from '../execute/reversal.js';
+import type { Migration, Prepared } from '../execute/migration.js';
 import { withValues, writeFor } from '../execute/write.js';
-import { load } from '../load/load.js';
-import { neighboursAfterDeploy } from '../load/neighbours-after-deploy.js';
+import type { Candidate, Listed } from '../load/listed.js';
 import type { Instructions, LoadedSubject } from '../load/subject.js';
+import { inspect, inspectOnce, type Inspected } from '../pipeline.js';
+import { failed, withWarnings, type ObjectOutcome } from '../result.js';
 import type { Session } from '../session.js';
-import { planFor } from './planners.js';
+import { planFor } from './plan.js';
 
-/** An object that deserves a closer look than its metadata allows. */
-export interface Candidate {
-  type: ResourceType;
-  /** What is known of it so far. */
-  report: ObjectReport;
-  /** The rank of the riskiest deletion that its metadata shows. */
-  expectedRisk?: number;
-}
-
-/** Everything needed to carry out one object's plan. */
-export interface Migration extends Pick<Repair, 'needsSource' | 'needsDeploy'> {
-  write: Write;
-  /** The version that the forecast's paths are spelled for. The write may go through another. */
-  apiVersion: string;
-  /** The Helm release whose record the plan went by. */
-  release?: ReleaseName;
-  forecast: Forecast;
-  /** The forecast for the journal. */
-  recordedForecast: Forecast;
-  next?: KubeObject;
-  deployer: DeployerFacts;
-  /** The entry that receives what is handed over. */
-  newOwner?: Identity;
-  /** Its purpose is that the deployer's apply passes, forced or not. */
-  unblocks?: boolean;
-  /** The object's health before the write, if a health check is to follow it. */
-  health?: Health;
-  valueless: Path[];
-  values?: JsonObject;
-}
-
-export type Deferral = Pick<ObjectReport, 'deferred' | 'hint'>;
-
-export interface Prepared extends Candidate {
-  instructions: Instructions;
-  /** Absent if there is nothing to write. */
-  migration?: Migration;
-  /** Why a plan that is made again after a conflict must wait after all, if it must. */
-  defer?: (migration: Migration) => Deferral | undefined;
-  /** A health check follows the write of an object that reports its health. */
-  watches?: boolean;
-  /** There is work to do once the user confirms the inferred deployer. */
-  needsConsent?: boolean;
-  /** Once it has been carried out. */
-  written?: RecordedWrite;
-  /** It failed, but may have been written all the same. */
-  unconfirmed?: boolean;
-}
-
-/** Reads the object, plans it and forecasts the result. A failure is told in the report. */
-export async function prepare(
+/** Reads the object, plans it and forecasts the outcome. A failure is told in the result. */
+export function prepare(
   session: Session,
-  candidate: Candidate,
+  { type, result }: Required<Candidate>,
   instructions: Instructions,
-  listed?: KubeObject,
+  listed?: Listed,
 ): Promise<Prepared> {
-  try {
-    return await untilSettled((isRetry) =>
-      prepareOnce(session, candidate, instructions, isRetry ? undefined : listed),
-    );
-  } catch (error) {
-    if (error instanceof UsageError) throw error;
-    return { type: candidate.type, instructions, report: failed(candidate.report, error) };
-  }
+  const replan = replanner(session, type, result, instructions);
+  const work = (inspection: Inspected) =>
+    prepareInspected(session, { type, result, replan }, inspection, instructions);
+  return inspect(session, { type, result }, listed, { instructions, work }, (error) => ({
+    type,
+    replan,
+    result: failed(result, error),
+  }));
 }
 
-/** Where `fix` must put off an object's deletions, it still clears the way for its apply. */
+/** It holds on to nothing that was read, since a run keeps one for each object. */
+export function replanner(
+  session: Session,
+  type: ResourceType,
+  known: ObjectOutcome,
+  instructions: Instructions,
+): Prepared['replan'] {
+  const { context, apiVersion, kind, namespace, name, target, status } = known;
+  const result = { context, apiVersion, kind, namespace, name, target, status };
+  function replan(): Promise<Prepared> {
+    const work = (inspection: Inspected) =>
+      prepareInspected(session, { type, result, replan }, inspection, instructions);
+    return inspectOnce(session, { type, result }, { instructions, work });
+  }
+  return replan;
+}
+
+/** Where a run must put off an object's deletions, it still clears the way for its apply. */
 export async function orOnlyUnblock(
   session: Session,
   prepared: Prepared,
+  instructions: Instructions,
   defer: NonNullable<Prepared['defer']>,
 ): Promise<Prepared> {
-  const { instructions, migration } = prepared;
-  const deferral = instructions.policy.fix && migration?.unblocks && defer(migration);
+  const { migration } = prepared;
+  const deferral = instructions.intent.clearsBlockers && migration?.unblocks && defer(migration);
   if (!deferral) return prepared;
-
-  const policy = { ...instructions.policy, unblock: true, now: false };
-  const unblocking = await prepare(session, prepared, { ...instructions, policy });
+  const unblocking = await prepare(session, prepared, withIntent(instructions, { select: 'blockers' }));
   if (!unblocking.migration) return prepared;
   const warning = `Only the way for its apply is cleared, and its leftovers stay. ${deferral.hint ?? ''}`;
-  const { report } = unblocking;
-  return { ...unblocking, report: { ...report, warnings: [...(report.warnings ?? []), warning] } };
+  return { ...unblocking, result: withWarnings(unblocking.result, [warning]) };
 }
 
-/** As `prepare`, but throws, also on a conflict. */
-export async function prepareOnce(
+async function prepareInspected(
   session: Session,
-  { type, report: known }: Candidate,
-  instructions: Instructions,
-  listed?: KubeObject,
+  { type, result: known, replan }: Prepared,
+  inspection: Inspected,
+  { onAssessed }: Instructions,
 ): Promise<Prepared> {
-  const subject = await load(session, type, known, instructions, listed);
-  const runs = session.dryRuns(type, subject.live, neighboursAfterDeploy(session, subject, instructions));
-  const { report, repair, unblocks } = await planFor(subject, runs, instructions, known);
-  if (!repair) return { type, instructions, report };
+  const { subject, runs } = inspection;
+  const { result, repair, unblocks } = await planFor(inspection, known);
+  if (!repair) return { type, replan, result };
 
   const { plan, forecast } = repair;
-  instructions.onAssessed?.(subject, plan);
-  if (plan.status === 'fixable' || forecast.byController)
-    report.forecast = describeForecast(subject.live, forecast, subject.deployer);
-  if (plan.status !== 'fixable') return { type, instructions, report, needsConsent: plan.needsConsent };
+  onAssessed?.(subject, plan);
+  if (plan.status === 'fixable' || forecast.byController) result.forecast = forecast;
+  if (plan.status !== 'fixable') return { type, replan, result, needsConsent: plan.needsConsent };
 
   const migration = { ...(await migrationOf(session, type, subject, repair)), unblocks };
-  Object.assign(report, await describeEffects(runs, forecast));
-  return { type, instructions, report, migration };
+  // A preview must also tell of the effects that no health check of this object will show.
+  const readBy = await readersOfChangedData(runs, forecast);
+  if (readBy.length > 0) result.readBy = readBy;
+  if (isUnwatchable(subject.live, forecast)) result.notWatched = true;
+  return { type, replan, result, migration };
 }
 
 async function migrationOf(

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
 import pMap from 'p-map';
+import { migrateIntent } from '../../decide/index.js';
 import { UsageError } from '../../errors.js';
 import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
-import { field, fieldName } from '../../model/fieldset/path.js';
+import { field, fieldName, formatPath } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import { filter, intersection, overlaps } from '../../model/fieldset/set.js';
 import type { Json } from '../../model/json/value.js';
@@ -28,16 +29,18 @@ import { expiredRules, type Policy } from '../../policy/index.js';
 import { describeCluster, isSameCluster, loadForecast, storeForecast } from '../../records/index.js';
 import { readPlan, writePlan, type PlannedObject } from '../../records/plan/saved-plan.js';
 import { withLiveSecretValues, withoutSecretValues } from '../../records/plan/secret-manifest.js';
-import { ReportBuilder, type ObjectReport, type Report } from '../../report/index.js';
-import { prepare, type Migration, type Prepared } from './prepare.js';
-import { failed, Obstacle } from '../attempts.js';
+import { Obstacle } from '../attempts.js';
 import { beginRun } from '../execute/begin.js';
 import { execute } from '../execute/execute.js';
-import { runScopeOfObjects } from '../load/run-scope.js';
+import type { Migration, Prepared } from '../execute/migration.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
-import { Session, type Connection } from '../session.js';
+import { visitCluster } from '../fleet.js';
+import { runScopeOfObjects } from '../load/run-scope.js';
+import { failed, type ObjectResult } from '../result.js';
+import type { Connection, Session } from '../session.js';
 import type { Ui } from '../ui.js';
 import { conclude } from './conclude.js';
+import { prepare } from './prepare.js';
 import { Selection } from './selection.js';
 
 const REPLAN = 'Make a new plan with --out, and have it reviewed.';
@@ -48,10 +51,10 @@ export async function savePlan(
   policy: Policy,
   chosen: Prepared[],
 ): Promise<void> {
-  const objects = chosen.flatMap(({ report, migration }): PlannedObject[] => {
+  const objects = chosen.flatMap(({ result, migration }): PlannedObject[] => {
     if (!migration) return [];
     const { write, forecast, next } = migration;
-    const manifest = report.basis === 'source' ? next : undefined;
+    const manifest = result.basis === 'source' ? next : undefined;
     return [
       {
         ...write.ref,
@@ -64,11 +67,11 @@ export async function savePlan(
           byController: forecast.byController?.map(omittingLastApplied),
           later: forecast.later?.map(omittingLastApplied),
         }),
-        kept: report.fields
-          .filter(({ action }) => action === 'keep')
-          .map(({ path, rule }) => ({ path, rule })),
+        kept: (result.plan?.decisions ?? [])
+          .filter(({ kind, action }) => kind === 'value' && action === 'protect')
+          .map(({ path, rule }) => ({ path: formatPath(path), rule })),
         manifest: manifest && withoutSecretValues(withoutLastApplied(manifest)),
-        revision: report.release?.revision,
+        revision: result.release?.revision,
         before: write.before,
         after: write.after,
       },
@@ -99,7 +102,7 @@ export async function migrateByPlan(
   path: string,
   options: { dryRun: boolean; journal?: string; now?: boolean; waves: WaveOptions },
   ui: Ui,
-): Promise<Report> {
+): Promise<void> {
   const saved = await readPlan(path);
   const policy = { ...saved.policy, now: saved.policy.now || options.now };
   const waves = new Waves(options.waves);
@@ -107,7 +110,7 @@ export async function migrateByPlan(
   const planned = new Map(saved.objects.map((object) => [objectKey(object), object]));
   const approve = (fresh: Migration) => requireAsPlanned(fresh, planned.get(objectKey(fresh.write.ref)));
 
-  return Session.use(connection, async (session) => {
+  return visitCluster(connection, ui, async (session, results) => {
     const stamp = await session.stamp();
     if (!isSameCluster(saved.cluster, stamp)) {
       throw new UsageError(
@@ -118,30 +121,25 @@ export async function migrateByPlan(
     const runScope = runScopeOfObjects(`plan ${basename(path)}`, saved.objects, policy.config);
     const finishesChecks = policy.now === true && waves.watches;
     const beginning = { path: options.journal, dryRun: options.dryRun, finishesChecks };
-    const { journal, unfinished } = await beginRun(session, runScope, beginning, ui);
+    const run = { session, results, ui, waves, ...(await beginRun(session, runScope, beginning, ui)) };
     const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
     let checked = 0;
-    async function check(object: PlannedObject): Promise<Prepared | ObjectReport> {
-      const result = await recheck(session, object, policy);
+    async function check(object: PlannedObject): Promise<Prepared | ObjectResult> {
+      const found = await recheck(session, object, policy);
       ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
-      return 'instructions' in result && options.dryRun
-        ? execute(session, result, undefined, approve)
-        : result;
+      return 'replan' in found && options.dryRun ? execute(session, found, undefined, approve) : found;
     }
 
-    const rest = new ReportBuilder('migrate');
     const chosen: Prepared[] = [];
-    for (const result of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
-      const { report, migration } =
-        'instructions' in result ? result : { report: result, migration: undefined };
+    for (const found of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
+      const { result, migration } = 'replan' in found ? found : { result: found, migration: undefined };
       const deferral = migration && defer(migration);
-      if ('instructions' in result && migration && !deferral) chosen.push({ ...result, defer });
-      else rest.add({ ...report, ...deferral });
+      if ('replan' in found && migration && !deferral) chosen.push({ ...found, defer });
+      else results.add({ ...result, ...deferral }, true);
     }
-    rest.contexts.push(stamp.context);
-    rest.expired = expiredRules(policy.config);
-    for (const warning of apps.warnings()) rest.warnings.add(warning);
-    return conclude(session, { chosen, rest, approve, waves, unfinished }, journal, ui);
+    results.expired = expiredRules(policy.config);
+    results.warn(...apps.warnings());
+    await conclude(run, chosen, approve);
   });
 }
 
@@ -149,10 +147,10 @@ async function recheck(
   session: Session,
   planned: PlannedObject,
   policy: Policy,
-): Promise<Prepared | ObjectReport> {
+): Promise<Prepared | ObjectResult> {
   const { apiVersion, kind, namespace, name, target, manifest } = planned;
   const { context } = session.cluster;
-  let report: ObjectReport = {
+  let result: ObjectResult = {
     context,
     apiVersion,
     kind,
@@ -160,8 +158,6 @@ async function recheck(
     name,
     target,
     status: 'fixable',
-    staleManagers: [],
-    fields: [],
   };
   let isDone = false;
   // Called with the object as it is read, which is also the chance to see whether the plan was carried out before.
@@ -172,27 +168,27 @@ async function recheck(
   try {
     const prepared = await prepare(
       session,
-      { type: session.typeOf(planned), report },
-      { policy, source: { find } },
+      { type: session.typeOf(planned), result },
+      { policy, intent: migrateIntent(policy), source: { find } },
     );
-    report = prepared.report;
+    result = prepared.result;
     if (
       prepared.migration &&
       planned.revision !== undefined &&
-      planned.revision !== report.release?.revision
+      planned.revision !== result.release?.revision
     ) {
       throw new Obstacle('its Helm release has changed since the plan was made', REPLAN);
     }
     if (prepared.migration) requireAsPlanned(prepared.migration, planned);
-    else if (report.status !== 'failed' && !(isDone as boolean)) {
+    else if (result.status !== 'failed' && !(isDone as boolean)) {
       throw new Obstacle(
-        `it has changed since the plan was made, and is now ${report.reason ?? report.status}`,
+        `it has changed since the plan was made, and is now ${result.reason ?? result.status}`,
         REPLAN,
       );
     }
     return prepared;
   } catch (error) {
-    return failed(report, error);
+    return failed(result, error);
   }
 }
 

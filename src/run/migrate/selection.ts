@@ -1,11 +1,11 @@
 import { realChanges } from '../../forecast/index.js';
 import { objectKey } from '../../model/object/object.js';
-import type { ObjectReport } from '../../report/index.js';
-import type { Candidate, Deferral, Migration, Prepared } from './prepare.js';
-import { failed, Obstacle } from '../attempts.js';
-import type { RunScope } from '../load/run-scope.js';
+import { Obstacle } from '../attempts.js';
+import type { Migration, Prepared } from '../execute/migration.js';
 import type { Waves } from '../execute/waves.js';
+import type { RunScope } from '../load/run-scope.js';
 import { pendingRollouts } from '../past/pending.js';
+import { failed, type Deferral, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 
 export interface Caps {
@@ -29,14 +29,18 @@ export class Selection {
     return this.objects >= (this.caps.limit ?? Infinity);
   }
 
+  get hasLimit(): boolean {
+    return this.caps.limit !== undefined;
+  }
+
   /** With a limit, an object in which nothing is deleted would prove nothing. */
   get prefersDeletions(): boolean {
-    return this.caps.limit !== undefined && !this.caps.safeOnly;
+    return this.hasLimit && !this.caps.safeOnly;
   }
 
   async countPendingRollouts(session: Session, runScope: RunScope): Promise<void> {
     if (this.caps.maxRollouts === undefined) return;
-    for (const { report } of await pendingRollouts(session, runScope)) this.rolling.add(keyOf(report));
+    for (const { result } of await pendingRollouts(session, runScope)) this.rolling.add(keyOf(result));
   }
 
   /** Why the object must wait whatever else the run does, if it must. */
@@ -51,8 +55,8 @@ export class Selection {
   };
 
   /** Why the object must wait for a later run, if it must. */
-  deferral(report: ObjectReport, migration: Migration): Deferral | undefined {
-    const isOneMore = migration.forecast.rollout && !this.rolling.has(keyOf(report));
+  deferral(result: ObjectResult, migration: Migration): Deferral | undefined {
+    const isOneMore = migration.forecast.rollout && !this.rolling.has(keyOf(result));
     const cap =
       isOneMore && this.rolling.size >= (this.caps.maxRollouts ?? Infinity)
         ? 'max-rollouts'
@@ -60,19 +64,13 @@ export class Selection {
     return this.defer(migration) ?? (cap ? { deferred: cap } : undefined);
   }
 
-  count(report: ObjectReport, { forecast }: Migration): void {
+  count(result: ObjectResult, { forecast }: Migration): void {
     this.objects += 1;
-    if (forecast.rollout) this.rolling.add(keyOf(report));
+    if (forecast.rollout) this.rolling.add(keyOf(result));
   }
 }
 
-const keyOf = (report: ObjectReport) => `${report.context ?? ''} ${objectKey(report)}`;
-
-/** By what a scan can tell: those with a deletion first, from the lowest risk up. */
-export function canaryOrder(candidates: Candidate[]): Candidate[] {
-  const rankOf = ({ expectedRisk }: Candidate) => expectedRisk || Number.MAX_SAFE_INTEGER;
-  return candidates.toSorted((a, b) => rankOf(a) - rankOf(b));
-}
+const keyOf = (result: ObjectResult) => `${result.context ?? ''} ${objectKey(result)}`;
 
 /** Fails an object whose deletions no server has checked. */
 export function refuseUnchecked(prepared: Prepared): Prepared {
@@ -83,5 +81,5 @@ export function refuseUnchecked(prepared: Prepared): Prepared {
     'the server cannot dry-run it, so its deletions are unchecked',
     'Review its forecast, then pass --allow-unchecked.',
   );
-  return { ...prepared, migration: undefined, report: failed(prepared.report, obstacle) };
+  return { ...prepared, migration: undefined, result: failed(prepared.result, obstacle) };
 }

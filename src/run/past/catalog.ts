@@ -14,7 +14,7 @@ import {
 } from '../../records/index.js';
 import type { StoredCopy, StoredRun } from '../../records/journal/cluster/read.js';
 import type { JournalLines } from '../../records/journal/read.js';
-import type { RunName } from '../../report/index.js';
+import type { RunName } from './run-name.js';
 
 /** What reading past runs takes of a session. */
 export interface ClusterAccess {

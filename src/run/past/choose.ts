@@ -3,8 +3,8 @@ import { matchTypes, parseScopeArgs, type ScopeArg } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { groupOf } from '../../model/object/object.js';
 import type { Config } from '../../policy/index.js';
-import { ReportBuilder, type Report } from '../../report/index.js';
 import { Session, type Connection } from '../session.js';
+import type { Output, Results } from '../ui.js';
 import { mayHaveWrittenIn, type RunEntry } from './catalog.js';
 import { finderFor, isRunId, noOwnRun, type Finder } from './pick-runs.js';
 import { reverses, type PastJournal, type PastRuns, type WrittenObject } from './runs.js';
@@ -26,8 +26,7 @@ export interface PastRun {
   /** The journals that the objects are from. */
   journals: PastJournal[];
   objects: WrittenObject[];
-  /** Starts a report on the run. */
-  newReport: () => ReportBuilder;
+  results: Results;
 }
 
 /** Opens the chosen journals, together with the cluster that they were written for. */
@@ -35,8 +34,9 @@ export async function withPastRun(
   command: 'undo' | 'verify',
   connection: Connection,
   choosing: Choosing,
-  work: (run: PastRun) => Promise<Report>,
-): Promise<Report> {
+  output: Output,
+  work: (run: PastRun) => Promise<void>,
+): Promise<void> {
   const find = choosing.journal === undefined ? undefined : await finderFor(choosing.journal);
   const malformed = choosing.only.find((word) => !word.includes('/'));
   if (malformed !== undefined)
@@ -57,9 +57,9 @@ export async function withPastRun(
     const inScope = journals
       .flatMap((journal) => (command === 'verify' ? withPutBack(journal) : journal.objects))
       .filter(
-        ({ report }) =>
+        ({ result }) =>
           choosing.namespace === undefined ||
-          (report.namespace ?? (wanted.length > 0 ? choosing.namespace : '')) === choosing.namespace,
+          (result.namespace ?? (wanted.length > 0 ? choosing.namespace : '')) === choosing.namespace,
       );
     const found =
       wanted.length > 0
@@ -76,19 +76,14 @@ export async function withPastRun(
       ({ run }) => journals.length === 1 || found.some((object) => object.run === run),
     );
 
-    function newReport(): ReportBuilder {
-      const builder = new ReportBuilder(command);
-      builder.contexts.push(session.cluster.context);
-      for (const { run, torn } of used) {
-        builder.addRun(run);
-        if (torn) builder.warnings.add(`The last line of ${run.journal ?? run.id} is torn and was ignored.`);
-      }
-      for (const message of unread ?? [])
-        builder.errors.push({ context: session.cluster.context, resource: 'journal', message });
-      for (const warning of session.warnings) if (!unread?.has(warning)) builder.warnings.add(warning);
-      return builder;
+    const results = output.resultsFor(session.cluster.context);
+    for (const { run, torn } of used) {
+      results.addRun(run);
+      if (torn) results.warn(`The last line of ${run.journal ?? run.id} is torn and was ignored.`);
     }
-    return work({ session, runs, journals: used, objects, newReport });
+    for (const message of unread ?? []) results.addGap('journal', message);
+    results.warn(...[...session.warnings].filter((warning) => !unread?.has(warning)));
+    return work({ session, runs, journals: used, objects, results });
   });
 }
 
@@ -139,9 +134,9 @@ function writesOf(
 ): WrittenObject[] {
   const types = matchTypes(type, discovery.types);
   const matches = objects.filter(
-    ({ report }) =>
-      report.name === name &&
-      types.some(({ group, kind }) => kind === report.kind && group === groupOf(report.apiVersion)),
+    ({ result }) =>
+      result.name === name &&
+      types.some(({ group, kind }) => kind === result.kind && group === groupOf(result.apiVersion)),
   );
   const word = `${type}/${name ?? ''}`;
   if (matches.length === 0 && !unread?.size) {
@@ -150,7 +145,7 @@ function writesOf(
       'Check the name, and the namespace given with -n. `fieldmend history` lists the runs.',
     );
   }
-  const namespaces = [...new Set(matches.map(({ report }) => report.namespace))];
+  const namespaces = [...new Set(matches.map(({ result }) => result.namespace))];
   if (namespaces.length > 1)
     throw new UsageError(
       `${word} was written in several namespaces: ${namespaces.join(', ')}.`,

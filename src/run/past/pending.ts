@@ -37,10 +37,10 @@ export async function pendingWrites(
     const objects = journal.objects.filter(
       ({ undone, history }) => !undone && history.some(awaitsController),
     );
-    const reports = await pMap(objects, (object) => verifyObject(session, object), {
+    const results = await pMap(objects, (object) => verifyObject(session, object), {
       concurrency: session.connection.concurrency,
     });
-    pending.push(objects.filter((_, index) => reports[index]?.status === 'pending'));
+    pending.push(objects.filter((_, index) => results[index]?.status === 'pending'));
   }
   return pending.flat();
 }

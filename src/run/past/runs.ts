@@ -12,19 +12,20 @@ import {
   wasNeverSent,
   writesIn,
   type Header,
-  type Intent,
+  type IntentRecord,
   type PastWrite,
   type Writes,
 } from '../../records/index.js';
-import type { ObjectReport, RunName } from '../../report/index.js';
+import type { ObjectResult } from '../result.js';
 import { mayHaveWrittenIn, RunCatalog, type ClusterAccess, type RunEntry } from './catalog.js';
+import type { RunName } from './run-name.js';
 
 /** One object's writes in one run, oldest first. */
 export interface WrittenObject {
   run: RunName;
   history: [PastWrite, ...PastWrite[]];
-  /** A report on it that only needs its status. */
-  report: ObjectReport;
+  /** Its result, which only needs its status. */
+  result: ObjectResult;
   undone: boolean;
   /** The run itself took the write back. */
   wasPutBack?: true;
@@ -94,7 +95,7 @@ export class PastRuns {
         run,
         history,
         undone: undos.get(uid)?.some((undo) => reverses(undo, history.at(-1) ?? history[0])) ?? false,
-        report: { ...identity, status: 'clean', staleManagers: [], fields: [] },
+        result: { ...identity, status: 'clean' },
       };
     };
     const keyOf = (write: PastWrite) => `${objectKey(write)} ${write.uid}`;
@@ -123,7 +124,13 @@ export class PastRuns {
   }
 
   /** The writes to an object by the runs that handed anything over. Reads only the journals that may have one. */
-  async handoversOf({ uid = '', namespace = '' }: { uid?: string; namespace?: string }): Promise<Intent[]> {
+  async handoversOf({
+    uid = '',
+    namespace = '',
+  }: {
+    uid?: string;
+    namespace?: string;
+  }): Promise<IntentRecord[]> {
     const all = await this.catalog.entries();
     const handovers = this.handovers.get(namespace) ?? handoversIn(namespace, all);
     this.handovers.set(namespace, handovers);
@@ -218,7 +225,3 @@ export function reverses(undo: PastWrite, write: PastWrite): boolean {
     traceAt(undo.before) === 'present' && (traceAt(undo.after) !== 'present' || undo.forecast !== undefined)
   );
 }
-
-/** `3f9a1c2e (by alice)` */
-export const describeRun = ({ id, user }: RunName): string =>
-  user === undefined ? id : `${id} (by ${user})`;

@@ -4,14 +4,13 @@ import { traceIn } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
 import { loadForecast, type PastWrite } from '../../records/index.js';
-import { describeForecast, type ObjectReport } from '../../report/index.js';
-import { failed } from '../attempts.js';
-import { clientSideManifest, declaredButDeleted, manifestInRelease } from '../execute/redeclared.js';
-import { findRecorded, promisedBy } from '../execute/reversal.js';
+import { failed, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
+import { findRecorded, promisedBy } from './recorded.js';
+import { clientSideManifest, declaredButDeleted, manifestInRelease } from './redeclared.js';
 import type { WrittenObject } from './runs.js';
 
-type Finding = Pick<ObjectReport, 'status' | 'reason' | 'hint'>;
+type Finding = Pick<ObjectResult, 'status' | 'reason' | 'hint'>;
 
 const COMPARE = 'Compare it with your manifests. `fieldmend undo --restore-values` puts back what has gone.';
 
@@ -22,39 +21,38 @@ const different = (reason: string, hint = COMPARE): Finding => ({
 });
 
 /** Compares one object with what a run did to it and forecast for it. */
-export async function verifyObject(session: Session, object: WrittenObject): Promise<ObjectReport> {
-  const { history, report, undone, wasPutBack } = object;
+export async function verifyObject(session: Session, object: WrittenObject): Promise<ObjectResult> {
+  const { history, result, undone, wasPutBack } = object;
   const last = history.at(-1) ?? history[0];
   if (wasPutBack) {
     const reason = last.failure ?? 'its write failed, and was taken back';
     return {
-      ...report,
+      ...result,
       ...different(reason, 'Put the cause right, and run the same command again.'),
       putBack: true,
     };
   }
   if (undone) {
     const hint = 'The run was undone, so there is no forecast left to check.';
-    return { ...report, status: 'skipped', reason: 'undone', hint };
+    return { ...result, status: 'skipped', reason: 'undone', hint };
   }
-  if (last.failure !== undefined) return { ...report, ...different(last.failure, 'The run halted there.') };
+  if (last.failure !== undefined) return { ...result, ...different(last.failure, 'The run halted there.') };
   try {
     const found = await findRecorded(session, history[0]);
-    if (found.gone) return { ...report, ...(await judgeAbsence(session, last, found.gone)) };
+    if (found.gone) return { ...result, ...(await judgeAbsence(session, last, found.gone)) };
     const { live } = found;
     const promised = promisedBy(history);
     const trace = traceIn(parseEntries(live.metadata.managedFields), promised.before, promised.after);
     if (last.outcome === 'unknown' && trace === 'absent') {
       const hint = 'The run has not written this object. If it has ended, run the same command again.';
-      return { ...report, status: 'pending', hint };
+      return { ...result, status: 'pending', hint };
     }
     const finding = await judge(session, object, promised, live);
     const app = (await session.apps()).about(live, last.target).app?.report(live);
-    const forecast =
-      last.forecast && describeForecast(last, { ...loadForecast(last.forecast), changes: promised.changes });
-    return { ...report, ...finding, app, forecast };
+    const forecast = last.forecast && { ...loadForecast(last.forecast), changes: promised.changes };
+    return { ...result, ...finding, app, forecast };
   } catch (error) {
-    return failed(report, error);
+    return failed(result, error);
   }
 }
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import type { ObjectReport, Report } from '../../report/index.js';
+import type { ObjectResult } from '../result.js';
 import type { Connection } from '../session.js';
-import type { Progress } from '../ui.js';
+import type { Output } from '../ui.js';
 import { withPastRun, type Choosing, type PastRun } from './choose.js';
 import { pendingWrites } from './pending.js';
 import type { WrittenObject } from './runs.js';
@@ -15,24 +15,24 @@ const SLOWEST_POLL_MS = 5000;
 export function verify(
   connection: Connection,
   options: Choosing & { waitMs: number },
-  progress: Progress,
-): Promise<Report> {
-  return withPastRun('verify', connection, options, async (past) => {
-    const { session, objects } = past;
-    const builder = past.newReport();
+  output: Output,
+): Promise<void> {
+  return withPastRun('verify', connection, options, output, async (past) => {
+    const [{ session, objects, results }, { progress }] = [past, output];
     const deadline = performance.now() + options.waitMs;
     let open = objects;
     for (let pause = FIRST_POLL_MS; open.length > 0; pause = Math.min(pause * 2, SLOWEST_POLL_MS)) {
       progress(`Checking ${open.length} of ${objects.length} objects`);
       const check = async (object: WrittenObject) => ({
         object,
-        report: await verifyObject(session, object),
+        result: await verifyObject(session, object),
       });
-      const results = await pMap(open, check, { concurrency: connection.concurrency });
+      const checked = await pMap(open, check, { concurrency: connection.concurrency });
+
       const timeLeft = deadline - performance.now();
-      const waitsOn = ({ report }: { report: ObjectReport }) => timeLeft > 0 && report.status === 'pending';
-      for (const result of results) if (!waitsOn(result)) builder.add(result.report);
-      open = results.filter(waitsOn).map(({ object }) => object);
+      const waitsOn = ({ result }: { result: ObjectResult }) => timeLeft > 0 && result.status === 'pending';
+      for (const each of checked) if (!waitsOn(each)) results.add(each.result);
+      open = checked.filter(waitsOn).map(({ object }) => object);
       if (open.length === 0) break;
       progress(`Waiting for the deployer: ${open.length} of ${objects.length} objects pending`);
       await sleep(Math.min(pause, timeLeft));
@@ -41,11 +41,10 @@ export function verify(
     if (options.journal === undefined && !options.allRuns && options.only.length === 0) {
       const earlier = await earlierPendingRuns(past);
       if (earlier.length > 0)
-        builder.warnings.add(
+        results.warn(
           `An earlier run is still pending: ${earlier.join(', ')}. \`fieldmend verify --all-runs\` checks every run.`,
         );
     }
-    return builder.build(true);
   });
 }
 

@@ -4,18 +4,12 @@ import { oneNamespaceCheck, readObjects } from '../../input/index.js';
 import { isJournalSecret } from '../../model/object/journal-secret.js';
 import { objectKey, refOf } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
-import {
-  describePlan,
-  hasFinding,
-  ReportBuilder,
-  type ObjectReport,
-  type Report,
-} from '../../report/index.js';
 import { isTracked, loadDumped, rankOf, SHOW_MANAGED_FIELDS } from '../load/dump.js';
 import { fileScope } from '../load/file-scope.js';
 import type { Job } from '../load/subject.js';
 import { UnmatchedFlags } from '../load/unmatched-flags.js';
-import type { Progress } from '../ui.js';
+import { resultOf, type ObjectResult } from '../result.js';
+import type { Output, Results } from '../ui.js';
 
 export interface FileJob extends Job {
   /** The result is a verdict, which a dump without managedFields must not pass. */
@@ -23,20 +17,23 @@ export interface FileJob extends Job {
 }
 
 interface Copy {
-  report: ObjectReport;
-  file: string;
+  /** Takes it out of the results. */
+  retract: () => void;
+  /** Its file, where it has no managedFields although it should. */
+  untrackedIn?: string;
   uid?: string;
   rank: number;
 }
 
 /** Reports on the objects in files, as `scan` does on a cluster's. */
-export async function scanFiles(paths: string[], job: FileJob, progress: Progress): Promise<Report> {
+export async function scanFiles(paths: string[], job: FileJob, output: Output): Promise<void> {
   if (job.app !== undefined) {
     throw new UsageError(
       '--app needs a cluster, so it cannot be combined with -f.',
       'Scope the files with -n or -l.',
     );
   }
+  const results = output.resultsFor();
   const scope = fileScope(job.scope);
   const unmatched = new UnmatchedFlags(job.policy);
   const checkSource = oneNamespaceCheck(job.source);
@@ -46,16 +43,24 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
 
   for await (const found of readObjects(paths, { onDocument: () => read.documents++ })) {
     const { object, file } = found;
-    if (++read.objects % 250 === 1) progress(`Reading ${file}: ${read.objects} objects`);
+    if (++read.objects % 250 === 1) output.progress(`Reading ${file}: ${read.objects} objects`);
     if (isTracked(object)) trackedFiles.add(file);
     if (!scope.includes(object) || isJournalSecret(object)) continue;
     checkSource(object);
     const subject = loadDumped(object, job);
     const plan = planObject(subject);
     unmatched.see(subject, plan);
-    const copy = { report: describePlan(subject, plan), file, uid: object.metadata.uid, rank: rankOf(found) };
-    const key = objectKey(refOf(object));
-    copies.set(key, withCopy(copies.get(key) ?? [], copy));
+
+    // Another uid is another object, from another cluster or time.
+    const [key, { uid }, rank] = [objectKey(refOf(object)), object.metadata, rankOf(found)];
+    const namesakes = copies.get(key) ?? [];
+    const twin = namesakes.find((other) => other.uid === uid || !other.uid || !uid);
+    if (twin && rank < twin.rank) continue;
+    twin?.retract();
+    const result = resultOf(subject, plan);
+    const retract = results.add(result, scope.namesObjects && result.status === 'skipped');
+    const untrackedIn = !isTracked(object) && needsEntries(result) ? file : undefined;
+    copies.set(key, [...namesakes.filter((other) => other !== twin), { retract, untrackedIn, uid, rank }]);
   }
   if (read.documents === 0) {
     throw new UsageError(
@@ -64,43 +69,37 @@ export async function scanFiles(paths: string[], job: FileJob, progress: Progres
     );
   }
 
-  const builder = new ReportBuilder('scan');
-  builder.expired = expiredRules(job.policy.config);
-  for (const resource of scope.missing())
-    builder.errors.push({ resource, message: 'not found in the files' });
-  const blindFiles = new Set<string>();
-  for (const { report, file } of [...copies.values()].flat()) {
-    const isFinding = hasFinding(report);
-    builder.add(report, job.all === true || isFinding || (scope.namesObjects && report.status === 'skipped'));
-    if (isFinding && !trackedFiles.has(file)) blindFiles.add(file);
-  }
-  reportBlindFiles(builder, [...blindFiles], job.check ?? false);
+  results.expired = expiredRules(job.policy.config);
+  for (const resource of scope.missing()) results.addGap(resource, 'not found in the files');
+  const untracked = new Set([...copies.values()].flat().flatMap(({ untrackedIn }) => untrackedIn ?? []));
+  reportBlindFiles(
+    results,
+    [...untracked].filter((file) => !trackedFiles.has(file)),
+    job.check ?? false,
+  );
   if ([...copies.values()].some((namesakes) => namesakes.length > 1)) {
-    builder.warnings.add(
+    results.warn(
       'Some objects have one name and different uids, and each is counted. Do the files mix clusters?',
     );
   }
   if (job.policy.orphans) {
-    builder.warnings.add(
+    results.warn(
       'A file cannot tell an orphan from a default. `migrate --dry-run --orphans` finds them all.',
     );
   }
-  for (const warning of unmatched.warnings()) builder.warnings.add(warning);
-  return builder.build(true);
+  results.warn(...unmatched.warnings());
 }
 
-/** Another uid is another object, from another cluster or time. */
-function withCopy(namesakes: Copy[], copy: Copy): Copy[] {
-  const twin = namesakes.find(({ uid }) => uid === copy.uid || !uid || !copy.uid);
-  if (!twin) return [...namesakes, copy];
-  return copy.rank >= twin.rank ? namesakes.with(namesakes.indexOf(twin), copy) : namesakes;
+/** A default ServiceAccount has no fields, and so no entries. Nobody deploys what the cluster made. */
+function needsEntries({ kind, reason, generated }: ObjectResult): boolean {
+  return reason === 'untracked' && kind !== 'ServiceAccount' && !generated;
 }
 
-function reportBlindFiles(builder: ReportBuilder, files: string[], isCheck: boolean): void {
+function reportBlindFiles(results: Results, files: string[], isCheck: boolean): void {
   const [first, ...others] = files;
   if (first === undefined) return;
   const resource = others.length > 0 ? `${first} and ${others.length} more` : first;
   const message = `no object has managedFields, so nothing was checked. ${SHOW_MANAGED_FIELDS}`;
-  if (isCheck) builder.errors.push({ resource, message });
-  else builder.warnings.add(`${resource}: ${message}`);
+  if (isCheck) results.addGap(resource, message);
+  else results.warn(`${resource}: ${message}`);
 }

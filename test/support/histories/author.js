@@ -1,7 +1,7 @@
 // What histories are written with: one kind's manifests, their revisions, and others' writes, all from a seed.
-import { createHash } from 'node:crypto';
 import { KINDS } from './kinds.js';
 import { overlay } from '../overlay.js';
+import { randomSource } from '../random.js';
 
 export const LIVE_CONTROLLER = 'mesh-operator';
 export const FIRST_DEPLOYS = [
@@ -43,19 +43,4 @@ export function authorOf(seed, prefix) {
     ...(traits.replicas && chance(0.3) ? [step(['kubectl', 'scale'], { spec: { replicas: 5 } })] : []),
   ];
   return { chance, pick, ref, someTraits, revise, manifestOf, meddling, overrides };
-}
-
-/** Deterministic choices: the nth is read from a hash of the seed and n. */
-function randomSource(seed) {
-  let drawn = 0;
-  const next = () => createHash('sha256').update(`${seed}/${drawn++}`).digest().readUInt32BE() / 2 ** 32;
-  return {
-    chance: (share) => next() < share,
-    pick: (items) => items[Math.floor(next() * items.length)],
-    shuffle: (items) =>
-      items
-        .map((item) => [next(), item])
-        .sort(([a], [b]) => a - b)
-        .map(([, item]) => item),
-  };
 }

@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { range, seedsIn } from '../random.js';
 import { api, server } from '../shared-server.js';
 import { Batch } from './batch.js';
 import { isRefused } from './inspect.js';
@@ -6,10 +7,7 @@ import { MACHINE_CRD } from './kinds/machine.js';
 
 const BATCH_SIZE = 100;
 
-/** Such as `1-1000` or `17,42`. */
 const chosenSeeds = process.env.FIELDMEND_TEST_SEEDS;
-const range = (first, last = first) => Array.from({ length: last - first + 1 }, (_, index) => first + index);
-const seedsIn = (spans) => spans.split(',').flatMap((span) => range(...span.split('-').map(Number)));
 
 /**
  * Declares the tests of generated histories, by default those of `seeds`.

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { memoized } from '../../../model/fieldset/memo.js';
+import { memoized } from '../../../model/memo.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import type { Json } from '../../../model/json/value.js';
 import { printable } from '../../../model/text/printable.js';

@@ -1,4 +1,4 @@
-import { memoized } from '../../../model/fieldset/memo.js';
+import { memoized } from '../../../model/memo.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import { printable, printableLines } from '../../../model/text/printable.js';
 import type { FieldReport, Report } from '../../model.js';

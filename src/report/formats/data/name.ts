@@ -1,5 +1,5 @@
+import { typeAndName } from '../../../model/object/names.js';
 import { printable } from '../../../model/text/printable.js';
-import { typeAndName } from '../../describe.js';
 import type { Report } from '../../model.js';
 
 /** As `kubectl get -o name` prints them, so without a namespace. */

@@ -3,9 +3,10 @@ import { fieldName, isItem } from '../../../model/fieldset/path.js';
 import { stringifyJson } from '../../../model/json/text.js';
 import { isSecret } from '../../../model/object/object.js';
 import { printable } from '../../../model/text/printable.js';
+import { count } from '../../../model/text/words.js';
 import type { ObjectReport, Report } from '../../model.js';
 import { isWritten, takeoversOf } from '../../totals.js';
-import { count, describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
+import { describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
 
 const HEADER = `# Keep those that belong in your manifests, and name this file under "patches:" in kustomization.yaml.

@@ -1,5 +1,5 @@
 import { yamlText } from '../../../input/index.js';
-import { memoized } from '../../../model/fieldset/memo.js';
+import { memoized } from '../../../model/memo.js';
 import type { FieldReport, Report } from '../../model.js';
 import { documentHead, documentTail, objectParts } from './document.js';
 

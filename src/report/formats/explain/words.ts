@@ -3,7 +3,7 @@ import { deployerNamed } from '../../../deployers/index.js';
 import { guardNamed } from '../../../guards/index.js';
 import { formatPath, startsWith } from '../../../model/fieldset/path.js';
 import { EMPTY } from '../../../model/fieldset/set.js';
-import type { Answer, Fix } from '../../explanation.js';
+import type { Answer, Fix } from '../../../run/explain/explanation.js';
 import type { ObjectReport } from '../../model.js';
 import type { Style } from '../table/page.js';
 

@@ -4,7 +4,7 @@ import { yamlText } from '../../../input/index.js';
 import { fieldName } from '../../../model/fieldset/path.js';
 import { isDeclarable } from '../../../model/ownership/unowned.js';
 import { printable } from '../../../model/text/printable.js';
-import type { Outline, Party } from '../../outline.js';
+import type { Outline, Party } from '../../../run/explain/outline.js';
 import type { Page } from '../table/page.js';
 import { ROLES } from './words.js';
 

@@ -1,6 +1,7 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
-import { memoized } from '../../../model/fieldset/memo.js';
+import { memoized } from '../../../model/memo.js';
 import { printable } from '../../../model/text/printable.js';
+import { count } from '../../../model/text/words.js';
 import type { ChangeReport, FieldReport, ObjectReport, Report } from '../../model.js';
 import {
   byRisk,
@@ -17,7 +18,6 @@ import { diffLines } from '../diff.js';
 import { differenceText } from '../differences.js';
 import { blockageLines } from '../topics/failures.js';
 import {
-  count,
   describeHandover,
   describeRelabel,
   fateOf,

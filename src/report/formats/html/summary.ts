@@ -1,3 +1,4 @@
+import { number } from '../../../model/text/words.js';
 import type { Report } from '../../model.js';
 import { byRisk } from '../../totals.js';
 import { noticeOf, statusCounts, summarySentence, totalLines } from '../answer.js';
@@ -6,7 +7,7 @@ import { overview, type Cell, type Section, type Span } from '../overview.js';
 import { controllerTopic, ownChangeTopics, prunedTopic } from '../topics/changes.js';
 import { differenceTopic } from '../topics/differences.js';
 import { isCaution } from '../topics/topic.js';
-import { number, type Names } from '../words.js';
+import type { Names } from '../words.js';
 import { markup, type Markup } from './markup.js';
 
 const BARS_SHOWN = 6;

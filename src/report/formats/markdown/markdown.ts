@@ -1,4 +1,5 @@
 import { clip } from '../../../model/text/printable.js';
+import { count, number } from '../../../model/text/words.js';
 import type { ObjectReport, Report } from '../../model.js';
 import { byRisk, countFields, driftOf, forecastTotals, leftoversOf } from '../../totals.js';
 import { noticeOf, summarySentence, totalLines } from '../answer.js';
@@ -6,7 +7,7 @@ import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { diffLines } from '../diff.js';
 import { differenceText, LEGEND } from '../differences.js';
 import { cellOf, overview, titleOf, type Cell, type Section, type Span } from '../overview.js';
-import { count, describeHandover, namesIn, number, type Names } from '../words.js';
+import { describeHandover, namesIn, type Names } from '../words.js';
 import { code, fenced, prose } from './text.js';
 
 /** In bytes. GitHub refuses a comment of more than 65,536 characters; the rest is for headings and the closing note. */

@@ -1,10 +1,11 @@
 import { groupBy } from '../../../model/group.js';
 import { stringifyJson } from '../../../model/json/text.js';
+import { count } from '../../../model/text/words.js';
 import type { DifferenceReport, ObjectReport, Report } from '../../model.js';
 import { byRisk, driftOf } from '../../totals.js';
 import { describeDifference, LEGEND, passagesOf } from '../differences.js';
 import { appOf } from '../topics/topic.js';
-import { count, riskTally } from '../words.js';
+import { riskTally } from '../words.js';
 import { DIFF_ROOM, diffRow, NAMES_SHOWN } from './forecast.js';
 import type { Page } from './page.js';
 import { heightOf } from './topics.js';

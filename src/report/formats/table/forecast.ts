@@ -1,6 +1,7 @@
 import { appTitle } from '../../../deployers/index.js';
 import { groupBy } from '../../../model/group.js';
 import { stringifyJson } from '../../../model/json/text.js';
+import { count } from '../../../model/text/words.js';
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 import { byRisk, isBlocked, isWritten, leftoversOf, timingOf } from '../../totals.js';
 import { diffLines } from '../diff.js';
@@ -10,7 +11,7 @@ import { leftToDeployTopic } from '../topics/differences.js';
 import { blockage } from '../topics/failures.js';
 import { foreignTopic, leftAloneTopic, notInGitTopic } from '../topics/not-in-git.js';
 import { appOf } from '../topics/topic.js';
-import { count, describeHandover, describeRelabel, riskTally, UNCHECKED, type Names } from '../words.js';
+import { describeHandover, describeRelabel, riskTally, UNCHECKED, type Names } from '../words.js';
 import type { Page } from './page.js';
 import { findingLines, heightOf, topicBlock } from './topics.js';
 

@@ -1,4 +1,4 @@
-import { memoized } from '../../../model/fieldset/memo.js';
+import { memoized } from '../../../model/memo.js';
 import { groupBy } from '../../../model/group.js';
 import type { FieldReport, ObjectReport } from '../../model.js';
 import { countFields, isPruned, type FieldCounts } from '../../totals.js';

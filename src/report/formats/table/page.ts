@@ -1,5 +1,6 @@
 import { printable, type Terminal } from '../../../model/text/printable.js';
-import type { Report, Status } from '../../model.js';
+import type { Status } from '../../../run/result.js';
+import type { Report } from '../../model.js';
 import { namesIn, type Names } from '../words.js';
 import { wrap } from './width.js';
 

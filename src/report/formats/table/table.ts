@@ -1,10 +1,11 @@
+import { count } from '../../../model/text/words.js';
 import type { Report } from '../../model.js';
 import { changesOf, isWritten } from '../../totals.js';
 import { noticeOf, summarySentence, totalLines } from '../answer.js';
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import type { Topic } from '../topics/topic.js';
 import { topicsOf } from '../topics/topics.js';
-import { count, describeRunName } from '../words.js';
+import { describeRunName } from '../words.js';
 import { differenceBlocks } from './differences.js';
 import { diffBlocks, forecastBlock } from './forecast.js';
 import { grid } from './grid.js';

@@ -1,8 +1,9 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
 import { groupBy } from '../../../model/group.js';
+import { number } from '../../../model/text/words.js';
 import { sizeOf } from '../topics/changes.js';
 import { isCaution, type Finding, type Topic } from '../topics/topic.js';
-import { number, tally } from '../words.js';
+import { tally } from '../words.js';
 import type { Page, Style } from './page.js';
 
 const RISK_STYLES: Partial<Record<Risk, Style>> = { security: 'red', data: 'red', traffic: 'yellow' };

@@ -1,3 +1,4 @@
+import { count, someOf } from '../../../model/text/words.js';
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 import {
   byTiming,
@@ -12,7 +13,7 @@ import {
   timingOf,
 } from '../../totals.js';
 import { shortPair } from '../long-values.js';
-import { count, NO_FORECAST, shortValue, someOf, type Names } from '../words.js';
+import { NO_FORECAST, shortValue, type Names } from '../words.js';
 import { appOf, findingsOf, type Finding, type Topic } from './topic.js';
 
 // What goes or changes, each cause under its own heading.

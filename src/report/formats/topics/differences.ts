@@ -1,9 +1,10 @@
 import { stringifyJson } from '../../../model/json/text.js';
+import { number } from '../../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
 import { driftOf } from '../../totals.js';
 import { describeDifference } from '../differences.js';
 import { shortPair } from '../long-values.js';
-import { number, shortValue, type Names } from '../words.js';
+import { shortValue, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { appOf, findingsOf, type Topic } from './topic.js';
 

@@ -1,15 +1,15 @@
 import { appTitle } from '../../../deployers/index.js';
 import type { Rule } from '../../../guards/index.js';
-import type { ApplyReport, BlockerReport, ObjectReport, Report, Status } from '../../model.js';
+import { count, number } from '../../../model/text/words.js';
+import type { Status } from '../../../run/result.js';
+import type { ApplyReport, BlockerReport, ObjectReport, Report } from '../../model.js';
 import { isBlocked, staysBlocked } from '../../totals.js';
 import { shortPair } from '../long-values.js';
 import {
-  count,
   dayOf,
   describeError,
   incompleteSentence,
   managerName,
-  number,
   PIPE_AGAIN,
   whyKept,
   type Names,

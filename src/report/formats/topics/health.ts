@@ -1,6 +1,7 @@
+import { someOf } from '../../../model/text/words.js';
 import type { ObjectReport } from '../../model.js';
 import { isWritten } from '../../totals.js';
-import { shortValue, someOf } from '../words.js';
+import { shortValue } from '../words.js';
 import { findingsOf, type Topic } from './topic.js';
 
 const READERS_SHOWN = 10;

@@ -1,7 +1,8 @@
-import { weaklyMemoized } from '../../../model/fieldset/memo.js';
+import { weaklyMemoized } from '../../../model/memo.js';
+import { count } from '../../../model/text/words.js';
 import type { FieldReport, ObjectReport } from '../../model.js';
 import { byRisk, isKept, isOpen, takeoversOf } from '../../totals.js';
-import { count, dayOf, shortValue, whyKept, whyLeft } from '../words.js';
+import { dayOf, shortValue, whyKept, whyLeft } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { withWaysOut } from './guarded.js';
 import { findingsOf, type Finding, type Topic } from './topic.js';

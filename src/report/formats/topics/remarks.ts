@@ -1,7 +1,8 @@
+import { count, number } from '../../../model/text/words.js';
 import { TAKES_OVER_EDITS } from '../../describe.js';
 import type { ObjectReport, Report } from '../../model.js';
 import { changesOf, isBlocked, isWritten, takeoversOf } from '../../totals.js';
-import { count, describeRelabel, number, type Names } from '../words.js';
+import { describeRelabel, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { describeHeld } from './failures.js';
 import { appOf, findingsOf, type Topic } from './topic.js';

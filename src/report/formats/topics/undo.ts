@@ -1,6 +1,7 @@
+import { count } from '../../../model/text/words.js';
 import type { ObjectReport } from '../../model.js';
 import { isWritten } from '../../totals.js';
-import { count, managerName } from '../words.js';
+import { managerName } from '../words.js';
 import { sizeOf } from './changes.js';
 import { findingsOf, type Topic } from './topic.js';
 

@@ -1,0 +1,112 @@
+import {
+  absorbed,
+  clientSidePatch,
+  projectApply,
+  UNMERGEABLE,
+  valuesAt,
+  withoutUnknownFields,
+  type DryRunResult,
+  type DryRuns,
+} from '../forecast/index.js';
+import { withoutPaths } from '../model/fieldset/edit.js';
+import { isItem, type Path } from '../model/fieldset/path.js';
+import { setOf } from '../model/fieldset/set.js';
+import type { Json } from '../model/json/value.js';
+import { withLastApplied } from '../model/object/last-applied.js';
+import type { KubeObject } from '../model/object/object.js';
+import { isApplyOf, parseEntries, type Entry } from '../model/ownership/entry.js';
+import { conflictsIn } from './blockers.js';
+import { isGenerated } from './defaults.js';
+import type { Difference } from './difference.js';
+import { isApplier, isTakenOver } from './owners.js';
+import type { Subject } from './subject.js';
+import { replacing } from './values/render.js';
+import { isSameValue } from './values/walk.js';
+
+/** What the deployer's next apply does about a difference. */
+export type NextApply = 'stays' | 'resets' | 'conflicts';
+
+/** The deployer's next request, and the server's answer to it as a dry run. */
+export interface AttemptedApply {
+  /** The manifest as the deployer sends it. */
+  manifest: KubeObject;
+  /** The fields that the type lacks, and that the deployer leaves out. */
+  unknown: string[];
+  answer: DryRunResult;
+  conflicts: Path[];
+  /** Conflicting fields that no entry has under that name. */
+  unmatched: string[];
+}
+
+export async function attemptApply(
+  subject: Subject,
+  next: KubeObject,
+  runs: DryRuns,
+): Promise<AttemptedApply> {
+  const { clientSide, dropsUnknownFields, manager = '', unforced } = subject.deployer;
+  const send = (manifest: KubeObject) =>
+    clientSide ? sendClientSide(subject, manifest, runs) : runs.apply(manifest, manager, !unforced);
+
+  let sent = { manifest: next, unknown: [] as string[] };
+  let answer = await send(next);
+  if (dropsUnknownFields && answer.outcome === 'refused' && UNMERGEABLE.test(answer.message)) {
+    sent = await withoutUnknownFields(next, send);
+    answer = await send(sent.manifest);
+  }
+  return { ...sent, answer, ...conflictsIn(answer, subject) };
+}
+
+/** A client-side deployer meets no conflict, since it sets and deletes fields whoever owns them. */
+async function sendClientSide(
+  { live, last, deployer }: Subject,
+  manifest: KubeObject,
+  runs: DryRuns,
+): Promise<DryRunResult> {
+  if (deployer.replaces) return runs.content(replacing(live, manifest));
+  // The annotation has a size limit of its own, which large CRDs exceed.
+  const next = deployer.keepsLastApplied ? withLastApplied(manifest) : manifest;
+  const patch = clientSidePatch({ live, last, next }, { ignoresDrift: deployer.ignoresLiveCustomResources });
+  return patch ? runs.merge(patch) : { outcome: 'accepted', object: live };
+}
+
+/** Helm 4 does not force, so a hand edit that Helm 3 overwrites silently will stop it. */
+export async function conflictsOnSwitch(subject: Subject, runs: DryRuns): Promise<Path[]> {
+  const { live, next, deployer } = subject;
+  const hasOtherWriters = live.metadata.managedFields?.some(
+    ({ manager, subresource }) => manager !== 'helm' && subresource !== 'status',
+  );
+  if (deployer.manager !== 'helm' || !deployer.clientSide || !next || !hasOtherWriters) return [];
+  const switched = { ...subject, deployer: { ...deployer, absorbs: true } };
+  return conflictsIn(await runs.apply(next, 'helm', false), switched).conflicts;
+}
+
+/**
+ * What a server-side apply makes of the object once the deployer has first taken some entries over, as Flux does
+ * kubectl's. No dry run can do that, so their fields are pruned from the dry run's `result` here.
+ */
+export function afterTakeover(subject: Subject, result: KubeObject): KubeObject {
+  const { next: manifest, deployer } = subject;
+  const target = deployer.manager ?? '';
+  const before = parseEntries(result.metadata.managedFields);
+  const isTaken = (entry: Entry) =>
+    !isApplyOf(entry, target) && (isApplier(entry, deployer) || isTakenOver(entry, subject));
+  if (deployer.clientSide || !before.some(isTaken)) return result;
+  const { pruned } = projectApply({
+    live: result,
+    target,
+    before,
+    after: absorbed(before, target, isTaken),
+    manifest,
+  });
+  return withoutPaths(result, setOf(pruned.filter((path) => !isGenerated(result, path))));
+}
+
+/** What an apply has done about a difference, where it has turned the live object into `afterwards`. */
+export function effectOn({ path, kind }: Difference, live: KubeObject, afterwards: KubeObject): NextApply {
+  const [was, is] = [valuesAt(live, path), valuesAt(afterwards, path)];
+  const count = (values: (Json | undefined)[]) => values.filter((value) => (value ?? null) !== null).length;
+  const stays =
+    count(was) === count(is) &&
+    ((kind === 'extra' && isItem(path.at(-1))) || was.every((value, index) => isSameValue(value, is[index])));
+  return stays ? 'stays' : 'resets';
+}

@@ -1,0 +1,113 @@
+import type { DryRuns } from '../forecast/index.js';
+import { field, startsWith } from '../model/fieldset/path.js';
+import { overlaps, setOf } from '../model/fieldset/set.js';
+import { once } from '../model/memo.js';
+import type { KubeObject } from '../model/object/object.js';
+import { afterTakeover, attemptApply, effectOn, type AttemptedApply } from './apply.js';
+import { compareOwnership } from './ownership.js';
+import type { Subject } from './subject.js';
+import { findUnrecorded, type Unrecorded } from './unrecorded.js';
+import {
+  compareAsWritten,
+  compareValues,
+  type ValueComparison,
+  type ValueDifference,
+} from './values/values.js';
+import { nextValue } from './wanted.js';
+
+/**
+ * One object's differences, and what its next apply does. Every command reads these answers, so no two can disagree.
+ * It takes no flags. Each answer is worked out once, when first asked for, so a command sends only the requests it needs.
+ */
+export class Inspection<Known extends Subject = Subject> {
+  constructor(
+    readonly subject: Known,
+    readonly runs: DryRuns,
+  ) {}
+
+  /** Who owns each path, and what the deployer declares. */
+  readonly ownership = once(() => compareOwnership(this.subject));
+
+  /** The deployer's next apply as a dry run. Undefined without a manifest, and a deployer to apply it. */
+  readonly apply = once(async (): Promise<AttemptedApply | undefined> => {
+    const { next, deployer } = this.subject;
+    return next && deployer.manager !== undefined ? attemptApply(this.subject, next, this.runs) : undefined;
+  });
+
+  private readonly asWritten = once(() => compareAsWritten(this.subject, this.ownership()));
+
+  /** How the values differ from a fresh install. That takes no request where the two plainly agree. */
+  readonly values = once(async (): Promise<ValueComparison> => {
+    if (this.asWritten().every(isControllersNote))
+      return { differences: this.asWritten(), checked: 'server' };
+    return compareValues(this.subject, this.ownership(), this.runs);
+  });
+
+  async unrecorded(): Promise<Unrecorded> {
+    return findUnrecorded(this.subject, (await this.values()).differences, this.runs);
+  }
+
+  /** The declared values that are changed or missing. That takes no request where none seems to be. */
+  async changedValues(): Promise<ValueDifference[]> {
+    if (!this.asWritten().some(isDeclared)) return [];
+    return (await this.differences()).differences.filter(isDeclared);
+  }
+
+  /** `values`, each with what the next apply does about it. */
+  readonly differences = once(async (): Promise<ValueComparison> => {
+    const { live, next, deployer } = this.subject;
+    const compared = await this.values();
+    if (!next || deployer.manager === undefined) return compared;
+
+    // `cpu: 0.5` is stored as `500m`. It is no other value, and yet it conflicts with whoever else owns the field.
+    const respelled = this.asWritten().filter(
+      ({ kind, path, owners }) =>
+        kind === 'changed' &&
+        deployer.unforced &&
+        !deployer.clientSide &&
+        owners.some(({ by }) => by !== 'deployer') &&
+        !compared.differences.some((other) => startsWith(path, other.path)),
+    );
+    const all = [...compared.differences, ...respelled];
+    if (all.length === 0) return compared;
+    const attempt = this.setsNothing(all) ? undefined : await this.apply();
+    const result = attempt ? await this.resultOf(attempt) : live;
+    const afterwards = result && afterTakeover(this.subject, result);
+    const conflicts = setOf(attempt?.conflicts ?? []);
+
+    const differences = all.flatMap((each): ValueDifference[] => {
+      if (overlaps(conflicts, each.path)) return [{ ...each, nextApply: 'conflicts' }];
+      if (respelled.includes(each)) return [];
+      if (each.kind === 'extra' && deployer.prunes === 'never' && !deployer.clientSide)
+        return [{ ...each, nextApply: 'stays' }];
+      return [{ ...each, nextApply: afterwards && effectOn(each, live, afterwards) }];
+    });
+    return { ...compared, differences };
+  });
+
+  /** A server-side apply that brings no new value and drops none leaves the object as it is, so it need not be sent. */
+  private setsNothing(differences: ValueDifference[]): boolean {
+    const isUnmentioned = ({ kind, path, dropped, atomic }: ValueDifference) =>
+      kind === 'extra' &&
+      !dropped &&
+      !atomic &&
+      path.every((_, depth) => nextValue(this.subject, path.slice(0, depth + 1)) !== null);
+    return !this.subject.deployer.clientSide && differences.every(isUnmentioned);
+  }
+
+  /** What the apply makes of the object, once its conflicts are out of the way. Undefined if the server will not say. */
+  private async resultOf({ manifest, answer }: AttemptedApply): Promise<KubeObject | undefined> {
+    const isConflict = answer.outcome === 'refused' && answer.isConflict;
+    const forced = isConflict
+      ? await this.runs.apply(manifest, this.subject.deployer.manager ?? '', true)
+      : answer;
+    return forced.outcome === 'accepted' ? forced.object : undefined;
+  }
+}
+
+const isDeclared = ({ kind }: ValueDifference) => kind !== 'extra';
+
+/** Such as a Deployment's revision. It is plainly no default, so the server need not be asked about it. */
+function isControllersNote({ kind, by, path }: ValueDifference): boolean {
+  return kind === 'extra' && by === 'controller' && path[0] === field('metadata');
+}

@@ -1,0 +1,30 @@
+const CAPACITY = 50_000;
+
+/** Remembers a pure function's answers. A cluster's objects repeat the same few keys over and over. */
+export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const answers = new Map<Key, Value>();
+  return (key) => {
+    let answer = answers.get(key);
+    if (answer === undefined) {
+      if (answers.size >= CAPACITY) answers.clear();
+      answers.set(key, (answer = compute(key)));
+    }
+    return answer;
+  };
+}
+
+/** As `memoized`, for keys that never change. An answer lasts only as long as its key. */
+export function weaklyMemoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const answers = new WeakMap<Key, Value>();
+  return (key) => {
+    let answer = answers.get(key);
+    if (answer === undefined) answers.set(key, (answer = compute(key)));
+    return answer;
+  };
+}
+
+/** Calls the function when its answer is first needed. */
+export function once<Value extends object>(compute: () => Value): () => Value {
+  let answer: Value | undefined;
+  return () => (answer ??= compute());
+}

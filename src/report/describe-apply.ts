@@ -1,0 +1,85 @@
+import { timeOf, type StayingValue, type Subject } from '../compare/index.js';
+import { formatPath } from '../model/fieldset/path.js';
+import { objectWords } from '../model/object/names.js';
+import { shownValue } from '../model/object/redact.js';
+import { shellCommand } from '../model/text/shell.js';
+import type { ApplyCheck, Cure } from '../repair/index.js';
+import type { ObjectResult } from '../run/result.js';
+import { PIPE_AGAIN } from './formats/words.js';
+import type { ApplyReport, BlockerReport, RemedyReport } from './model.js';
+
+/** The flags of this run that a printed remedy must repeat. */
+export interface Invocation {
+  words: string[];
+  /** The command that would write with this run's flags, less its scope. */
+  rerun: string[];
+  namesContext: boolean;
+}
+
+export function describeApply({ subject }: ObjectResult, apply: ApplyCheck): ApplyReport {
+  const {
+    verdict,
+    inTheWay,
+    held = [],
+    unmatched = [],
+    message,
+    scalesDown,
+    recreates,
+    conflictsOnSwitch,
+  } = apply;
+  return {
+    verdict,
+    blockers: [
+      ...inTheWay.flatMap((value) => blockerRows(subject, value)),
+      ...unmatched.map((path) => ({ path })),
+    ],
+    ...(held.length > 0 && {
+      held: held.flatMap((value) => blockerRows(subject, value).map((row) => ({ ...row, rule: value.rule }))),
+    }),
+    ...(verdict === 'refused' && { message }),
+    ...(scalesDown && { scalesDown }),
+    ...(recreates && { recreates }),
+    ...(conflictsOnSwitch && { conflictsOnSwitch: conflictsOnSwitch.map(formatPath) }),
+  };
+}
+
+function blockerRows(subject: Subject | undefined, { path, holders }: StayingValue): BlockerReport[] {
+  const owners = holders.map((owner) => ({
+    manager: owner.manager,
+    subresource: owner.subresource,
+    since: subject && timeOf(subject.live, { owner }),
+  }));
+  const values = {
+    live: subject && shownValue(subject.live, path),
+    wanted: subject?.next && shownValue(subject.next, path),
+  };
+  return (owners.length > 0 ? owners : [{}]).map((owner) => ({
+    path: formatPath(path),
+    ...owner,
+    ...values,
+  }));
+}
+
+export function describeRemedy(
+  result: ObjectResult,
+  { flags, notes }: Cure,
+  invocation?: Invocation,
+): RemedyReport {
+  const { context, subject } = result;
+  const words = invocation?.words ?? [];
+  const args = [
+    ...['migrate', ...objectWords(result), '--unblock'],
+    ...words,
+    ...(subject?.deployer.inferred && result.target ? ['--to', result.target] : []),
+    ...flags,
+    ...(invocation?.namesContext && context ? ['--context', context] : []),
+  ];
+  const isPiped = words.some((word, index) => word === '-' && words[index - 1] === '--source');
+  const all = [...notes, ...(isPiped ? [PIPE_AGAIN] : [])];
+  return {
+    args,
+    command: shellCommand(['fieldmend', ...args]),
+    ...(flags.length > 0 && { flags }),
+    ...(all.length > 0 && { notes: all }),
+  };
+}

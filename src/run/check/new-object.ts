@@ -1,0 +1,44 @@
+import { asApplied } from '../../deployers/index.js';
+import { describeUnknownFields, UNMERGEABLE, type DryRunResult } from '../../forecast/index.js';
+import { dryRunApply, orUndefined } from '../../kube/index.js';
+import { withLastApplied } from '../../model/object/last-applied.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { refusal, withoutUnknownFields } from '../../repair/index.js';
+import { subjectOf, type Instructions } from '../load/subject.js';
+import { withVerdict, withWarnings, type ObjectResult } from '../result.js';
+import type { Session } from '../session.js';
+
+/**
+ * The verdict on a manifest whose object does not exist. Its namespace, or whatever a webhook wants, may come with the
+ * same deploy, so only its own validity counts.
+ */
+export async function checkNewObject(
+  session: Session,
+  result: ObjectResult,
+  instructions: Instructions,
+): Promise<ObjectResult> {
+  const { apiVersion, kind, namespace, name } = result;
+  const [{ cluster }, type] = [session, session.typeOf(result)];
+  const blank = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
+  const rendered = instructions.source?.find(blank);
+  if (!rendered) return result;
+  const { deployer, next = asApplied(rendered, blank, {}, () => false) } = subjectOf(blank, instructions, {
+    whole: true,
+  });
+
+  const apply = async (manifest: KubeObject): Promise<DryRunResult> =>
+    (await orUndefined(dryRunApply(cluster, type, manifest, deployer.manager))) ?? { outcome: 'unsupported' };
+  const { manifest, unknown } = deployer.dropsUnknownFields
+    ? await withoutUnknownFields(next, apply)
+    : { manifest: deployer.keepsLastApplied ? withLastApplied(next) : next, unknown: [] };
+  const answer = await apply(manifest);
+  const isInvalid =
+    answer.outcome === 'refused' && (isAboutContent(answer) || UNMERGEABLE.test(answer.message));
+  if (isInvalid)
+    return withVerdict(result, refusal(answer.message, `Correct the manifest: ${answer.message}`));
+  return withWarnings(result, describeUnknownFields(unknown));
+}
+
+function isAboutContent({ causes = [], isTooLarge }: Extract<DryRunResult, { outcome: 'refused' }>): boolean {
+  return isTooLarge === true || causes.some((cause) => cause !== 'metadata.namespace');
+}

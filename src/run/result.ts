@@ -1,0 +1,166 @@
+import { isMadeByCluster, type Basis } from '../compare/index.js';
+import type { JudgedDifference, Plan } from '../decide/index.js';
+import type { AppReport, ReleaseRevision } from '../deployers/index.js';
+import { messageOf } from '../errors.js';
+import type { Forecast, Restoration } from '../forecast/index.js';
+import { ApiError, type Write } from '../kube/index.js';
+import type { Json } from '../model/json/value.js';
+import type { ObjectRef } from '../model/object/object.js';
+import type { Entry } from '../model/ownership/entry.js';
+import { isFailing, type ApplyCheck } from '../repair/index.js';
+import { Obstacle } from './attempts.js';
+import type { LoadedSubject } from './load/subject.js';
+
+export type Status =
+  | 'clean'
+  | 'fixable'
+  | 'review'
+  | 'migrated'
+  | 'skipped'
+  | 'failed'
+  // undo; `restorable` in its preview
+  | 'restorable'
+  | 'restored'
+  // verify
+  | 'verified'
+  | 'pending'
+  // verify and diff
+  | 'different';
+
+/** Which object a result is about, and what came of it. Reports print this as it is. */
+export interface ObjectOutcome extends ObjectRef {
+  /** Absent for an object read from a file. */
+  context?: string;
+  /** Its deployer's manager name. */
+  target?: string;
+  /** Only the evidence on the object says that `target` is its deployer. */
+  inferred?: true;
+  /** Where the desired state came from. */
+  basis?: Basis;
+  app?: AppReport;
+  /** The Helm release whose record was used. */
+  release?: ReleaseRevision;
+  status: Status;
+  /** For `skipped` a code, such as `unmanaged`; for `failed`, and in `verify` for `different`, a sentence. */
+  reason?: string;
+  /** The next step, as a sentence. */
+  hint?: string;
+  warnings?: string[];
+  /** Why this run leaves a `fixable` object for a later one. */
+  deferred?:
+    | 'limit'
+    | 'safe-only'
+    | 'max-rollouts'
+    | 'interrupted'
+    | 'declined'
+    | 'needs-source'
+    | 'needs-deploy'
+    | 'unhealthy'
+    | 'halted'
+    | 'other-run';
+  /** No deployer declares the object any more. The hint says what to do. */
+  leftBehind?: true;
+  /** It was skipped because a controller made it, or it came with the cluster. Nobody deploys such an object. */
+  generated?: true;
+  /** For `diff`: the server could not be asked what the manifest would be stored as. */
+  comparedLocally?: true;
+  /** `fix` repairs other things, and the apply still does not pass. */
+  stillBlocked?: true;
+  /** For a ConfigMap whose data changes, the workloads that read it, each as `Kind/name`. */
+  readBy?: string[];
+  /** Values are deleted from a custom resource that results no health, so no health check follows. */
+  notWatched?: true;
+  /** In a preview: an interrupted run left this object's health check open, and this run will finish it. */
+  openCheck?: { run: string; user?: string; restores: { path: string; to?: Json }[] };
+  /** For `verify`: the run took its write back. */
+  putBack?: true;
+}
+
+/** What each stage has found of one object. A command fills in the stages that it runs. */
+export interface ObjectResult extends ObjectOutcome {
+  subject?: LoadedSubject;
+  differences?: JudgedDifference[];
+  apply?: ApplyCheck;
+  plan?: Plan;
+  forecast?: Forecast;
+  /** The changed and missing values, which only the deployer's next apply puts right. */
+  leftToDeploy?: JudgedDifference[];
+  reversal?: Reversal & { restoresValues: boolean };
+}
+
+/** What undoing an object's writes takes. */
+export interface Reversal {
+  gone?: 'deleted' | 'recreated';
+  /** Absent if there is nothing to reverse. */
+  write?: Write;
+  /** Who is to own the last-applied annotation, where the write brings that back. */
+  lastAppliedOwners?: Entry[];
+  /** With restored values, what they change. */
+  forecast?: Forecast;
+  /** The values that have gone, and that could or could not be put back. */
+  pruned?: Pick<Restoration, 'restored' | 'lost'>;
+}
+
+export type Deferral = Pick<ObjectOutcome, 'deferred' | 'hint'>;
+
+/** The result for an object that has been loaded, and perhaps planned. */
+export function resultOf(
+  subject: LoadedSubject,
+  plan?: Plan,
+  moreWarnings: readonly string[] = [],
+): ObjectResult {
+  const { live, context, deployer, basis, app, release } = subject;
+  const { status = 'clean', skip, needsConsent, apiVersion = live.apiVersion } = plan ?? {};
+  const target = deployer.manager;
+  const result: ObjectResult = {
+    context,
+    apiVersion,
+    kind: live.kind,
+    namespace: live.metadata.namespace || undefined,
+    name: live.metadata.name,
+    target,
+    basis: target === undefined ? undefined : basis,
+    status,
+    subject,
+    plan,
+  };
+  if (needsConsent || (deployer.inferred && !(plan && deployer.listed))) result.inferred = true;
+  if (status === 'skipped' && target === undefined && isMadeByCluster(live)) result.generated = true;
+  if (app) result.app = app;
+  if (release) result.release = release;
+  if (skip) Object.assign(result, status === 'skipped' ? skip : { hint: skip.hint });
+  if (moreWarnings.length + subject.warnings.length > 0)
+    result.warnings = [...moreWarnings, ...subject.warnings];
+  return result;
+}
+
+/** The result without any field's fate, for where no repair is offered. */
+export function withoutFields({ plan, ...result }: ObjectResult): ObjectResult {
+  return { ...result, plan: plan && { ...plan, decisions: [], suspects: [] } };
+}
+
+/** An object whose manifest does not pass is never clean. */
+export function withVerdict(result: ObjectResult, apply: ApplyCheck | undefined): ObjectResult {
+  if (!isFailing(apply)) return { ...result, apply };
+  return {
+    ...result,
+    apply,
+    hint: apply?.advice,
+    status: result.status === 'clean' ? 'review' : result.status,
+  };
+}
+
+export function withWarnings(result: ObjectResult, more: readonly string[]): ObjectResult {
+  return more.length > 0 ? { ...result, warnings: [...(result.warnings ?? []), ...more] } : result;
+}
+
+export function failed(result: ObjectResult, error: unknown): ObjectResult {
+  return { ...result, status: 'failed', reason: messageOf(error), hint: hintFor(error) };
+}
+
+function hintFor(error: unknown): string {
+  if (error instanceof Obstacle) return error.hint;
+  if (error instanceof ApiError && error.admission === 'unreachable')
+    return 'Run the command again when the webhook is back.';
+  return 'Run the command again once that is put right.';
+}
