@@ -57,12 +57,12 @@ export default class Check extends BaseCommand {
       import('../src/input/source.js'),
     ]);
     const presenter = new Presenter('check', { ...flags, source: deploy ? ['-'] : paths }, this.progress);
-    const job = await jobOf([], { ...flags, unblock: true });
+    const job = await jobOf([], flags);
     const source =
       paths.length > 0
         ? await loadSource(paths, { flag: 'The input', willBePlaced: job.scope.allNamespaces })
         : deploy && unrefused(deploy);
-    await check(connectionOf(flags), { ...job, source }, presenter);
+    await check(connectionOf(flags), { ...job, source, assumesSwitch: true }, presenter);
     if (deploy) addDeployFindings(deploy, presenter, 'verdicts');
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterCheck(report, paths, flags) });

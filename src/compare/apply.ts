@@ -1,24 +1,20 @@
 import {
-  absorbed,
   clientSidePatch,
-  projectApply,
   UNMERGEABLE,
   valuesAt,
   withoutUnknownFields,
   type DryRunResult,
   type DryRuns,
 } from '../forecast/index.js';
-import { withoutPaths } from '../model/fieldset/edit.js';
 import { isItem, type Path } from '../model/fieldset/path.js';
-import { setOf } from '../model/fieldset/set.js';
 import type { Json } from '../model/json/value.js';
 import { withLastApplied } from '../model/object/last-applied.js';
 import type { KubeObject } from '../model/object/object.js';
-import { isApplyOf, parseEntries, type Entry } from '../model/ownership/entry.js';
+import { isApplyOf } from '../model/ownership/entry.js';
 import { conflictsIn } from './blockers.js';
 import { isGenerated } from './defaults.js';
 import type { Difference } from './difference.js';
-import { isApplier, isTakenOver } from './owners.js';
+import { isApplier, isTakenOver, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
 import { replacing } from './values/render.js';
 import { isSameValue } from './values/walk.js';
@@ -81,28 +77,26 @@ export async function conflictsOnSwitch(subject: Subject, runs: DryRuns): Promis
 }
 
 /**
- * What a server-side apply makes of the object once the deployer has first taken some entries over, as Flux does
- * kubectl's. No dry run can do that, so their fields are pruned from the dry run's `result` here.
+ * Whether an undeclared value with these owners goes because the deployer first takes their entries over, as Flux does
+ * kubectl's. That is a write of its own, so no dry run of the apply shows it.
  */
-export function afterTakeover(subject: Subject, result: KubeObject): KubeObject {
-  const { next: manifest, deployer } = subject;
-  const target = deployer.manager ?? '';
-  const before = parseEntries(result.metadata.managedFields);
-  const isTaken = (entry: Entry) =>
-    !isApplyOf(entry, target) && (isApplier(entry, deployer) || isTakenOver(entry, subject));
-  if (deployer.clientSide || !before.some(isTaken)) return result;
-  const { pruned } = projectApply({
-    live: result,
-    target,
-    before,
-    after: absorbed(before, target, isTaken),
-    manifest,
-  });
-  return withoutPaths(result, setOf(pruned.filter((path) => !isGenerated(result, path))));
+export function goesWithTakeover(owners: readonly Owner[], subject: Subject): boolean {
+  const { deployer } = subject;
+  const others = owners.filter((owner) => !isApplyOf(owner, deployer.manager));
+  const isTaken = (owner: Owner) => isApplier(owner, deployer) || isTakenOver(owner, subject);
+  return !deployer.clientSide && others.length > 0 && others.every(isTaken);
 }
 
 /** What an apply has done about a difference, where it has turned the live object into `afterwards`. */
-export function effectOn({ path, kind }: Difference, live: KubeObject, afterwards: KubeObject): NextApply {
+export function effectOn(
+  { path, kind, owners }: Difference,
+  subject: Subject,
+  afterwards: KubeObject,
+): NextApply {
+  const { live, deployer } = subject;
+  if (kind === 'extra' && deployer.prunes === 'never' && !deployer.clientSide) return 'stays';
+  if (kind === 'extra' && goesWithTakeover(owners, subject) && !isGenerated(live, path)) return 'resets';
+
   const [was, is] = [valuesAt(live, path), valuesAt(afterwards, path)];
   const count = (values: (Json | undefined)[]) => values.filter((value) => (value ?? null) !== null).length;
   const stays =

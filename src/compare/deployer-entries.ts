@@ -1,6 +1,6 @@
-import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { hasInFieldsV1 } from '../model/fieldset/fields-v1.js';
 import type { Path } from '../model/fieldset/path.js';
-import { hasWithin } from '../model/fieldset/set.js';
+import { lastMemoized } from '../model/memo.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { identityOf, type Identity } from '../model/ownership/entry.js';
 import type { OwnerFacts } from './subject.js';
@@ -19,21 +19,19 @@ export function hasDeployersName(
 }
 
 /** The deployer's entries on the object itself, under any of its names. */
-export function deployerEntries({
-  live,
-  deployer,
-}: Pick<OwnerFacts, 'live' | 'deployer'>): ManagedFieldsEntry[] {
-  return (live.metadata.managedFields ?? []).filter((entry) => {
-    const identity = identityOf(entry);
-    const isAtWork = identity.operation === 'Update' && deployer.activeManagers.includes(identity.manager);
-    return hasDeployersName(identity, deployer) && !identity.subresource && !isAtWork;
-  });
-}
+export const deployerEntries = lastMemoized(
+  ({ live, deployer }: Pick<OwnerFacts, 'live' | 'deployer'>): ManagedFieldsEntry[] =>
+    (live.metadata.managedFields ?? []).filter((entry) => {
+      const identity = identityOf(entry);
+      const isAtWork = identity.operation === 'Update' && deployer.activeManagers.includes(identity.manager);
+      return hasDeployersName(identity, deployer) && !identity.subresource && !isAtWork;
+    }),
+);
 
 /** Whether one of the deployer's entries or manifests has the path, or anything beneath it. */
 export function deployerHas(facts: OwnerFacts, path: Path): boolean {
   return (
-    deployerEntries(facts).some(({ fieldsV1 }) => hasWithin(parseFieldsV1(fieldsV1), path)) ||
+    deployerEntries(facts).some(({ fieldsV1 }) => hasInFieldsV1(fieldsV1, path)) ||
     lastHas(facts, path) ||
     nextHas(facts, path)
   );

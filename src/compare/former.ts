@@ -1,10 +1,9 @@
 // When a manager that deploys objects counts as a former deployer of this one, so that its leftovers go with no consent.
 // A name is not enough: kubectl is a deployer, and also what people make hotfixes with.
-import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
-import { fieldPath, type Path } from '../model/fieldset/path.js';
+import { hasInFieldsV1, parseFieldsV1 } from '../model/fieldset/fields-v1.js';
+import { fieldPath } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { has } from '../model/fieldset/set.js';
-import { getIn } from '../model/json/value.js';
 import { LAST_APPLIED_PATH, lastAppliedManifest } from '../model/object/last-applied.js';
 import { isControlled, type ManagedFieldsEntry } from '../model/object/object.js';
 import { isLater, lastWrite, ownedFields, parseEntries } from '../model/ownership/entry.js';
@@ -35,7 +34,9 @@ export function cameFirst(entry: ManagedFieldsEntry, facts: OwnerFacts): boolean
 /** Under `--field-manager`, only the last-applied annotation gives kubectl away. */
 export function mayBeKubectl(entry: ManagedFieldsEntry): boolean {
   const { manager = '' } = entry;
-  return catalogued(manager) ? KUBECTL_NAMES.includes(manager) : owns(entry, LAST_APPLIED_PATH);
+  return catalogued(manager)
+    ? KUBECTL_NAMES.includes(manager)
+    : hasInFieldsV1(entry.fieldsV1, LAST_APPLIED_PATH);
 }
 
 function followsKubectlCreate({ manager }: ManagedFieldsEntry, facts: OwnerFacts): boolean {
@@ -64,7 +65,7 @@ export function mayShareObject(entry: ManagedFieldsEntry, facts: OwnerFacts): bo
   // That entry holds nothing but the annotation.
   if (!deployer.sharesObjects || entry.manager === 'kubectl-last-applied') return false;
   if (deployer.onlyPatches || entry.operation === 'Apply') return true;
-  if (deployer.clientSide || !owns(entry, LAST_APPLIED_PATH)) return false;
+  if (deployer.clientSide || !hasInFieldsV1(entry.fieldsV1, LAST_APPLIED_PATH)) return false;
   // The entry has lost the values that the deployer changed, and the annotation still has them.
   const [fields, manifest] = [parseFieldsV1(entry.fieldsV1), lastAppliedManifest(live)];
   const all = valuesOf(ownedFields(parseEntries(live.metadata.managedFields)));
@@ -78,9 +79,8 @@ const RELEASE_NAME_PATH = fieldPath('metadata', 'annotations', 'meta.helm.sh/rel
  * That shows nothing on an object which a controller owns, since controllers copy annotations.
  */
 export function ownsDeployerRecord(entry: ManagedFieldsEntry, { live }: OwnerFacts): boolean {
-  return !isControlled(live) && (owns(entry, RELEASE_NAME_PATH) || owns(entry, LAST_APPLIED_PATH));
-}
-
-function owns({ fieldsV1 }: ManagedFieldsEntry, path: Path): boolean {
-  return getIn(fieldsV1, ...path) !== undefined;
+  return (
+    !isControlled(live) &&
+    (hasInFieldsV1(entry.fieldsV1, RELEASE_NAME_PATH) || hasInFieldsV1(entry.fieldsV1, LAST_APPLIED_PATH))
+  );
 }

@@ -1,4 +1,4 @@
-export { afterTakeover, conflictsOnSwitch, type AttemptedApply, type NextApply } from './apply.js';
+export { conflictsOnSwitch, goesWithTakeover, type AttemptedApply, type NextApply } from './apply.js';
 export { blockerFields, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
 export { fieldSetByCreate } from './creator.js';
 export {
@@ -26,7 +26,7 @@ export {
   SCALER,
   type By,
 } from './managers.js';
-export { isApplier, isScaleByHand, ownerOf, type Owner } from './owners.js';
+export { isApplier, isScaleByHand, ownerOf, ownersOf, type Owner } from './owners.js';
 export { compareOwnership, isValue } from './ownership.js';
 export type { Basis, DeployerFacts, Subject } from './subject.js';
 export { suspectedOrphans } from './suspects.js';

@@ -3,7 +3,7 @@ import { field, startsWith } from '../model/fieldset/path.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
 import { once } from '../model/memo.js';
 import type { KubeObject } from '../model/object/object.js';
-import { afterTakeover, attemptApply, effectOn, type AttemptedApply } from './apply.js';
+import { attemptApply, effectOn, type AttemptedApply } from './apply.js';
 import { compareOwnership } from './ownership.js';
 import type { Subject } from './subject.js';
 import { findUnrecorded, type Unrecorded } from './unrecorded.js';
@@ -71,16 +71,13 @@ export class Inspection<Known extends Subject = Subject> {
     const all = [...compared.differences, ...respelled];
     if (all.length === 0) return compared;
     const attempt = this.setsNothing(all) ? undefined : await this.apply();
-    const result = attempt ? await this.resultOf(attempt) : live;
-    const afterwards = result && afterTakeover(this.subject, result);
+    const afterwards = attempt ? await this.resultOf(attempt) : live;
     const conflicts = setOf(attempt?.conflicts ?? []);
 
     const differences = all.flatMap((each): ValueDifference[] => {
       if (overlaps(conflicts, each.path)) return [{ ...each, nextApply: 'conflicts' }];
       if (respelled.includes(each)) return [];
-      if (each.kind === 'extra' && deployer.prunes === 'never' && !deployer.clientSide)
-        return [{ ...each, nextApply: 'stays' }];
-      return [{ ...each, nextApply: afterwards && effectOn(each, live, afterwards) }];
+      return [{ ...each, nextApply: afterwards && effectOn(each, this.subject, afterwards) }];
     });
     return { ...compared, differences };
   });

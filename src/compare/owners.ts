@@ -1,3 +1,4 @@
+import { lastMemoized } from '../model/memo.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import {
   DELETER,
@@ -36,6 +37,11 @@ export function ownerOf(entry: ManagedFieldsEntry, subject: OwnerFacts): Owner {
   const { manager, operation, apiVersion, subresource } = identity;
   return { manager, operation, apiVersion, subresource, by, evidence };
 }
+
+/** Who is behind each of the object's entries, in their order. */
+export const ownersOf = lastMemoized((subject: OwnerFacts): Owner[] =>
+  (subject.live.metadata.managedFields ?? []).map((entry) => ownerOf(entry, subject)),
+);
 
 function identify(entry: ManagedFieldsEntry, identity: Identity, subject: OwnerFacts): Finding {
   const { manager, operation, subresource } = identity;

@@ -1,13 +1,12 @@
-import { parseFieldsV1 } from '../model/fieldset/fields-v1.js';
 import { field, isItem, type Path } from '../model/fieldset/path.js';
-import { difference, intersection, isEmpty, setOf, type FieldSet } from '../model/fieldset/set.js';
+import { difference, EMPTY, intersection, isEmpty, setOf, type FieldSet } from '../model/fieldset/set.js';
 import { ValueTable } from '../model/json/value-table.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
-import { entryId, isApplyOf } from '../model/ownership/entry.js';
+import { entryId, isApplyOf, parseEntries } from '../model/ownership/entry.js';
 import { buildTree } from '../model/ownership/tree.js';
 import type { Comparison, Difference, OwnedNode } from './difference.js';
-import { nobodyAt, ownerOf, type Owner } from './owners.js';
+import { nobodyAt, ownerOf, ownersOf, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
 import { neverPruned, Wanted } from './wanted.js';
 
@@ -29,18 +28,16 @@ export function compareOwnership(
   { entries, unowned, inAtomicMaps = [] }: Evidence = {},
 ): Comparison {
   const { live, next, pending, deployer } = subject;
-  const claims = (entries ?? live.metadata.managedFields ?? []).map((entry) => ({
-    owner: ownerOf(entry, subject),
-    fieldsV1: entry.fieldsV1,
-  }));
+  const raw = entries ?? live.metadata.managedFields ?? [];
+  const owners = entries?.map((entry) => ownerOf(entry, subject)) ?? ownersOf(subject);
 
   function compare(): Comparison {
-    const owned = claims.flatMap(({ owner, fieldsV1 }) =>
-      splitClaim(subject, owner, parseFieldsV1(fieldsV1)),
+    const owned = owners.flatMap((owner, index) =>
+      splitClaim(subject, owner, parseEntries(raw)[index]?.fields ?? EMPTY),
     );
     if (unowned) owned.push([nobodyAt(live.apiVersion), unowned]);
     for (const [writer, path] of inAtomicMaps) {
-      const owner = claims.find((claim) => entryId(claim.owner) === entryId(writer))?.owner ?? writer;
+      const owner = owners.find((each) => entryId(each) === entryId(writer)) ?? writer;
       owned.push([owner, setOf([path])]);
     }
     const tree = buildTree(owned);
@@ -50,7 +47,14 @@ export function compareOwnership(
 
   if (next || pending || unowned || subject.whole) return compare();
   return forLikeObjects(
-    [live.apiVersion, live.kind, deployer.manager, !deployer.clientSide, claims],
+    [
+      live.apiVersion,
+      live.kind,
+      deployer.manager,
+      !deployer.clientSide,
+      owners,
+      raw.map(({ fieldsV1 }) => fieldsV1),
+    ],
     compare,
   );
 }

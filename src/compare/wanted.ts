@@ -41,9 +41,9 @@ export class Wanted {
     const { live, deployer, last, next, alsoDeployed = [], alsoNext = [] } = subject;
     this.deployed = last ? [last, ...alsoDeployed] : alsoDeployed;
     this.coming = next ? [next, ...alsoNext] : [];
-    const entries = parseEntries(
-      live.metadata.managedFields?.filter(({ manager }) => manager === deployer.manager),
-    ).filter((entry) => isApplyOf(entry, deployer.manager) && !deployer.clientSide);
+    const entries = parseEntries(live.metadata.managedFields).filter(
+      (entry) => isApplyOf(entry, deployer.manager) && !deployer.clientSide,
+    );
     const owned = withDefaultKeys(ownedFields(entries), live.apiVersion);
     this.applied = difference(owned, neverPruned(subject));
   }

@@ -1,7 +1,7 @@
 import {
   blockerFields,
   compareOwnership,
-  ownerOf,
+  ownersOf,
   suspectedOrphans,
   type Comparison,
   type Skip,
@@ -36,8 +36,11 @@ const LEFT_ON_REQUEST: Skip = {
   hint: "The deployer's settings say to leave its stale fields. Change those, or name fields with --take.",
 };
 
-/** Compares one object with what its deployer wants, and decides what to do about each difference. */
-export function planObject(subject: SubjectWithPolicy, findings?: Findings): Plan {
+/**
+ * Compares one object with what its deployer wants, and decides what to do about each difference.
+ * `known` is that comparison, from a caller that has it and wants only the decisions, with no suspected orphans.
+ */
+export function planObject(subject: SubjectWithPolicy, findings?: Findings, known?: Comparison): Plan {
   const plan = emptyPlan(subject);
   if (subject.deployer.handsOff) return { ...plan, status: 'skipped', skip: subject.deployer.handsOff };
 
@@ -49,7 +52,7 @@ export function planObject(subject: SubjectWithPolicy, findings?: Findings): Pla
     return { ...plan, relabels, skip: subject.deployer.clientSide, status: 'fixable' };
 
   plan.relabels = relabels;
-  const decided = planFields(plan, subject, findings);
+  const decided = planFields(plan, subject, findings, relabels.length > 0 ? undefined : known);
   // Under a client-side deployer, only the forecast tells whether there is work. `withoutDefaults` asks after it.
   return findings && subject.deployer.clientSide ? decided : awaitingConsent(decided, subject);
 }
@@ -62,7 +65,7 @@ export function planWithoutFields(subject: SubjectWithPolicy): Plan {
 
 function emptyPlan(subject: SubjectWithPolicy): Plan {
   const { live, whole, versions, policy, deployer, next } = subject;
-  const owners = (live.metadata.managedFields ?? []).map((entry) => ownerOf(entry, subject));
+  const owners = ownersOf(subject);
   const stale = owners.filter((owner) => isStale(roleOf(owner, subject, false)));
   return {
     status: 'clean',
@@ -84,18 +87,20 @@ function needsRelabels({ live, policy, intent, versions }: SubjectWithPolicy): b
   return policy.relabelVersions || entries.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions));
 }
 
-function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings | undefined): Plan {
+function planFields(empty: Plan, subject: SubjectWithPolicy, findings?: Findings, known?: Comparison): Plan {
   const { live, whole, deployer, intent } = subject;
   const { apiVersion, relabels } = empty;
   const entries =
     relabels.length > 0
       ? printEntries(applyRelabels(parseEntries(live.metadata.managedFields), relabels))
       : undefined;
-  const comparison = compareOwnership(subject, {
-    entries,
-    unowned: unownedFields(subject, findings),
-    inAtomicMaps: findings?.inAtomicMaps,
-  });
+  const comparison =
+    known ??
+    compareOwnership(subject, {
+      entries,
+      unowned: unownedFields(subject, findings),
+      inAtomicMaps: findings?.inAtomicMaps,
+    });
   const decisions = findings
     ? decide(new FieldFacts(subject, comparison, findings, apiVersion))
     : decideLikeObjects(subject, comparison, apiVersion);
@@ -114,9 +119,9 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings 
 
   if (onlyUnblocks(intent)) return plan;
 
-  plan.suspects = suspectedOrphans(live, comparison.tree, whole);
+  if (!known) plan.suspects = suspectedOrphans(live, comparison.tree, whole);
   if (relabels.length > 0 || decisions.some(moves) || hasDeleterEntry(live))
-    return { ...plan, status: 'fixable' };
+    return Object.assign(plan, { status: 'fixable' });
   if (decisions.some((each) => needsReview(live, each))) return { ...plan, status: 'review' };
   if (decisions.some(({ rule, role }) => rule === 'opted-out' && isStale(role)))
     return { ...plan, status: 'skipped', skip: LEFT_ON_REQUEST };

@@ -28,3 +28,9 @@ export function once<Value extends object>(compute: () => Value): () => Value {
   let answer: Value | undefined;
   return () => (answer ??= compute());
 }
+
+/** Remembers only the latest answer. Work on one object asks the same question many times, and then never again. */
+export function lastMemoized<Key, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  let last: { key: Key; answer: Value } | undefined;
+  return (key) => (last && last.key === key ? last : (last = { key, answer: compute(key) })).answer;
+}

@@ -1,16 +1,18 @@
 import {
-  afterTakeover,
   FreshInstall,
+  goesWithTakeover,
   isApplier,
+  nextHas,
   type ApplyVerdict,
   type Inspection,
+  type Owner,
   type StayingValue,
   type Subject,
 } from '../compare/index.js';
 import type { SubjectWithPolicy } from '../decide/index.js';
 import { describeUnknownFields } from '../forecast/index.js';
-import type { Path } from '../model/fieldset/path.js';
-import { getIn } from '../model/json/value.js';
+import { fieldPath, type Path } from '../model/fieldset/path.js';
+import { resolve } from '../model/fieldset/resolve.js';
 import type { KubeObject } from '../model/object/object.js';
 import { holdersAt } from '../model/ownership/aliases.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
@@ -64,7 +66,7 @@ export async function checkApply(
   const { verdict, named, held, blockers, message, result } = diagnosis;
   const rivalsAt = (path: Path) =>
     holdersAt(live, inspection.ownership().tree, path).filter((owner) => !isApplier(owner, deployer));
-  const scalesDown = result && scaleDownBy(subject, result);
+  const scalesDown = result && scaleDownBy(subject, rivalsAt(REPLICAS), result);
   const warnings = describeUnknownFields(attempt.unknown);
   if (scalesDown)
     warnings.push(`Its apply scales it down from ${scalesDown.from} to ${count(scalesDown.to, 'replica')}.`);
@@ -93,12 +95,13 @@ export async function checkApply(
   return typeof cure === 'string' ? { ...check, advice: cure } : { ...check, cure };
 }
 
-function scaleDownBy(subject: Subject, result: KubeObject): ApplyCheck['scalesDown'] {
+const REPLICAS = fieldPath('spec', 'replicas');
+
+function scaleDownBy(subject: Subject, scalers: Owner[], result: KubeObject): ApplyCheck['scalesDown'] {
   const { live } = subject;
-  const [from, answered] = [live, result].map((object) => getIn(object, 'spec', 'replicas'));
-  if (typeof from !== 'number' || typeof answered !== 'number') return undefined;
   // A count that goes with a takeover falls back to the default.
-  const to =
-    getIn(afterTakeover(subject, result), 'spec', 'replicas') ?? (isBuiltIn(live.apiVersion) ? 1 : answered);
-  return typeof to === 'number' && to < from ? { from, to } : undefined;
+  const isReset =
+    !nextHas(subject, REPLICAS) && goesWithTakeover(scalers, subject) && isBuiltIn(live.apiVersion);
+  const [from, to] = [resolve(live, REPLICAS), isReset ? 1 : resolve(result, REPLICAS)];
+  return typeof from === 'number' && typeof to === 'number' && to < from ? { from, to } : undefined;
 }

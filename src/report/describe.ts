@@ -1,5 +1,5 @@
 import { nextValue, SCALER, type DeployerFacts, type Subject } from '../compare/index.js';
-import { moves, type Plan } from '../decide/index.js';
+import { moves, type Decision, type Plan } from '../decide/index.js';
 import { deployerNamed } from '../deployers/index.js';
 import type { Change, Forecast } from '../forecast/index.js';
 import { riskOf } from '../guards/index.js';
@@ -7,6 +7,7 @@ import { fieldPath, formatPath } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import { EMPTY, has } from '../model/fieldset/set.js';
 import { jsonEqual } from '../model/json/value.js';
+import { weaklyMemoized } from '../model/memo.js';
 import { objectWords } from '../model/object/names.js';
 import { refOf, type ObjectType } from '../model/object/object.js';
 import { isApplyOf, parseEntries } from '../model/ownership/entry.js';
@@ -66,12 +67,24 @@ function hintFor(
   { needsConsent, decisions }: Plan,
   invocation?: Invocation,
 ): string | undefined {
-  if (needsConsent && decisions.length > 0) return consentHint(subject, invocation);
-  if (decisions.some(({ contested }) => contested)) return CONTESTED;
-  return decisions.some(({ action, rule }) => action === 'leave' && rule === 'rejected')
-    ? REJECTED_EDIT
-    : undefined;
+  return needsConsent && decisions.length > 0 ? consentHint(subject, invocation) : digestOf(decisions).hint;
 }
+
+/** What hints and warnings need to know of the decisions, which like objects share. */
+const digestOf = weaklyMemoized((decisions: Decision[]) => {
+  const ownersOf = (test: (each: Decision) => boolean) => [
+    ...new Set(decisions.filter(test).map(({ owner }) => owner)),
+  ];
+  const isRejected = decisions.some(({ action, rule }) => action === 'leave' && rule === 'rejected');
+  return {
+    hint: decisions.some(({ contested }) => contested) ? CONTESTED : isRejected ? REJECTED_EDIT : undefined,
+    losing: ownersOf(moves),
+    editors: ownersOf(
+      ({ action, role, isDeployers, kind }) =>
+        action === 'leave' && role === 'hand-edit' && !isDeployers && kind === 'value',
+    ),
+  };
+});
 
 function describeForecast(
   type: ObjectType,
@@ -112,19 +125,16 @@ function consentHint(
 }
 
 function warningsAbout({ deployer: facts }: Subject, { deployer: target, decisions }: Plan): string[] {
-  const warnings = new Set<string | undefined>();
+  const { losing, editors } = digestOf(decisions);
   const deployer = deployerNamed(target);
-  for (const decision of decisions) {
-    const { action, kind, owner } = decision;
-    const left = moves(decision) ? deployerNamed(owner.manager) : undefined;
-    if (left && left !== deployer && !(left.usesRelease && deployer?.usesRelease))
-      warnings.add(left.whenLeft);
-    if (action !== 'leave' || decision.role !== 'hand-edit' || decision.isDeployers || kind !== 'value')
-      continue;
-    if (deployer?.takeover?.takes({ ...owner, fields: EMPTY }, facts.ignoredManagers) && facts.takesOver)
-      warnings.add(`${deployer.takeover.by} ${TAKES_OVER_EDITS}`);
-  }
-  return [...warnings].filter((warning) => warning !== undefined);
+  const warnings = losing.flatMap(({ manager }) => {
+    const left = deployerNamed(manager);
+    return (left !== deployer && !(left?.usesRelease && deployer?.usesRelease) && left?.whenLeft) || [];
+  });
+  const takeover = facts.takesOver && deployer?.takeover;
+  if (takeover && editors.some((owner) => takeover.takes({ ...owner, fields: EMPTY }, facts.ignoredManagers)))
+    warnings.push(`${takeover.by} ${TAKES_OVER_EDITS}`);
+  return [...new Set(warnings)];
 }
 
 const REPLICAS = fieldPath('spec', 'replicas');

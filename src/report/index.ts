@@ -5,5 +5,3 @@ export { AUTHORS } from './formats/differences.js';
 export { dayOf } from './formats/words.js';
 export type { DifferenceReport, FieldReport, ObjectReport, Report } from './model.js';
 export { driftOf, isBlocked, isKept, isPruned, isWritten, staysBlocked } from './totals.js';
-export type { Answer, Deletion } from '../run/explain/explanation.js';
-export { findField, outlineOf, type Outline, type Party } from '../run/explain/outline.js';

@@ -37,7 +37,10 @@ export async function visitFleet(fleet: Fleet, output: Output, work: Work, tour:
   let stopped: string | undefined;
   async function visit(context: string): Promise<void> {
     const results = output.resultsFor(context);
-    if (stopped) return results.addGap('cluster', `not attempted: ${stopped}`);
+    if (stopped) {
+      results.addGap('cluster', `not attempted: ${stopped}`);
+      return;
+    }
     await visitCluster({ ...fleet, context }, output, work).catch((error: unknown) => {
       if (error instanceof UsageError) {
         if (error.concernsEveryCluster) throw error;

@@ -60,6 +60,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
   const replaces = overwrites?.replaces === true || app?.replaces?.(inGit);
   const sharesObjects = deployer?.sharesObjects;
   const onlyPatches = sharesObjects === true && next !== undefined && isMetadataPatch(live, next, names);
+  const { inferred, listed } = evidenceOf(facts, clientSide);
   const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
 
   return {
@@ -67,7 +68,8 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
       manager: target,
       names,
       clientSide,
-      ...evidenceOf(facts, clientSide),
+      inferred,
+      listed,
       unforced: !forces(facts),
       absorbs: deployer?.usesRelease && (recorded?.absorbs ?? stated.manager !== undefined),
       prunes: whenItPrunes(facts),

@@ -37,13 +37,14 @@ export function detectDeployer(
   atWork: string[],
   clues: Clues,
 ): Detected {
-  const contenders = DEPLOYERS.map((deployer) => {
-    const applied = entries.filter((entry) => isApplyOf(entry, deployer.manager));
-    const updates = entries.filter(
-      (entry) => !atWork.includes(entry.manager) && isClientSideWrite(entry, deployer),
-    );
-    return { deployer, applied, updates };
-  }).filter(({ applied, updates }) => applied.length + updates.length > 0);
+  const contenders = DEPLOYERS.filter((deployer) =>
+    entries.some((entry) => isWriteOf(entry, deployer, atWork)),
+  ).map((deployer) => ({
+    deployer,
+    applied: entries.filter((entry) => isApplyOf(entry, deployer.manager)),
+    updates: entries.filter((entry) => entry.operation !== 'Apply' && isWriteOf(entry, deployer, atWork)),
+  }));
+
   const appliers = contenders.filter(({ deployer, applied }) => applied.length > 0 && !deployer.lastResort);
   if (appliers.length > 1) return ambiguous(managersOf(appliers), 'apply it');
   // One that has gone back to applying client-side has to prove itself like the others.
@@ -92,8 +93,15 @@ function laterApplier(
   return later.some(({ manager }) => manager === inferred.deployer?.manager) ? inferred : undefined;
 }
 
+function isWriteOf(entry: Identity, deployer: Deployer, atWork: string[]): boolean {
+  return (
+    isApplyOf(entry, deployer.manager) ||
+    (isClientSideWrite(entry, deployer) && !atWork.includes(entry.manager))
+  );
+}
+
 export function isClientSideWrite(entry: Identity, { clientSide }: Deployer): boolean {
-  return clientSide?.managers.some((manager) => isUpdateOf(entry, manager)) ?? false;
+  return clientSide?.managers.includes(entry.manager) === true && isUpdateOf(entry, entry.manager);
 }
 
 function managersOf(contenders: { deployer: Deployer }[]): string[] {

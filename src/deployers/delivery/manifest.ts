@@ -1,5 +1,5 @@
 import { ownerOf } from '../../compare/index.js';
-import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
+import { hasInFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import { fieldPath } from '../../model/fieldset/path.js';
 import { EMPTY, has, type FieldSet } from '../../model/fieldset/set.js';
 import { isBookkeeping } from '../../model/object/bookkeeping.js';
@@ -56,7 +56,7 @@ export function presumedAdded(
     const path = fieldPath('metadata', map, key);
     if (has(pending, path) || isBookkeeping(path, metadata)) return false;
     const writers = (metadata.managedFields ?? [])
-      .filter(({ fieldsV1 }) => has(parseFieldsV1(fieldsV1), path))
+      .filter(({ fieldsV1 }) => hasInFieldsV1(fieldsV1, path))
       .map((entry) => ownerOf(entry, subject).by);
     return writers.includes('deployer') && writers.every((by) => by === 'deployer' || by === 'controller');
   };

@@ -1,6 +1,6 @@
-import { isObject, type Json, type JsonObject } from '../json/value.js';
-import { canonicalElement, FieldSetError, isItem, type Element } from './path.js';
-import { EMPTY, LEAF, union, type FieldSet } from './set.js';
+import { getIn, isObject, type Json, type JsonObject } from '../json/value.js';
+import { canonicalElement, FieldSetError, isItem, type Element, type Path } from './path.js';
+import { EMPTY, hasWithin, LEAF, union, type FieldSet } from './set.js';
 
 /** In fieldsV1, `{}` is a member with no children, and this key marks a member that has some. */
 const SELF = '.';
@@ -30,4 +30,11 @@ function parseNode(node: Json | undefined): FieldSet {
     (children ??= new Map()).set(element, twin ? union(twin, child) : child);
   }
   return children ? { member, children } : LEAF;
+}
+
+/** Whether it has the path or anything beneath it. Only a list item can be spelled in two ways, and needs parsing. */
+export function hasInFieldsV1(fieldsV1: Json | undefined, path: Path): boolean {
+  return path.some(isItem)
+    ? hasWithin(parseFieldsV1(fieldsV1), path)
+    : getIn(fieldsV1, ...path) !== undefined;
 }

@@ -24,8 +24,23 @@ export class ValueTable<Value> {
   constructor(private readonly capacity: number) {}
 
   slotFor(key: unknown): Slot<Value> {
-    if (this.size > this.capacity) [this.lists, this.maps, this.size] = [nodeFor(), nodeFor(), 0];
+    this.limitSize();
     return this.step(this.lists, this.tokenOf(key));
+  }
+
+  /** Equal data, made of parts that it shares with all other data that has passed through here. Nothing may change it. */
+  share<Data>(data: Data): Data {
+    if (typeof data !== 'object' || data === null) return data;
+    const parts = Object.entries(data).map(([name, part]) => [name, this.share(part as unknown)] as const);
+    const start = Array.isArray(data) ? this.lists : this.maps;
+    const node = parts.reduce((from, [name, part]) => this.step(this.step(from, name), part), start);
+    node.value ??= (Array.isArray(data) ? parts.map(([, part]) => part) : Object.fromEntries(parts)) as Value;
+    this.limitSize();
+    return node.value as unknown as Data;
+  }
+
+  private limitSize(): void {
+    if (this.size > this.capacity) [this.lists, this.maps, this.size] = [nodeFor(), nodeFor(), 0];
   }
 
   /** A map or list stands for itself by its own node, so keys that differ in one place share all the rest. */

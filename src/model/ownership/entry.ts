@@ -1,5 +1,6 @@
 import { parseFieldsV1, printFieldsV1 } from '../fieldset/fields-v1.js';
 import { equal, isEmpty, union, type FieldSet } from '../fieldset/set.js';
+import { lastMemoized, memoized } from '../memo.js';
 import type { KubeObject, ManagedFieldsEntry } from '../object/object.js';
 
 /** Who an entry belongs to. */
@@ -33,11 +34,12 @@ export function isApplyOf(entry: Identity, manager: string | undefined): boolean
   return entry.manager === manager && isMainApply(entry);
 }
 
-export function parseEntries(managedFields: readonly ManagedFieldsEntry[] = []): Entry[] {
-  return managedFields.map((raw) =>
-    Object.assign(identityOf(raw), { time: raw.time, fields: parseFieldsV1(raw.fieldsV1) }),
-  );
-}
+export const parseEntries = lastMemoized(
+  (managedFields: readonly ManagedFieldsEntry[] | undefined): Entry[] =>
+    (managedFields ?? []).map((raw) =>
+      Object.assign(identityOf(raw), { time: raw.time, fields: parseFieldsV1(raw.fieldsV1) }),
+    ),
+);
 
 export function printEntries(entries: readonly Entry[]): ManagedFieldsEntry[] {
   return entries.map((entry) => ({
@@ -95,9 +97,12 @@ export function isUpdateOf({ manager, operation, subresource }: Identity, name: 
 
 /** When the latest of the entries last changed a value, in seconds. An applier that never has gives no time. */
 export function lastWrite(entries: readonly { time?: string }[]): number | undefined {
-  const times = entries.flatMap(({ time }) => (time ? Date.parse(time) / 1000 : []));
-  return times.length > 0 ? Math.max(...times) : undefined;
+  let latest: number | undefined;
+  for (const { time } of entries) if (time) latest = Math.max(latest ?? 0, secondsOf(time));
+  return latest;
 }
+
+const secondsOf = memoized((time: string) => Date.parse(time) / 1000);
 
 /** When the object was created, in seconds. */
 export function createdAt({ metadata }: KubeObject): number | undefined {

@@ -1,6 +1,7 @@
 import { formatPath } from '../../model/fieldset/path.js';
 import { stringifyJson } from '../../model/json/text.js';
-import { isObject, type Json } from '../../model/json/value.js';
+import { getField, isObject, type Json } from '../../model/json/value.js';
+import { weaklyMemoized } from '../../model/memo.js';
 import { HIDDEN, OMITTED } from '../../model/object/redact.js';
 import type { Outline } from '../../run/explain/outline.js';
 import type { Explanation, ObjectReport, Report } from '../model.js';
@@ -34,9 +35,9 @@ export function withoutValues(
     note?.(shown);
     return shown;
   });
-  if (hiding === 'none') return object;
 
   const { apply, scaledByHand, reason, hint, warnings } = object;
+  if (hiding === 'none' || !(apply ?? scaledByHand ?? reason ?? hint ?? warnings)) return object;
   const message = apply?.message && hideMessage(apply.message, hiding);
   const sentence = (text: string) =>
     hideInText(apply?.message && message ? text.split(apply.message).join(message) : text, hiding);
@@ -68,13 +69,17 @@ export function mapValues<Part>(part: Part, replace: (path: string, value: Json)
   let mapped = part;
   for (const key in part) {
     const old = part[key];
-    if (old === undefined) continue;
-    const next =
-      typeof path === 'string' && VALUE_KEYS.has(key) ? replace(path, old) : mapValues(old, replace);
+    const isValue = typeof path === 'string' && VALUE_KEYS.has(key);
+    if (old === undefined || (!isValue && typeof old !== 'object')) continue;
+    if (key === 'fields' && Array.isArray(old) && !hasValues(old)) continue;
+    const next = isValue ? replace(path, old) : mapValues(old, replace);
     if (next !== old) mapped = { ...mapped, [key]: next };
   }
   return mapped;
 }
+
+/** Most rows of fields have none, and like objects share them. */
+const hasValues = weaklyMemoized((rows: Json[]) => rows.some((row) => getField(row, 'value') !== undefined));
 
 /** The explanation as a reader may see it. What names the object stays. */
 export function hideExplained(explanation: Explanation, hiding: Hiding): Explanation {

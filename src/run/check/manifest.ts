@@ -82,12 +82,16 @@ export async function checkManifest(
 
 async function checkObject(inspection: Inspected, release: ReleaseName | undefined): Promise<ObjectResult> {
   const { subject } = inspection;
-  const plan = planObject(withIntent(subject, { select: 'all' }));
+  const plan = planObject(subject, undefined, inspection.ownership());
   const known = { ...withoutFields(resultOf(subject, plan)), warnings: undefined };
   const skip = release && whyNotOfRelease(subject, release);
   const checked = skip ? undefined : await checkApply(subject, inspection);
   if (!checked)
-    return { ...known, ...(skip ?? subject.deployer.handsOff ?? whySkipped(subject)), status: 'skipped' };
+    return {
+      ...known,
+      ...(skip ?? subject.deployer.handsOff ?? whySkipped(withIntent(subject, { select: 'blockers' }))),
+      status: 'skipped',
+    };
 
   const conflicts = await conflictsOnSwitch(subject, inspection.runs);
   const apply = conflicts.length > 0 ? { ...checked, conflictsOnSwitch: conflicts } : checked;

@@ -18,7 +18,8 @@ import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js
 import { isDeclarable } from '../../model/ownership/unowned.js';
 import type { Policy } from '../../policy/index.js';
 import { rewriteEntries } from '../../repair/index.js';
-import type { Answer, Deletion, Outline, Party } from '../../report/index.js';
+import type { Answer, Deletion } from './explanation.js';
+import type { Outline, Party } from './outline.js';
 
 /** A plan, with its forecast where a server has checked it. */
 export interface Simulation {

@@ -8,7 +8,7 @@ import { jsonEqual } from '../../model/json/value.js';
 import { aliasOf } from '../../model/ownership/aliases.js';
 import { isApplyOf, ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { Forecaster } from '../../repair/index.js';
-import type { Deletion } from '../../report/index.js';
+import type { Deletion } from './explanation.js';
 
 /** Plays the apply that would follow if the path were deleted from Git, as a dry run. Undefined if the server will not say. */
 export async function deletionFromGit(

@@ -9,12 +9,12 @@ import type { KubeObject } from '../../model/object/object.js';
 import { buildTree } from '../../model/ownership/tree.js';
 import type { Policy } from '../../policy/index.js';
 import { checkApply, checkPlan } from '../../repair/index.js';
-import { findField, outlineOf } from '../../report/index.js';
 import type { Instructions, LoadedSubject } from '../load/subject.js';
 import { resultOf, withVerdict } from '../result.js';
 import { answerFor, type Simulation } from './answer.js';
 import { deletionFromGit } from './deletion.js';
 import type { Explained } from './explanation.js';
+import { findField, outlineOf } from './outline.js';
 
 export interface Question extends Instructions {
   /** `TYPE/NAME` */

@@ -35,6 +35,8 @@ export interface Instructions {
   source?: Source;
   /** What a deploy command says of the deployer. */
   stated?: Stated;
+  /** `--to` asks what that deployer's switch to server-side apply would do. */
+  assumesSwitch?: boolean;
   /** The run says who changed each value, which after an earlier run only its journal tells. */
   namesAuthors?: boolean;
   /** Hears of each plan that was made with the object's content. */
@@ -90,15 +92,15 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
   });
 }
 
-/** The user's word on the deployer. With `--unblock`, `--to` asks what its switch to server-side apply would do. */
-export function statedBy({ stated, policy, intent }: Instructions): Stated {
+/** The user's word on the deployer. To clear the way for it is to prepare for its server-side apply. */
+export function statedBy({ stated, policy, intent, assumesSwitch }: Instructions): Stated {
   const { to, forceConflicts } = policy;
   if (stated) return to === undefined ? stated : { ...stated, manager: to };
   if (to === undefined) return { force: forceConflicts };
   return {
     manager: to,
     force: forceConflicts,
-    serverSide: onlyUnblocks(intent) || undefined,
+    serverSide: onlyUnblocks(intent) || assumesSwitch,
     confirms: mayDeleteNow(intent),
   };
 }

@@ -14,6 +14,7 @@ import { survey, type Scanned } from '../load/survey.js';
 import { eachCandidate } from '../pipeline.js';
 import type { Session } from '../session.js';
 import type { Results, Ui } from '../ui.js';
+import { compactResult } from './compact.js';
 import { orOnlyUnblock, prepare, replanner } from './prepare.js';
 import type { Selection } from './selection.js';
 
@@ -40,8 +41,13 @@ export async function* forecastAll(
   const { progress } = ui;
   const candidates: Hopeful[] = [];
   const { unmatched } = await survey(session, job, results, progress, (scanned) => {
-    const { type, result } = scanned;
-    return mayHaveWork(scanned) && candidates.push({ type, result, expectedRisk: expectedRisk(scanned) }) > 0;
+    if (!mayHaveWork(scanned)) return false;
+    candidates.push({
+      type: scanned.type,
+      result: compactResult(scanned.result),
+      expectedRisk: expectedRisk(scanned),
+    });
+    return true;
   });
   // A flag may name an orphan, which only a forecast finds.
   if (!readsEveryObject(job.intent)) unmatched.refuseTypos();

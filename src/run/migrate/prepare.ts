@@ -20,6 +20,7 @@ import type { Instructions, LoadedSubject } from '../load/subject.js';
 import { inspect, inspectOnce, type Inspected } from '../pipeline.js';
 import { failed, withWarnings, type ObjectOutcome } from '../result.js';
 import type { Session } from '../session.js';
+import { compactMigration, compactResult } from './compact.js';
 import { planFor } from './plan.js';
 
 /** Reads the object, plans it and forecasts the outcome. A failure is told in the result. */
@@ -92,7 +93,7 @@ async function prepareInspected(
   const readBy = await readersOfChangedData(runs, forecast);
   if (readBy.length > 0) result.readBy = readBy;
   if (isUnwatchable(subject.live, forecast)) result.notWatched = true;
-  return { type, replan, result, migration };
+  return { type, replan, result: compactResult(result), migration: compactMigration(migration) };
 }
 
 async function migrationOf(

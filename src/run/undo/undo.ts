@@ -77,7 +77,10 @@ export function undo(connection: Connection, options: UndoOptions, ui: Ui): Prom
         preview.warn(...running);
         for (const { result } of writes) preview.add(result);
       }
-      if (options.dryRun) return addPlanned(results);
+      if (options.dryRun) {
+        addPlanned(results);
+        return;
+      }
 
       const description = [
         ...journals.map(({ run }) => `run ${run.id}`),

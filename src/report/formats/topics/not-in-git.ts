@@ -1,4 +1,4 @@
-import { weaklyMemoized } from '../../../model/memo.js';
+import { memoized, weaklyMemoized } from '../../../model/memo.js';
 import { count } from '../../../model/text/words.js';
 import type { FieldReport, ObjectReport } from '../../model.js';
 import { byRisk, isKept, isOpen, takeoversOf } from '../../totals.js';
@@ -12,12 +12,12 @@ const REPLICAS = '.spec.replicas';
 /** What a rebuild of the cluster from the manifests would lose, even after this run. */
 export function notInGitTopic(all: readonly ObjectReport[]): Topic {
   const objects = all.filter(isOpen);
-  const holders = objects.filter(hasStayingFields);
   const fields = (test: (field: FieldReport) => boolean, whyOf: (field: FieldReport) => string) =>
-    findingsOf(holders, (object) => fieldFindings(object, test, whyOf));
+    findingsByFields(objects, test, whyOf);
+  const edited = objects.filter((object) => hasEdits(object.fields));
   const parts: [Finding[], string, string?][] = [
-    [findingsOf(holders, (object) => edits(object, ({ by }) => by !== 'restore')), 'hand edit'],
-    [findingsOf(holders, (object) => edits(object, ({ by }) => by === 'restore')), 'restored field'],
+    [findingsOf(edited, (object) => edits(object, ({ by }) => by !== 'restore')), 'hand edit'],
+    [findingsOf(edited, (object) => edits(object, ({ by }) => by === 'restore')), 'restored field'],
     [fields((field) => isKept(field) && !field.default, whyKept).map(withWaysOut), 'kept field'],
     [fields(isOrphan, whyLeft), 'orphan'],
     [findingsOf(objects, scaling), 'workload scaled by hand', 'workloads scaled by hand'],
@@ -43,8 +43,7 @@ export function notInGitTopic(all: readonly ObjectReport[]): Topic {
 
 /** What only an unknown manager or a restore owns, and the deployer does not declare. */
 export function foreignTopic(objects: readonly ObjectReport[]): Topic {
-  const holders = objects.filter(isOpen).filter(hasStayingFields);
-  const findings = findingsOf(holders, (object) => fieldFindings(object, isForeign, whyLeft));
+  const findings = findingsByFields(objects.filter(isOpen), isForeign, whyLeft);
   const title = counted('Owned only by an unknown manager or a restore', findings);
   return { title, labels: { group: 'Why' }, findings, weight: 'main' };
 }
@@ -53,16 +52,21 @@ export function foreignTopic(objects: readonly ObjectReport[]): Topic {
 export function leftAloneTopic(objects: readonly ObjectReport[]): Topic {
   const isOther = (field: FieldReport) =>
     field.action === 'leave' && !isEdit(field) && !isOrphan(field) && !isForeign(field);
-  const holders = objects.filter(isOpen).filter(hasStayingFields);
-  const findings = findingsOf(holders, (object) => fieldFindings(object, isOther, whyLeft));
+  const findings = findingsByFields(objects.filter(isOpen), isOther, whyLeft);
   return { title: counted('Left alone', findings), labels: { group: 'Why' }, findings, weight: 'minor' };
 }
 
-/** Most objects have none, and those that are alike share their fields. */
-const hasStayingFields = ({ fields }: ObjectReport) => anyStays(fields);
-const anyStays = weaklyMemoized((fields: readonly FieldReport[]) =>
-  fields.some(({ action }) => action !== 'take'),
-);
+/** Like objects share their fields, which are then described once. */
+function findingsByFields(
+  objects: readonly ObjectReport[],
+  test: (field: FieldReport) => boolean,
+  whyOf: (field: FieldReport) => string,
+): Finding[] {
+  const describe = memoized((fields: readonly FieldReport[]) => fieldFindings({ fields }, test, whyOf));
+  return findingsOf(objects, ({ fields }) => describe(fields));
+}
+
+const hasEdits = weaklyMemoized((fields: readonly FieldReport[]) => fields.some(isEdit));
 
 const isEdit = (field: FieldReport) => field.action === 'leave' && field.class === 'edit';
 const isForeign = (field: FieldReport) => field.class === 'foreign';

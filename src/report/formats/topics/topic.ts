@@ -1,5 +1,6 @@
 import { appTitle } from '../../../deployers/index.js';
 import type { Risk } from '../../../guards/index.js';
+import { memoized } from '../../../model/memo.js';
 import type { ObjectReport } from '../../model.js';
 import { byRisk, collect } from '../../totals.js';
 import type { Names } from '../words.js';
@@ -45,12 +46,18 @@ export function findingsOf(
   objects: readonly ObjectReport[],
   describe: (object: ObjectReport) => Finding[],
 ): Finding[] {
-  const shared = collect(
-    objects,
-    describe,
-    ({ group, path, value, text, command, wideDetails, details = wideDetails, guarded }) =>
-      [group, path, value, text, command, guarded?.takeWith, details && JSON.stringify(details)].join('\0'),
-  );
+  const keyOf = ({
+    group,
+    path,
+    value,
+    text,
+    command,
+    wideDetails,
+    details = wideDetails,
+    guarded,
+  }: Finding) =>
+    [group, path, value, text, command, guarded?.takeWith, details && JSON.stringify(details)].join('\0');
+  const shared = collect(objects, describe, memoized(keyOf));
   return byRisk(
     shared.map(({ item, objects }) => ({ ...item, objects })),
     ({ risk }) => risk,
