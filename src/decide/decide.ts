@@ -3,16 +3,25 @@ import { startsWith, type Path } from '../model/fieldset/path.js';
 import { memoized } from '../model/memo.js';
 import { nodeAt } from '../model/ownership/tree.js';
 import { decideContainers } from './containers.js';
-import type { Decision } from './decision.js';
+import { moves, type Decision } from './decision.js';
 import { decideClaimsOnExtra } from './extra.js';
 import type { FieldFacts } from './field-facts.js';
 import { decideDeclared } from './rules.js';
 
 /** Decides every claim on the object's differences, and then those on the maps and lists around them. */
 export function decide(facts: FieldFacts): Decision[] {
+  const byValue = new Map(decideValues(facts));
+  return keepingEvidence(facts, [...[...byValue.values()].flat(), ...decideContainers(facts, byValue)]);
+}
+
+export function movesAnyValue(facts: FieldFacts): boolean {
+  for (const [, decisions] of decideValues(facts)) if (decisions.some(moves)) return true;
+  return false;
+}
+
+function* decideValues(facts: FieldFacts): Iterable<[OwnedNode, Decision[]]> {
   const { differences, tree } = facts.comparison;
   const editsBeside = editsBesideFinder(facts);
-  const byValue = new Map<OwnedNode, Decision[]>();
   /** The latest value that was decided whole. The differences inside it follow it in the list. */
   let decidedWhole: Path | undefined;
 
@@ -21,13 +30,12 @@ export function decide(facts: FieldFacts): Decision[] {
     const node = nodeAt(tree, path);
     if (!node || !facts.isSelected(path) || (decidedWhole && startsWith(path, decidedWhole))) continue;
     if (!unclear && facts.isDeployers(node)) {
-      byValue.set(node, decideClaimsOnDeclared(facts, node));
+      yield [node, decideClaimsOnDeclared(facts, node)];
     } else {
-      byValue.set(node, decideClaimsOnExtra(facts, difference, node, editsBeside(node)));
+      yield [node, decideClaimsOnExtra(facts, difference, node, editsBeside(node))];
       decidedWhole = path;
     }
   }
-  return keepingEvidence(facts, [...[...byValue.values()].flat(), ...decideContainers(facts, byValue)]);
 }
 
 /** While a former deployer keeps leftovers, it also keeps the field which shows a later run that it created the object. */

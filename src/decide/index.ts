@@ -19,7 +19,7 @@ export {
   type SubjectWithPolicy,
 } from './decision.js';
 export { withOverrides } from './overrides.js';
-export { planObject, planWithoutFields } from './plan.js';
+export { planObject, planStatus, planWithoutFields } from './plan.js';
 export {
   fixIntent,
   mayDeleteNow,

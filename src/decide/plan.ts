@@ -15,7 +15,7 @@ import { isApplyOf, ownedFields, parseEntries, printEntries } from '../model/own
 import { isRemoved } from '../model/ownership/versions.js';
 import { needsReview } from './attention.js';
 import { forClientSide } from './client-side.js';
-import { decide } from './decide.js';
+import { decide, movesAnyValue } from './decide.js';
 import {
   frees,
   hasDeleterEntry,
@@ -36,11 +36,25 @@ const LEFT_ON_REQUEST: Skip = {
   hint: "The deployer's settings say to leave its stale fields. Change those, or name fields with --take.",
 };
 
-/**
- * Compares one object with what its deployer wants, and decides what to do about each difference.
- * `known` is that comparison, from a caller that has it and wants only the decisions, with no suspected orphans.
- */
-export function planObject(subject: SubjectWithPolicy, findings?: Findings, known?: Comparison): Plan {
+/** Compares one object with what its deployer wants, and decides what to do about each difference. */
+export function planObject(subject: SubjectWithPolicy, findings?: Findings): Plan {
+  return planWith(subject, findings, (plan) => planFields(plan, subject, findings));
+}
+
+/** The plan's status, for a command that lists no fields. The first field that changes hands settles it. */
+export function planStatus(subject: SubjectWithPolicy, comparison: Comparison): Plan {
+  return planWith(subject, undefined, (plan) => {
+    const facts = new FieldFacts(subject, comparison, {}, plan.apiVersion);
+    const isFixable = !subject.deployer.clientSide && movesAnyValue(facts);
+    return isFixable ? { ...plan, status: 'fixable' } : planFields(plan, subject, undefined);
+  });
+}
+
+function planWith(
+  subject: SubjectWithPolicy,
+  findings: Findings | undefined,
+  decideFields: (plan: Plan) => Plan,
+): Plan {
   const plan = emptyPlan(subject);
   if (subject.deployer.handsOff) return { ...plan, status: 'skipped', skip: subject.deployer.handsOff };
 
@@ -52,7 +66,7 @@ export function planObject(subject: SubjectWithPolicy, findings?: Findings, know
     return { ...plan, relabels, skip: subject.deployer.clientSide, status: 'fixable' };
 
   plan.relabels = relabels;
-  const decided = planFields(plan, subject, findings, relabels.length > 0 ? undefined : known);
+  const decided = decideFields(plan);
   // Under a client-side deployer, only the forecast tells whether there is work. `withoutDefaults` asks after it.
   return findings && subject.deployer.clientSide ? decided : awaitingConsent(decided, subject);
 }
@@ -87,20 +101,18 @@ function needsRelabels({ live, policy, intent, versions }: SubjectWithPolicy): b
   return policy.relabelVersions || entries.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions));
 }
 
-function planFields(empty: Plan, subject: SubjectWithPolicy, findings?: Findings, known?: Comparison): Plan {
+function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings | undefined): Plan {
   const { live, whole, deployer, intent } = subject;
   const { apiVersion, relabels } = empty;
   const entries =
     relabels.length > 0
       ? printEntries(applyRelabels(parseEntries(live.metadata.managedFields), relabels))
       : undefined;
-  const comparison =
-    known ??
-    compareOwnership(subject, {
-      entries,
-      unowned: unownedFields(subject, findings),
-      inAtomicMaps: findings?.inAtomicMaps,
-    });
+  const comparison = compareOwnership(subject, {
+    entries,
+    unowned: unownedFields(subject, findings),
+    inAtomicMaps: findings?.inAtomicMaps,
+  });
   const decisions = findings
     ? decide(new FieldFacts(subject, comparison, findings, apiVersion))
     : decideLikeObjects(subject, comparison, apiVersion);
@@ -119,7 +131,7 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings?: Findings
 
   if (onlyUnblocks(intent)) return plan;
 
-  if (!known) plan.suspects = suspectedOrphans(live, comparison.tree, whole);
+  plan.suspects = suspectedOrphans(live, comparison.tree, whole);
   if (relabels.length > 0 || decisions.some(moves) || hasDeleterEntry(live))
     return Object.assign(plan, { status: 'fixable' });
   if (decisions.some((each) => needsReview(live, each))) return { ...plan, status: 'review' };

@@ -1,5 +1,5 @@
 import { conflictsOnSwitch, type Skip } from '../../compare/index.js';
-import { planObject, removes, whySkipped, withIntent } from '../../decide/index.js';
+import { planStatus, removes, whySkipped, withIntent } from '../../decide/index.js';
 import { CORRECT_THE_TYPE, type ReleaseName } from '../../deployers/index.js';
 import { namePaths } from '../../forecast/index.js';
 import { findType } from '../../kube/index.js';
@@ -82,7 +82,7 @@ export async function checkManifest(
 
 async function checkObject(inspection: Inspected, release: ReleaseName | undefined): Promise<ObjectResult> {
   const { subject } = inspection;
-  const plan = planObject(subject, undefined, inspection.ownership());
+  const plan = planStatus(subject, inspection.ownership());
   const known = { ...withoutFields(resultOf(subject, plan)), warnings: undefined };
   const skip = release && whyNotOfRelease(subject, release);
   const checked = skip ? undefined : await checkApply(subject, inspection);
