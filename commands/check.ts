@@ -5,7 +5,11 @@ import { EXIT, exitCodeOf, hasUnchecked } from '../src/cli/exit-codes.js';
 import { allFlag, connectionFlags, outputFlag, policyFlags, scopeFlags } from '../src/cli/flags.js';
 import { afterCheck } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
+import { loadSource } from '../src/input/index.js';
 import { isBlocked } from '../src/report/index.js';
+import { check } from '../src/run/check/check.js';
+import { addDeployFindings, unrefused } from '../src/run/check/deploy-findings.js';
 
 const { namespace, 'all-namespaces': allNamespaces, app } = scopeFlags;
 
@@ -50,12 +54,6 @@ export default class Check extends BaseCommand {
     const { deploy } = flags;
     const paths = argv.map(String);
     if (deploy && paths.length > 0) throw twoSources();
-    const [{ Presenter }, { check }, { addDeployFindings, unrefused }, { loadSource }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/run/check/check.js'),
-      import('../src/run/check/deploy-findings.js'),
-      import('../src/input/source.js'),
-    ]);
     const presenter = new Presenter('check', { ...flags, source: deploy ? ['-'] : paths }, this.progress);
     const job = await jobOf([], flags);
     const source =

@@ -12,8 +12,11 @@ import {
 } from '../src/cli/flags.js';
 import { afterDiff } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
 import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
+import { addDeployFindings } from '../src/run/check/deploy-findings.js';
+import { diff } from '../src/run/diff/diff.js';
 
 const { config, to, keep } = policyFlags;
 
@@ -58,11 +61,6 @@ export default class Diff extends BaseCommand {
   async run(): Promise<void> {
     const { argv, flags } = await this.parseCommandLine();
     const { deploy } = flags;
-    const [{ Presenter }, { diff }, { addDeployFindings }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/run/diff/diff.js'),
-      import('../src/run/check/deploy-findings.js'),
-    ]);
     // Like any dry run, this leaves in place the values that a patch is made of.
     const presenter = new Presenter('diff', { ...flags, 'dry-run': true }, this.progress);
     const job = { ...(await jobOf(argv, flags)), coversDeclared: deploy ? 'only' : 'also' } as const;

@@ -3,11 +3,16 @@ import { BaseCommand } from '../src/cli/command.js';
 import { connectionFlags, fileFlag, hideValuesFlag, policyFlags, sourceFlag } from '../src/cli/flags.js';
 import { invocationOf, POLICY_FLAGS, retype } from '../src/cli/next-steps.js';
 import { connectionOf, jobOf } from '../src/cli/options.js';
-import { terminalOf, writeChunks } from '../src/cli/output.js';
+import { terminalOf, writeChunks, writeWarnings } from '../src/cli/output.js';
 import { qualifiedKind } from '../src/model/object/object.js';
-import { printable } from '../src/model/text/printable.js';
 import { shellCommand } from '../src/model/text/shell.js';
 import type { Policy } from '../src/policy/index.js';
+import { renderExplanation, renderExplanationJson } from '../src/report/formats/explain/explain.js';
+import { hidingOf } from '../src/report/formats/hidden-value.js';
+import { hideExplained } from '../src/report/formats/hidden.js';
+import { describeExplanation } from '../src/report/index.js';
+import { explainDumped } from '../src/run/explain/files.js';
+import { explainLive } from '../src/run/explain/live.js';
 
 export default class Explain extends BaseCommand {
   static override summary = 'Show who owns each field of an object, and why one will not go away.';
@@ -50,10 +55,9 @@ export default class Explain extends BaseCommand {
     const { policy, intent, source } = await jobOf([], { ...flags, namespace: undefined });
     const question = { ...args, namespace: flags.namespace, policy, intent, source };
     const explained = flags.filename
-      ? await (await import('../src/run/explain/files.js')).explainDumped(flags.filename, question)
-      : await (await import('../src/run/explain/live.js')).explainLive(connectionOf(flags), question);
+      ? await explainDumped(flags.filename, question)
+      : await explainLive(connectionOf(flags), question);
 
-    const { describeExplanation } = await import('../src/report/describe.js');
     const explanation = describeExplanation(explained, invocationOf({ ...flags }));
     const { apiVersion, kind, name, namespace, context } = explanation.report;
     const type = qualifiedKind({ apiVersion, kind }).toLowerCase();
@@ -67,25 +71,10 @@ export default class Explain extends BaseCommand {
         ]),
       ]);
 
-    const { hidingOf } = await import('../src/report/formats/hidden-value.js');
-    const { hideExplained } = await import('../src/report/formats/hidden.js');
-    const { renderExplanation, renderExplanationJson } =
-      await import('../src/report/formats/explain/explain.js');
     const render = flags.output === 'json' ? renderExplanationJson : renderExplanation;
-    await writeChunks(
-      process.stdout,
-      render(
-        hideExplained(
-          explanation,
-          hidingOf(flags['hide-values'], flags.output === 'json' ? 'json' : 'table'),
-        ),
-        commandFor,
-        terminalOf(process.stdout),
-      ),
-    );
-    await writeChunks(
-      process.stderr,
-      explanation.warnings.map((warning) => `Warning: ${printable(warning)}\n`),
-    );
+    const hiding = hidingOf(flags['hide-values'], flags.output === 'json' ? 'json' : 'table');
+    const lines = render(hideExplained(explanation, hiding), commandFor, terminalOf(process.stdout));
+    await writeChunks(process.stdout, lines);
+    await writeWarnings(explanation.warnings);
   }
 }

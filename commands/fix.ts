@@ -15,12 +15,16 @@ import {
 } from '../src/cli/flags.js';
 import { afterFix } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
 import { hasTerminal, useKeyboard } from '../src/cli/prompt.js';
 import { replayCommands } from '../src/cli/replay.js';
+import { terminalReviewer } from '../src/cli/reviewer.js';
 import { fixIntent } from '../src/decide/index.js';
 import { UsageError } from '../src/errors.js';
 import { staysBlocked } from '../src/report/index.js';
+import { addDeployFindings } from '../src/run/check/deploy-findings.js';
 import type { Job } from '../src/run/load/subject.js';
+import { migrate } from '../src/run/migrate/migrate.js';
 
 const CANNOT_START =
   'Nothing was written, because this deploy cannot start. Put that right, and run this again.';
@@ -66,12 +70,6 @@ export default class Fix extends BaseCommand {
     const { deploy, journal, 'dry-run': dryRun } = flags;
     const asks = !flags.yes && !dryRun;
 
-    const [{ Presenter }, { migrate }, { addDeployFindings }, { terminalReviewer }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/run/migrate/migrate.js'),
-      import('../src/run/check/deploy-findings.js'),
-      import('../src/cli/reviewer.js'),
-    ]);
     const presenter = new Presenter('fix', flags, this.progress);
     // A repair for a deploy that cannot start would delete values for nothing.
     if (deploy?.cannotStart) {

@@ -2,8 +2,9 @@ import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { connectionFlags, journalConfigFlag } from '../src/cli/flags.js';
 import { configOf, connectionOf } from '../src/cli/options.js';
-import { writeChunks } from '../src/cli/output.js';
-import { printable } from '../src/model/text/printable.js';
+import { writeChunks, writeWarnings } from '../src/cli/output.js';
+import { renderHistory } from '../src/report/formats/history.js';
+import { history } from '../src/run/past/history.js';
 
 export default class HistoryCommand extends BaseCommand {
   static override summary = "List this cluster's runs, newest first.";
@@ -26,15 +27,8 @@ export default class HistoryCommand extends BaseCommand {
 
   async run(): Promise<void> {
     const { flags } = await this.parse(HistoryCommand);
-    const [{ history }, { renderHistory }] = await Promise.all([
-      import('../src/run/past/history.js'),
-      import('../src/report/formats/history.js'),
-    ]);
     const found = await history(connectionOf(flags), (await configOf(flags)).config);
     await writeChunks(process.stdout, [renderHistory(found, flags.output)]);
-    await writeChunks(
-      process.stderr,
-      found.warnings.map((warning) => `Warning: ${printable(warning)}\n`),
-    );
+    await writeWarnings(found.warnings);
   }
 }

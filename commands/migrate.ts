@@ -18,8 +18,10 @@ import {
 } from '../src/cli/flags.js';
 import { afterMigrate } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf, wavesOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
 import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
+import { migrate } from '../src/run/migrate/migrate.js';
 
 const choiceFlags = {
   ...scopeFlags,
@@ -98,34 +100,24 @@ export default class Migrate extends BaseCommand {
       );
     }
     const waves = wavesOf(flags);
-    const { Presenter } = await import('../src/cli/present.js');
     const presenter = new Presenter('migrate', flags, this.progress);
     const ui = this.ui(presenter);
     const fleet = fleetOf(flags);
 
     if (plan === undefined) {
-      const { migrate } = await import('../src/run/migrate/migrate.js');
       const caps = { limit, safeOnly: flags['safe-only'], maxRollouts: flags['max-rollouts'] };
-      const options = {
-        ...caps,
-        waves,
-        dryRun,
-        journal,
-        out,
-        allowUnchecked: flags['allow-unchecked'],
-        keepGoing: flags['keep-going'],
-      };
-      await migrate(fleet, await jobOf(argv, flags), options, ui);
-    } else {
-      const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
-      await migrateByPlan(
-        { ...fleet, context: flags.context?.[0] },
-        plan,
-        { dryRun, journal, now: flags.now, waves },
+      const consent = { allowUnchecked: flags['allow-unchecked'], keepGoing: flags['keep-going'] };
+      await migrate(
+        fleet,
+        await jobOf(argv, flags),
+        { ...caps, ...consent, waves, dryRun, journal, out },
         ui,
       );
+    } else {
+      const { migrateByPlan } = await import('../src/run/migrate/saved-plan.js');
+      const connection = { ...fleet, context: flags.context?.[0] };
+      await migrateByPlan(connection, plan, { dryRun, journal, now: flags.now, waves }, ui);
     }
-
     const report = presenter.builder.build(dryRun || out !== undefined);
     await presenter.print({ ...report, next: afterMigrate(report, argv, flags) });
     process.exitCode = exitCodeOf(report, failsOn(report, flags['fail-on']));

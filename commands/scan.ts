@@ -16,6 +16,8 @@ import {
 } from '../src/cli/flags.js';
 import { afterScan } from '../src/cli/next-steps.js';
 import { fleetOf, jobOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
+import { scan } from '../src/run/scan/scan.js';
 
 export default class Scan extends BaseCommand {
   static override summary = 'Audit ownership: find the fields that stale managers still own.';
@@ -62,20 +64,13 @@ export default class Scan extends BaseCommand {
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Scan);
     const job = await jobOf(argv, flags);
-    const { Presenter } = await import('../src/cli/present.js');
     const presenter = new Presenter('scan', flags, this.progress);
-    if (flags.filename) {
-      const { scanFiles } = await import('../src/run/scan/scan-files.js');
-      await scanFiles(
-        flags.filename,
-        { ...job, check: flags.check || flags['fail-on'] !== undefined },
-        presenter,
-      );
-    } else {
-      const { scan } = await import('../src/run/scan/scan.js');
-      await scan(fleetOf(flags), job, presenter);
-    }
-
+    const check = flags.check || flags['fail-on'] !== undefined;
+    if (flags.filename)
+      await (
+        await import('../src/run/scan/scan-files.js')
+      ).scanFiles(flags.filename, { ...job, check }, presenter);
+    else await scan(fleetOf(flags), job, presenter);
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterScan(report, argv, flags) });
     const { fixable, review } = report.summary;

@@ -6,11 +6,13 @@ import {
   connectionFlags,
   journalArg,
   journalConfigFlag,
-  journalFlag,
   onlyFlags,
   outputFlag,
+  writingFlags,
 } from '../src/cli/flags.js';
 import { configOf, connectionOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
+import { undo } from '../src/run/undo/undo.js';
 
 export default class Undo extends BaseCommand {
   static override summary = 'Reverse a run: give back ownership, and on request the deleted values.';
@@ -39,7 +41,8 @@ export default class Undo extends BaseCommand {
     ...onlyFlags,
     ...confirmationFlags,
     record: {
-      ...journalFlag.journal,
+      ...writingFlags.journal,
+      helpGroup: undefined,
       summary: "Where to record the undo's own writes; by default a new file in your data folder.",
     },
     ...journalConfigFlag,
@@ -49,10 +52,6 @@ export default class Undo extends BaseCommand {
 
   async run(): Promise<void> {
     const { args, flags } = await this.parse(Undo);
-    const [{ Presenter }, { undo }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/run/undo/undo.js'),
-    ]);
     const presenter = new Presenter('undo', flags, this.progress);
     const options = {
       journal: args.journal,

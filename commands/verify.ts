@@ -10,7 +10,9 @@ import {
   parseDuration,
 } from '../src/cli/flags.js';
 import { configOf, connectionOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
 import { UsageError } from '../src/errors.js';
+import { verify } from '../src/run/past/verify.js';
 
 export default class Verify extends BaseCommand {
   static override summary = 'Check that a run ended as it forecast.';
@@ -48,10 +50,6 @@ export default class Verify extends BaseCommand {
       ...(await configOf(flags)),
       waitMs: parseDuration(flags.wait ?? '0'),
     };
-    const [{ Presenter }, { verify }] = await Promise.all([
-      import('../src/cli/present.js'),
-      import('../src/run/past/verify.js'),
-    ]);
     const presenter = new Presenter('verify', flags, this.progress);
     await verify(connectionOf(flags), options, presenter);
     const report = presenter.builder.build(true);

@@ -176,10 +176,6 @@ export const confirmationFlags = {
   yes: Flags.boolean({ char: 'y', summary: 'Do not ask. Needed where there is no terminal.' }),
 };
 
-export const journalFlag = {
-  journal: textFlag('FILE', 'Where to record the writes; by default a new file in your data folder.'),
-};
-
 export type ScopeFlags = Partial<Interfaces.InferredFlags<typeof scopeFlags>>;
 export type PolicyFlags = Partial<Interfaces.InferredFlags<typeof policyFlags & typeof sourceFlag>>;
 export type ConnectionFlags = Interfaces.InferredFlags<typeof connectionFlags>;

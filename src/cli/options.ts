@@ -111,17 +111,8 @@ export function fleetOf(flags: FleetFlags): Fleet {
   return { ...connection, contexts: flags['all-contexts'] ? 'all' : (flags.context ?? []) };
 }
 
-export function wavesOf({
-  now,
-  plan,
-  wave,
-  wait,
-}: {
-  now?: boolean;
-  plan?: string;
-  wave?: number;
-  wait?: string;
-}): WaveOptions {
+export function wavesOf(flags: { now?: boolean; plan?: string; wave?: number; wait?: string }): WaveOptions {
+  const { now, plan, wave, wait } = flags;
   if (!now && plan === undefined && (wave ?? wait) !== undefined) {
     throw new UsageError(
       `--${wave === undefined ? 'wait' : 'wave'} is for deletions that fieldmend makes itself.`,

@@ -1,5 +1,5 @@
 import type { Writable } from 'node:stream';
-import type { Terminal } from '../model/text/printable.js';
+import { printable, type Terminal } from '../model/text/printable.js';
 
 const BATCH_LENGTH = 64 * 1024;
 
@@ -52,4 +52,9 @@ function write(stream: Writable, text: string): Promise<boolean> {
       else reject(new OutputError(`The output could not be written: ${error.message}`, { cause: error }));
     });
   });
+}
+
+export function writeWarnings(warnings: readonly string[]): Promise<void> {
+  const lines = warnings.map((warning) => `Warning: ${printable(warning)}\n`);
+  return writeChunks(process.stderr, lines);
 }

@@ -34,12 +34,14 @@ export interface AttemptedApply {
   unmatched: string[];
 }
 
+type Applying = Pick<Subject, 'live' | 'last' | 'deployer'>;
+
 export async function attemptApply(
-  subject: Subject,
+  subject: Applying,
   next: KubeObject,
   runs: DryRuns,
 ): Promise<AttemptedApply> {
-  const { clientSide, dropsUnknownFields, manager = '', unforced } = subject.deployer;
+  const { clientSide, dropsUnknownFields, manager, unforced } = subject.deployer;
   const send = (manifest: KubeObject) =>
     clientSide ? sendClientSide(subject, manifest, runs) : runs.apply(manifest, manager, !unforced);
 
@@ -54,7 +56,7 @@ export async function attemptApply(
 
 /** A client-side deployer meets no conflict, since it sets and deletes fields whoever owns them. */
 async function sendClientSide(
-  { live, last, deployer }: Subject,
+  { live, last, deployer }: Applying,
   manifest: KubeObject,
   runs: DryRuns,
 ): Promise<DryRunResult> {

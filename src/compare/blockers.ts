@@ -30,7 +30,7 @@ export interface Conflicts {
 }
 
 /** The fields at which a dry run of the deployer's apply has met another manager. */
-export function conflictsIn(result: DryRunResult, subject: Subject): Conflicts {
+export function conflictsIn(result: DryRunResult, subject: Pick<Subject, 'live' | 'deployer'>): Conflicts {
   if (result.outcome !== 'refused' || !result.isConflict) return { conflicts: [], unmatched: [] };
   const owned = pathsOf(ownedFields(parseEntries(subject.live.metadata.managedFields)));
   const byText = new Map(owned.map((path) => [formatPath(path), path]));

@@ -1,4 +1,10 @@
-export { conflictsOnSwitch, goesWithTakeover, type AttemptedApply, type NextApply } from './apply.js';
+export {
+  attemptApply,
+  conflictsOnSwitch,
+  goesWithTakeover,
+  type AttemptedApply,
+  type NextApply,
+} from './apply.js';
 export { blockerFields, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
 export { fieldSetByCreate } from './creator.js';
 export {

@@ -1,5 +1,5 @@
 import type { DryRuns } from '../forecast/index.js';
-import { field, startsWith } from '../model/fieldset/path.js';
+import { field, startsWith, type Path } from '../model/fieldset/path.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
 import { once } from '../model/memo.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -43,8 +43,11 @@ export class Inspection<Known extends Subject = Subject> {
     return compareValues(this.subject, this.ownership(), this.runs);
   });
 
-  async unrecorded(): Promise<Unrecorded> {
-    return findUnrecorded(this.subject, (await this.values()).differences, this.runs);
+  /** An unowned replica count that is put down to a controller is among them only if it `isNamed` by the user. */
+  async unrecorded(isNamed: (path: Path) => boolean): Promise<Unrecorded> {
+    const { differences } = await this.values();
+    const open = differences.filter(({ by, path }) => by !== 'controller' || isNamed(path));
+    return findUnrecorded(this.subject, open, this.runs);
   }
 
   /** The declared values that are changed or missing. That takes no request where none seems to be. */
@@ -95,9 +98,7 @@ export class Inspection<Known extends Subject = Subject> {
   /** What the apply makes of the object, once its conflicts are out of the way. Undefined if the server will not say. */
   private async resultOf({ manifest, answer }: AttemptedApply): Promise<KubeObject | undefined> {
     const isConflict = answer.outcome === 'refused' && answer.isConflict;
-    const forced = isConflict
-      ? await this.runs.apply(manifest, this.subject.deployer.manager ?? '', true)
-      : answer;
+    const forced = isConflict ? await this.runs.apply(manifest, this.subject.deployer.manager, true) : answer;
     return forced.outcome === 'accepted' ? forced.object : undefined;
   }
 }

@@ -1,6 +1,5 @@
 import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, intersection, isEmpty, setOf, type FieldSet } from '../model/fieldset/set.js';
-import { ValueTable } from '../model/json/value-table.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { entryId, isApplyOf, parseEntries } from '../model/ownership/entry.js';
@@ -27,36 +26,16 @@ export function compareOwnership(
   subject: Subject,
   { entries, unowned, inAtomicMaps = [] }: Evidence = {},
 ): Comparison {
-  const { live, next, pending, deployer } = subject;
-  const raw = entries ?? live.metadata.managedFields ?? [];
+  const { live } = subject;
   const owners = entries?.map((entry) => ownerOf(entry, subject)) ?? ownersOf(subject);
+  const parsed = parseEntries(entries ?? live.metadata.managedFields);
+  const owned = owners.flatMap((owner, index) => splitClaim(subject, owner, parsed[index]?.fields ?? EMPTY));
+  if (unowned) owned.push([nobodyAt(live.apiVersion), unowned]);
+  for (const [writer, path] of inAtomicMaps)
+    owned.push([owners.find((each) => entryId(each) === entryId(writer)) ?? writer, setOf([path])]);
 
-  function compare(): Comparison {
-    const owned = owners.flatMap((owner, index) =>
-      splitClaim(subject, owner, parseEntries(raw)[index]?.fields ?? EMPTY),
-    );
-    if (unowned) owned.push([nobodyAt(live.apiVersion), unowned]);
-    for (const [writer, path] of inAtomicMaps) {
-      const owner = owners.find((each) => entryId(each) === entryId(writer)) ?? writer;
-      owned.push([owner, setOf([path])]);
-    }
-    const tree = buildTree(owned);
-    const wanted = new Wanted(subject);
-    return { differences: findDifferences(subject, tree, wanted), tree, wanted };
-  }
-
-  if (next || pending || unowned || subject.whole) return compare();
-  return forLikeObjects(
-    [
-      live.apiVersion,
-      live.kind,
-      deployer.manager,
-      !deployer.clientSide,
-      owners,
-      raw.map(({ fieldsV1 }) => fieldsV1),
-    ],
-    compare,
-  );
+  const [tree, wanted] = [buildTree(owned), new Wanted(subject)];
+  return { differences: findDifferences(subject, tree, wanted), tree, wanted };
 }
 
 /** An entry is one claim, except that what the deployer was given to delete, and never will, is no longer its own. */
@@ -115,22 +94,4 @@ function mayBeBlanked({ live, next }: Subject, tree: OwnedNode, node: OwnedNode)
   if (node.owners.some(({ by }) => by === 'deployer')) return false;
   const nameOwners = aliasNodeOf(live, tree, node.path)?.owners;
   return nameOwners !== undefined && !node.owners.some((owner) => nameOwners.includes(owner));
-}
-
-const CAPACITY = 50_000;
-const REMEMBERED_AT_ONCE = 500;
-/** Null for a key that has been seen once. */
-const comparisons = new ValueTable<Comparison | null>(CAPACITY);
-let remembered = 0;
-
-/**
- * Objects that were made from one template have the same entries, and so share one comparison. Beyond the first few,
- * a comparison is remembered only from its second appearance, so that unique objects cost little memory.
- */
-function forLikeObjects(key: unknown, compare: () => Comparison): Comparison {
-  const slot = comparisons.slotFor(key);
-  if (slot.value) return slot.value;
-  const comparison = compare();
-  slot.value = slot.value === null || remembered++ < REMEMBERED_AT_ONCE ? comparison : null;
-  return comparison;
 }

@@ -50,7 +50,7 @@ export async function findUnrecorded(
     return { inAtomicMaps, obstacle };
   }
 
-  const isOrphan = ({ owners, by }: ValueDifference) => owners.length === 0 && by !== 'controller';
+  const isOrphan = ({ owners }: ValueDifference) => owners.length === 0;
   const [orphans, owned] = [pathsWhere(isOrphan), withDefaultKeys(ownedFields(entries), live.apiVersion)];
   const isUnowned = (path: Path) =>
     isDeclarable(path) &&

@@ -6,11 +6,8 @@ import {
   type Comparison,
   type Skip,
 } from '../compare/index.js';
-import { pathTestsOn } from '../guards/index.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { difference, EMPTY, filter, has, union, type FieldSet } from '../model/fieldset/set.js';
-import { jsonEqual, type Json } from '../model/json/value.js';
-import { bookkeepingMarks } from '../model/object/bookkeeping.js';
 import { isApplyOf, ownedFields, parseEntries, printEntries } from '../model/ownership/entry.js';
 import { isRemoved } from '../model/ownership/versions.js';
 import { needsReview } from './attention.js';
@@ -20,12 +17,12 @@ import {
   frees,
   hasDeleterEntry,
   moves,
-  type Decision,
   type Findings,
   type Plan,
   type SubjectWithPolicy,
 } from './decision.js';
 import { FieldFacts } from './field-facts.js';
+import { forLikeObjects, type Decided } from './like-objects.js';
 import { onlyUnblocks } from './presets.js';
 import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
 import { isStale, roleOf } from './roles.js';
@@ -108,14 +105,13 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings 
     relabels.length > 0
       ? printEntries(applyRelabels(parseEntries(live.metadata.managedFields), relabels))
       : undefined;
-  const comparison = compareOwnership(subject, {
-    entries,
-    unowned: unownedFields(subject, findings),
-    inAtomicMaps: findings?.inAtomicMaps,
-  });
-  const decisions = findings
-    ? decide(new FieldFacts(subject, comparison, findings, apiVersion))
-    : decideLikeObjects(subject, comparison, apiVersion);
+  function decideAfresh(): Decided {
+    const unowned = unownedFields(subject, findings);
+    const comparison = compareOwnership(subject, { entries, unowned, inAtomicMaps: findings?.inAtomicMaps });
+    return { comparison, decisions: decide(new FieldFacts(subject, comparison, findings ?? {}, apiVersion)) };
+  }
+  const { comparison, decisions } =
+    findings || entries ? decideAfresh() : forLikeObjects(subject, apiVersion, decideAfresh);
   if (deployer.clientSide) return forClientSide({ ...empty, decisions }, subject, findings !== undefined);
 
   const plan = Object.assign(empty, { decisions }, newOwnerOf(subject, comparison, apiVersion, findings));
@@ -173,35 +169,4 @@ function newOwnerOf(
     return { newOwner: { ...newOwner, operation: 'Update' } };
   const known = blockers?.allFields ?? ownedFields(entries.filter(({ subresource }) => !subresource));
   return { newOwner, alsoClaims: filter(known, (path) => wanted.of(path) === 'declared') };
-}
-
-const decided = new WeakMap<Comparison, { facts: unknown; decisions: Decision[] }>();
-
-/** Like objects share one comparison. They share its decisions too, where all else that the rules read is the same. */
-function decideLikeObjects(
-  subject: SubjectWithPolicy,
-  comparison: Comparison,
-  apiVersion: string,
-): Decision[] {
-  const { live, policy, intent, deployer } = subject;
-  const decideAfresh = () => decide(new FieldFacts(subject, comparison, {}, apiVersion));
-  // A flag can name a part of a label or an annotation, so what it reaches depends on the object.
-  if (policy.keep.length > 0) return decideAfresh();
-
-  const { ignoredManagers, ignoredPaths, prunes } = deployer;
-  const facts = [
-    apiVersion,
-    policy,
-    intent,
-    pathTestsOn(live),
-    bookkeepingMarks(live.metadata),
-    ignoredManagers,
-    ignoredPaths,
-    prunes,
-  ];
-  const earlier = decided.get(comparison);
-  if (earlier && jsonEqual(earlier.facts as Json, facts as unknown as Json)) return earlier.decisions;
-  const decisions = decideAfresh();
-  decided.set(comparison, { facts, decisions });
-  return decisions;
 }

@@ -7,6 +7,7 @@ import { isBookkeeping } from '../model/object/bookkeeping.js';
 import { contentOf } from '../model/object/content.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { isSensitive, REDACTED } from '../model/object/redact.js';
+import { someOf } from '../model/text/words.js';
 
 /** Without `to` a deletion, without `from` an addition. */
 export interface Change {
@@ -23,17 +24,31 @@ export interface Change {
 }
 
 /** What the next reconcile will change. */
-export interface Forecast {
+export interface Forecast<Each = Change> {
   /** `local`: the server cannot dry-run, so defaults and refusals are not accounted for. */
   checked: 'server' | 'local';
   rollout: boolean;
-  changes: Change[];
+  changes: Each[];
   /** What the controller deletes besides, by taking over other managers' entries itself. */
-  byController?: Change[];
+  byController?: Each[];
   /** fieldmend makes the changes itself. */
   now?: true;
   /** With `now`, what the deployer's next apply then changes. */
-  later?: Change[];
+  later?: Each[];
+}
+
+/** The forecast with each of its lists of changes replaced. */
+export function mapChanges<From, To>(
+  forecast: Forecast<From>,
+  replace: (change: From) => To | To[],
+): Forecast<To> {
+  const { changes, byController, later } = forecast;
+  return {
+    ...forecast,
+    changes: changes.flatMap(replace),
+    byController: byController?.flatMap(replace),
+    later: later?.flatMap(replace),
+  };
 }
 
 /** Every difference in content, each once, at its top. `allFields` tells how lists are keyed. */
@@ -85,10 +100,7 @@ export function changesBeyond(changes: readonly Change[], shown: readonly Change
 }
 
 /** The first few paths, for a message. */
-export function namePaths(paths: readonly Path[]): string {
-  const named = paths.slice(0, 3).map(formatPath).join(', ');
-  return paths.length > 3 ? `${named} and ${paths.length - 3} more` : named;
-}
+export const namePaths = (paths: readonly Path[]): string => someOf(paths, 3, formatPath);
 
 export function redactChanges(type: ObjectType, changes: Change[]): Change[] {
   return changes.map((change) =>

@@ -14,7 +14,7 @@ export interface DryRuns {
   readonly live: KubeObject;
   /** Tries to change the object's content to `desired`. */
   content(desired: KubeObject): Promise<DryRunResult>;
-  apply(manifest: KubeObject, manager: string, force: boolean): Promise<DryRunResult>;
+  apply(manifest: KubeObject, manager: string | undefined, force: boolean): Promise<DryRunResult>;
   /** Tries a client-side deployer's patch. */
   merge(patch: MergePatch): Promise<DryRunResult>;
   /** Tries to create another object of this type. `unsupported` also where the user may not, or the request fails. */
@@ -26,3 +26,7 @@ export interface DryRuns {
   /** Every field of the object, as the server's schema divides it. Undefined if the server will not say. */
   allFields(): Promise<FieldSet | undefined>;
 }
+
+/** The server's words for an apply that does not fit the schema or the entries. It is a 500, which no retry will change. */
+export const UNMERGEABLE =
+  /failed to (create (typed|manager)|prune fields|merge config|convert)|request to convert CR/;

@@ -2,6 +2,7 @@ export { ALLOCATED, allocationsIn, isAllocated, maskAllocations } from './alloca
 export {
   changesBetween,
   changesBeyond,
+  mapChanges,
   namePaths,
   realChanges,
   redactChanges,
@@ -10,7 +11,7 @@ export {
 } from './changes.js';
 export { clientSidePatch, type MergePatch } from './client-side-patch.js';
 export { except, findCulprits, split } from './culprits.js';
-export type { DryRunResult, DryRuns } from './dry-runs.js';
+export { UNMERGEABLE, type DryRunResult, type DryRuns } from './dry-runs.js';
 export { mapsAppliedEmpty } from './empty-maps.js';
 export { healthBefore, healthOf, isUnwatchable, observedGeneration, type Health } from './health.js';
 export { omittedKeys, withKeys } from './list-keys.js';
@@ -30,6 +31,5 @@ export { progressOf, restoreValues, valuesAt, type Loss, type Restoration } from
 export { restartsPods } from './rollout.js';
 export { movedBy, takenValues, unforecastChanges } from './taken.js';
 export { describeUnknownFields, withoutUnknownFields } from './unknown-fields.js';
-export { UNMERGEABLE } from './unmergeable.js';
 export { judgeReconcile, type Promised } from './verdict.js';
 export { configReadBy } from './workload.js';

@@ -4,7 +4,7 @@ import { overlaps, type FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { OMITTED, REDACTED } from '../model/object/redact.js';
 import { resolvesEither } from '../model/ownership/aliases.js';
-import type { Change, Forecast } from './changes.js';
+import { mapChanges, type Change, type Forecast } from './changes.js';
 
 /** What a forecast was made from, as far as that bears on what may be stored of it. */
 export interface ForecastBasis {
@@ -35,12 +35,6 @@ export function withoutComingValues(forecast: Forecast, { next, moved, conflicts
       change.to !== REDACTED && (isComing || change.bookkeeping) ? { ...recorded, to: OMITTED } : recorded,
     ];
   }
-  const { changes, later, byController } = forecast;
-  return {
-    ...forecast,
-    // What fieldmend writes itself is made from the live object alone.
-    changes: forecast.now ? changes : changes.flatMap(record),
-    later: later?.flatMap(record),
-    byController: byController?.flatMap(record),
-  };
+  // What fieldmend writes itself is made from the live object alone.
+  return { ...mapChanges(forecast, record), ...(forecast.now && { changes: forecast.changes }) };
 }

@@ -19,7 +19,7 @@ export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
 export { clusterId, readObject } from './read/objects.js';
 export { listPages, METADATA_LIST, type ListOptions } from './read/pages.js';
-export { dryRunApply, ServerDryRuns } from './write/dry-run.js';
+export { dryRun, ServerDryRuns, type SendDryRun } from './write/dry-run.js';
 export { fingerprintOf, traceIn, type Write } from './write/write.js';
 export {
   ConflictError,

@@ -1,4 +1,4 @@
-import { fieldName, formatElement, type Path } from '../model/fieldset/path.js';
+import type { Path } from '../model/fieldset/path.js';
 import { matchPattern } from '../model/fieldset/pattern.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import type { JsonObject } from '../model/json/value.js';
@@ -42,56 +42,4 @@ export function namesType(word: string, object: ObjectType & JsonObject): boolea
   const { singular, plural, shortNames, group } = typeNamesOf(object);
   const [name = '', ...qualifier] = word.toLowerCase().split('.');
   return [singular, plural, ...shortNames].includes(name) && [group, ''].includes(qualifier.join('.'));
-}
-
-const WORD = /[^.[\]"',=:*]+/g;
-const SHORTEST_MISSPELT_NAME = 6;
-
-/** The `--keep` flag respelled so that it names the path, if that takes only letter case, and one character of a long name. */
-export function correctedFlag(flag: string, object: ObjectType & JsonObject, path: Path): string | undefined {
-  const names = [object.kind, ...path.map((element) => fieldName(element) ?? formatElement(element))];
-  const words = names.flatMap((name) =>
-    (name.match(WORD) ?? []).map((word) => ({
-      word,
-      length: name.startsWith('[') ? word.length : name.length,
-    })),
-  );
-  const recased = flag.replace(WORD, (typed) =>
-    words.some(({ word }) => word === typed)
-      ? typed
-      : (words.find(({ word }) => word.toLowerCase() === typed.toLowerCase())?.word ?? typed),
-  );
-  const respelled = [...recased.matchAll(WORD)].flatMap(({ 0: typed, index }) =>
-    words
-      .filter(
-        ({ word, length }) =>
-          length >= SHORTEST_MISSPELT_NAME && isOneKeystrokeFrom(typed.toLowerCase(), word.toLowerCase()),
-      )
-      .map(({ word }) => recased.slice(0, index) + word + recased.slice(index + typed.length)),
-  );
-  // A dot in a key, mistyped or left out, leaves no word to correct.
-  const last = fieldName(path.at(-1)) ?? '';
-  const tails = [-1, 0, 1]
-    .map((more) => recased.length - last.length - more)
-    .filter(
-      (start) =>
-        start >= 0 && last.length >= SHORTEST_MISSPELT_NAME && isOneKeystrokeFrom(recased.slice(start), last),
-    );
-  return [recased, ...respelled, ...tails.map((start) => recased.slice(0, start) + last)].find(
-    (candidate) => reach('keep', candidate, object, path) > 0,
-  );
-}
-
-/** One character added, dropped or changed, or two neighbours swapped. */
-function isOneKeystrokeFrom(a: string, b: string): boolean {
-  let at = 0;
-  while (at < a.length && a[at] === b[at]) at++;
-  const restsMatch = (inA: number, inB: number) => a.slice(at + inA) === b.slice(at + inB);
-  return (
-    a !== b &&
-    (restsMatch(1, 1) ||
-      restsMatch(1, 0) ||
-      restsMatch(0, 1) ||
-      (a[at] === b[at + 1] && a[at + 1] === b[at] && restsMatch(2, 2)))
-  );
 }

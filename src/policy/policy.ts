@@ -28,16 +28,6 @@ export type Unprotectable = Rule | 'kept';
 
 export const UNPROTECTABLE: Unprotectable[] = [...UNPROTECTABLE_RULES, 'kept'];
 
-export const DEFAULT_POLICY: Policy = {
-  from: [],
-  takeEdits: false,
-  orphans: false,
-  relabelVersions: false,
-  unprotect: [],
-  keep: [],
-  take: [],
-};
-
 export function parseUnprotected(name: string): Unprotectable {
   const rule = UNPROTECTABLE.find((candidate) => candidate === name);
   if (rule) return rule;

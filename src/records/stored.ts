@@ -1,4 +1,4 @@
-import type { Change, Forecast } from '../forecast/index.js';
+import { mapChanges, type Change, type Forecast } from '../forecast/index.js';
 import { formatPath, type Path } from '../model/fieldset/path.js';
 
 // What journals and saved plans have in common.
@@ -12,11 +12,7 @@ export interface ClusterStamp {
 }
 
 export type StoredChange = Omit<Change, 'path'> & { path: string; elements: Path };
-export interface StoredForecast extends Omit<Forecast, 'changes' | 'byController' | 'later'> {
-  changes: StoredChange[];
-  byController?: StoredChange[];
-  later?: StoredChange[];
-}
+export type StoredForecast = Forecast<StoredChange>;
 
 /** The address decides only where one of the two could not read the uid. */
 export function isSameCluster(a: ClusterStamp, b: ClusterStamp): boolean {
@@ -27,22 +23,10 @@ export function describeCluster({ context, server }: ClusterStamp): string {
   return `context "${context}" at ${server}`;
 }
 
-export function storeForecast({ changes, byController, later, ...forecast }: Forecast): StoredForecast {
-  const store = ({ path, ...rest }: Change) => ({ path: formatPath(path), elements: path, ...rest });
-  return {
-    ...forecast,
-    changes: changes.map(store),
-    byController: byController?.map(store),
-    later: later?.map(store),
-  };
+export function storeForecast(forecast: Forecast): StoredForecast {
+  return mapChanges(forecast, ({ path, ...rest }) => ({ path: formatPath(path), elements: path, ...rest }));
 }
 
-export function loadForecast({ changes, byController, later, ...stored }: StoredForecast): Forecast {
-  const load = ({ elements, ...rest }: StoredChange) => ({ ...rest, path: elements });
-  return {
-    ...stored,
-    changes: changes.map(load),
-    byController: byController?.map(load),
-    later: later?.map(load),
-  };
+export function loadForecast(stored: StoredForecast): Forecast {
+  return mapChanges(stored, ({ elements, ...rest }) => ({ ...rest, path: elements }));
 }

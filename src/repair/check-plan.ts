@@ -10,10 +10,11 @@ import {
 } from '../decide/index.js';
 import type { DryRuns } from '../forecast/index.js';
 import { GUARDS, type Rule } from '../guards/index.js';
+import type { Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, isEmpty, leavesOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
 import { HOLDER, KEEPER, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { entryWithOtherPaths } from '../model/ownership/versions.js';
-import type { Policy } from '../policy/index.js';
+import { overrideAt, type Policy } from '../policy/index.js';
 import { GuardLoop, type CheckedPlan } from './guard-loop.js';
 import { checkRemoval } from './now.js';
 import { takenByController } from './takeover.js';
@@ -33,10 +34,12 @@ export async function checkPlan(
 
   if (!onlyUnblocks(intent) && !subject.deployer.handsOff && !whySkipped(subject)) {
     if (takesOrphans(intent) || intent.comparesValues) {
-      const { obstacle, inAtomicMaps, ...unowned } = await inspection.unrecorded();
+      const isNamed = (path: Path) => overrideAt(subject.policy, live, path) === 'take';
+      const { obstacle, inAtomicMaps, ...found } = await inspection.unrecorded(isNamed);
       if (obstacle !== undefined && takesOrphans(intent))
         warnings.push(`Orphans were not looked for: ${obstacle}.`);
-      findings = { ...findings, ...unowned, ...(intent.comparesValues && { inAtomicMaps }) };
+      findings = { ...findings, ...found, ...(intent.comparesValues && { inAtomicMaps }) };
+      if (known.unowned) findings.unowned = union(known.unowned, found.unowned ?? EMPTY);
       hasSearched = obstacle === undefined;
     }
     findings.released = await findReleased(runs, subject, findings);

@@ -1,4 +1,3 @@
-export { withoutUnknownFields } from '../forecast/unknown-fields.js';
 export { checkPlan, unprotectedByForecast } from './check-plan.js';
 export { rewriteEntries } from './entries.js';
 export { Forecaster } from './forecaster.js';

@@ -61,6 +61,8 @@ export class ReportBuilder {
   }
 }
 
+type Tally = 'status' | 'skipped' | 'generated' | 'basis' | 'verdict';
+
 /** One cluster's part of a report. It counts every object, and lists those that have something to say. */
 class ReportPart implements Results {
   expired: ExpiredRule[] = [];
@@ -69,13 +71,8 @@ class ReportPart implements Results {
   private readonly warnings = new Set<string>();
   private readonly runs: RunName[] = [];
   private readonly objects = new Set<ObjectReport>();
-  private readonly tallies = {
-    statuses: new Tally(),
-    skipped: new Tally(),
-    generated: new Tally(),
-    bases: new Tally(),
-    verdicts: new Tally(),
-  };
+  /** By a `Tally`, a space and a name, such as `status clean`. */
+  private readonly counts = new Map<string, number>();
 
   constructor(
     private readonly reporting: Reporting,
@@ -83,7 +80,7 @@ class ReportPart implements Results {
   ) {}
 
   get isIncomplete(): boolean {
-    return this.errors.length > 0 || this.tallies.statuses.totals()?.failed !== undefined;
+    return this.errors.length > 0 || (this.counts.get('status failed') ?? 0) > 0;
   }
 
   add(result: ObjectResult, isAskedFor = false): () => void {
@@ -97,7 +94,7 @@ class ReportPart implements Results {
   replace(result: ObjectResult, wasRead: boolean): void {
     const listed = [...this.objects].find((other) => objectKey(other) === objectKey(result));
     if (listed) this.remove(listed);
-    else if (wasRead && this.tallies.statuses.totals()?.clean) this.tallies.statuses.add('clean', -1);
+    else if (wasRead && this.counts.get('status clean')) this.bump('status clean', -1);
     this.add(result, true);
   }
 
@@ -129,15 +126,14 @@ class ReportPart implements Results {
     this.warn(...other.warnings);
     if (other.expired.length > 0) this.expired = other.expired;
     for (const object of other.objects) this.objects.add(object);
-    for (const [name, tally] of Object.entries(other.tallies))
-      this.tallies[name as keyof typeof this.tallies].include(tally.totals());
+    for (const [key, count] of other.counts) this.bump(key, count);
     return this;
   }
 
   build(contexts: string[], preview: boolean): Report {
     const { command } = this.reporting;
-    const { statuses, skipped, generated, bases, verdicts } = this.tallies;
-    const scanned = Object.values(statuses.totals() ?? {}).reduce((sum, count) => sum + count, 0);
+    const totals = (tally: Tally) => totalsOf(this.counts, tally);
+    const scanned = Object.values(totals('status') ?? {}).reduce((sum, count) => sum + count, 0);
     return {
       command,
       preview,
@@ -145,13 +141,13 @@ class ReportPart implements Results {
       objects: [...this.objects].sort(compareObjects),
       errors: this.errors,
       failing: this.failing,
-      warnings: [...this.warnings],
-      summary: { scanned, ...USUAL_STATUSES, ...EXTRA_STATUSES[command], ...statuses.totals() },
-      skipped: skipped.totals() ?? {},
-      generated: generated.totals(),
-      bases: bases.totals(),
-      ...(command === 'check' && { verdicts: { ...NO_VERDICTS, ...verdicts.totals() } }),
       expired: this.expired,
+      warnings: [...this.warnings],
+      summary: { scanned, ...USUAL_STATUSES, ...EXTRA_STATUSES[command], ...totals('status') },
+      skipped: totals('skipped') ?? {},
+      generated: totals('generated'),
+      bases: totals('basis'),
+      ...(command === 'check' && { verdicts: { ...NO_VERDICTS, ...totals('verdict') } }),
       journals: this.runs.flatMap(({ journal }) => journal ?? []),
       ...(this.runs.length > 0 && { runs: this.runs }),
       next: [],
@@ -163,35 +159,26 @@ class ReportPart implements Results {
     this.count(object, -1);
   }
 
-  private count(
-    { status, reason = 'skipped', generated, differences, basis, apply }: ObjectReport,
-    step: number,
-  ): void {
-    const { tallies } = this;
-    tallies.statuses.add(status, step);
-    if (status === 'skipped') tallies.skipped.add(reason, step);
-    if (status === 'skipped' && generated) tallies.generated.add(reason, step);
-    if (differences && basis) tallies.bases.add(basis, step);
-    if (apply) tallies.verdicts.add(apply.verdict, step);
+  private count(object: ObjectReport, step: number): void {
+    const { status, reason = 'skipped', generated, differences, basis, apply } = object;
+    this.bump(`status ${status}`, step);
+    if (status === 'skipped') this.bump(`skipped ${reason}`, step);
+    if (status === 'skipped' && generated) this.bump(`generated ${reason}`, step);
+    if (differences && basis) this.bump(`basis ${basis}`, step);
+    if (apply) this.bump(`verdict ${apply.verdict}`, step);
+  }
+
+  private bump(key: string, step: number): void {
+    this.counts.set(key, (this.counts.get(key) ?? 0) + step);
   }
 }
 
-class Tally {
-  private readonly counts = new Map<string, number>();
-
-  add(name: string, count: number): void {
-    this.counts.set(name, (this.counts.get(name) ?? 0) + count);
-  }
-
-  include(totals: Record<string, number> = {}): void {
-    for (const [name, count] of Object.entries(totals)) this.add(name, count);
-  }
-
-  /** Undefined if there is nothing to count. */
-  totals(): Record<string, number> | undefined {
-    const counted = [...this.counts].filter(([, count]) => count > 0).sort();
-    return counted.length > 0 ? Object.fromEntries(counted) : undefined;
-  }
+/** Undefined if there is nothing to count. */
+function totalsOf(counts: ReadonlyMap<string, number>, tally: Tally): Record<string, number> | undefined {
+  const own = [...counts].filter(([key, count]) => count > 0 && key.startsWith(`${tally} `)).sort();
+  return own.length > 0
+    ? Object.fromEntries(own.map(([key, count]) => [key.slice(tally.length + 1), count]))
+    : undefined;
 }
 
 /** Whether a report without `--all` lists the object. */

@@ -11,6 +11,7 @@ import { riskOf } from '../guards/index.js';
 import { formatPath, type Path } from '../model/fieldset/path.js';
 import { covers, has, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
+import { ValueTable } from '../model/json/value-table.js';
 import { weaklyMemoized } from '../model/memo.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
 import { shownValue } from '../model/object/redact.js';
@@ -28,6 +29,7 @@ export function describeFields(subject: LoadedSubject, plan: Plan): readonly Fie
     : rows;
 }
 
+const equalRows = new ValueTable<unknown>(50_000);
 const sharedRows = new WeakMap<Decision[], FieldReport[]>();
 
 /** Objects that share their decisions share their rows, unless those tell of values, dates or the config file's rules. */
@@ -40,6 +42,7 @@ function describeDecisions(subject: LoadedSubject, decisions: Decision[]): Field
   const rows = decisions
     .filter((decision) => isWorthARow(subject.live, decision))
     .map((decision) => describeDecision(subject, decision, maps?.get(decision)));
+  if (subject.whole) return equalRows.share(rows);
   if (mayShare && rows.every(({ since }) => since === undefined)) sharedRows.set(decisions, rows);
   return rows;
 }

@@ -1,7 +1,7 @@
 import { nextValue, SCALER, type DeployerFacts, type Subject } from '../compare/index.js';
 import { moves, type Decision, type Plan } from '../decide/index.js';
 import { deployerNamed } from '../deployers/index.js';
-import type { Change, Forecast } from '../forecast/index.js';
+import { mapChanges, type Forecast } from '../forecast/index.js';
 import { riskOf } from '../guards/index.js';
 import { fieldPath, formatPath } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
@@ -86,30 +86,18 @@ const digestOf = weaklyMemoized((decisions: Decision[]) => {
   };
 });
 
-function describeForecast(
-  type: ObjectType,
-  { checked, rollout, now, changes, byController, later }: Forecast,
-  deployer?: DeployerFacts,
-): ForecastReport {
-  const describe = ({ path, index, ...values }: Change): ChangeReport => ({
-    path: formatPath(path),
-    elements: path,
-    ...values,
-    risk: values.bookkeeping ? 'metadata' : riskOf(type, path, values.from ?? values.to),
+function describeForecast(type: ObjectType, forecast: Forecast, deployer?: DeployerFacts): ForecastReport {
+  const described = mapChanges(forecast, ({ path, index, ...values }): ChangeReport => {
+    const risk = values.bookkeeping ? 'metadata' : riskOf(type, path, values.from ?? values.to);
+    return { path: formatPath(path), elements: path, ...values, risk };
   });
-  const saving = (change: ChangeReport) => ({
-    ...change,
-    keepWith: `--keep ${shellWord(`${type.kind}:${change.path}`)}`,
-  });
+  for (const change of described.byController ?? [])
+    change.keepWith = `--keep ${shellWord(`${type.kind}:${change.path}`)}`;
+  if (!deployer) return described;
   return {
-    checked,
-    rollout,
-    ...(now && { now }),
-    ...(deployer && { nextDeploy: deployer.nextApply }),
-    ...(deployer && deployer.prunes !== 'by-itself' && { awaitsDeploy: true }),
-    changes: changes.map(describe),
-    ...(byController && { byController: byController.map(describe).map(saving) }),
-    ...(later && { later: later.map(describe) }),
+    ...described,
+    nextDeploy: deployer.nextApply,
+    awaitsDeploy: deployer.prunes !== 'by-itself' || undefined,
   };
 }
 

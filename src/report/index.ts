@@ -1,6 +1,6 @@
 export { ReportBuilder } from './builder.js';
 export type { Invocation } from './describe-apply.js';
-export { describeResult } from './describe.js';
+export { describeExplanation, describeResult } from './describe.js';
 export { AUTHORS } from './formats/differences.js';
 export { dayOf } from './formats/words.js';
 export type { DifferenceReport, FieldReport, ObjectReport, Report } from './model.js';

@@ -1,9 +1,11 @@
 import type { ApplyVerdict, Basis, By, NextApply } from '../compare/index.js';
 import type { AppFailure } from '../deployers/index.js';
+import type { Change, Forecast } from '../forecast/index.js';
 import type { Risk, Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import type { ExpiredRule } from '../policy/index.js';
+import type { ApplyCheck } from '../repair/index.js';
 import type { Explained } from '../run/explain/explanation.js';
 import type { RunName } from '../run/past/run-name.js';
 import type { ObjectOutcome, Status } from '../run/result.js';
@@ -46,31 +48,16 @@ export interface FieldReport {
 }
 
 /** Without `to` a deletion, without `from` an addition. A Secret's values are already redacted. */
-export interface ChangeReport {
+export interface ChangeReport extends Omit<Change, 'path' | 'index'> {
   path: string;
   /** `path`, unambiguously. Not part of the JSON output. */
   elements: Path;
-  from?: Json;
-  to?: Json;
-  bookkeeping?: true;
   risk: Risk;
-  /** The new manifest brings it; it is no leftover. */
-  byManifest?: true;
-  /** For undo: the value went without having been forecast to. */
-  unforecast?: true;
   /** In `byController`, the flag that would save the value. */
   keepWith?: string;
 }
 
-export interface ForecastReport {
-  checked: 'server' | 'local';
-  rollout: boolean;
-  changes: ChangeReport[];
-  /** What the controller deletes besides, by taking over other managers' entries itself. */
-  byController?: ChangeReport[];
-  /** With `--now`: fieldmend makes `changes` itself, and the deployer's next apply then brings these. */
-  later?: ChangeReport[];
-  now?: true;
+export interface ForecastReport extends Forecast<ChangeReport> {
   /** The deployer's next apply, in its own words: "your next `helm upgrade`". */
   nextDeploy?: string;
   /** That apply comes only when someone deploys. */
@@ -121,17 +108,12 @@ export interface BlockerReport {
 }
 
 /** What the deployer's apply of its manifest would do, before any migration. */
-export interface ApplyReport {
-  verdict: ApplyVerdict;
+export interface ApplyReport extends Pick<ApplyCheck, 'verdict' | 'scalesDown' | 'recreates'> {
   blockers: BlockerReport[];
   /** Fields that the manifest drops, and that a live manager or the `replicas` guard holds. */
   held?: (BlockerReport & { rule?: Rule })[];
   /** For `refused`, the server's words. */
   message?: string;
-  /** The apply passes, and leaves the workload with fewer replicas. */
-  scalesDown?: { from: number; to: number };
-  /** The server refuses the change, and the deployer is set to delete and re-create the object then. */
-  recreates?: true;
   /** For a release that Helm upgrades client-side: the fields at which a switch to server-side would conflict. */
   conflictsOnSwitch?: string[];
 }

@@ -2,8 +2,7 @@
 import { pMapIterable } from 'p-map';
 import { Inspection } from '../compare/index.js';
 import { UsageError } from '../errors.js';
-import type { DryRuns } from '../forecast/index.js';
-import type { ResourceType } from '../kube/index.js';
+import type { ResourceType, SendDryRun } from '../kube/index.js';
 import type { KubeObject, ObjectRef } from '../model/object/object.js';
 import type { Versions } from '../model/ownership/versions.js';
 import { ObjectGone, untilSettled } from './attempts.js';
@@ -20,7 +19,7 @@ export type Inspected = Inspection<LoadedSubject & { versions: Versions }>;
 export interface Step<Result> {
   instructions: Instructions;
   /** For a command that can do without dry runs. */
-  adaptDryRuns?: (runs: DryRuns) => DryRuns;
+  sendDryRun?: SendDryRun;
   work: (inspection: Inspected) => Promise<Result>;
 }
 
@@ -78,10 +77,15 @@ export async function inspect<Result>(
 export async function inspectOnce<Result>(
   session: Session,
   { type, result }: { type: ResourceType; result: ObjectRef },
-  { instructions, adaptDryRuns, work }: Step<Result>,
+  { instructions, sendDryRun, work }: Step<Result>,
   listed?: KubeObject,
 ): Promise<Result> {
   const subject = await load(session, type, result, instructions, listed);
-  const runs = session.dryRuns(type, subject.live, neighboursAfterDeploy(session, subject, instructions));
-  return work(new Inspection(subject, adaptDryRuns?.(runs) ?? runs));
+  const runs = session.dryRuns(
+    type,
+    subject.live,
+    sendDryRun,
+    neighboursAfterDeploy(session, subject, instructions),
+  );
+  return work(new Inspection(subject, runs));
 }

@@ -5,6 +5,7 @@ import {
   clusterId,
   connect,
   discover,
+  dryRun,
   findType,
   isRequestError,
   Neighbours,
@@ -14,6 +15,7 @@ import {
   type ConnectOptions,
   type Discovery,
   type ResourceType,
+  type SendDryRun,
 } from '../kube/index.js';
 import { groupOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
 import type { Config } from '../policy/index.js';
@@ -65,9 +67,16 @@ export class Session {
         : Session.use({ ...this.connection, context }, (hub) => loadApps(home, hub)));
   }
 
-  dryRuns(type: ResourceType, live: KubeObject, afterDeploy?: DryRuns['neighboursAfterDeploy']): DryRuns {
+  readonly sendDryRun: SendDryRun = (request) => dryRun(this.cluster, request);
+
+  dryRuns(
+    type: ResourceType,
+    live: KubeObject,
+    send = this.sendDryRun,
+    afterDeploy?: DryRuns['neighboursAfterDeploy'],
+  ): DryRuns {
     const neighbours = (name: string) => this.neighbours.list(name, live.metadata.namespace);
-    return new ServerDryRuns(this.cluster, type, live, neighbours, afterDeploy);
+    return new ServerDryRuns(send, type, live, neighbours, afterDeploy);
   }
 
   async stamp(): Promise<ClusterStamp> {

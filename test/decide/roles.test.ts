@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { fieldPath, keyedItem } from '../../src/model/fieldset/path.js';
 import { overrideAt } from '../../src/policy/overrides.js';
-import { DEFAULT_POLICY, parseUnprotected } from '../../src/policy/policy.js';
+import { parseUnprotected } from '../../src/policy/policy.js';
 import { whyHandsOff as handsOff } from '../../src/deployers/delivery/skips.js';
 import { ownerOf, touchesIgnored } from '../../src/compare/index.js';
 import { roleOf as roleInRun } from '../../src/decide/index.js';
-import { subjectFor } from './subject.js';
+import { DEFAULT_POLICY, subjectFor } from './subject.js';
 
 const subjectWith = (live, managedFields, policy) =>
   subjectFor({ ...live, metadata: { ...live.metadata, managedFields } }, { policy });

@@ -1,6 +1,15 @@
 import { fixIntent, migrateIntent, planObject } from '../../src/decide/index.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
 import { subjectOf } from '../../src/run/load/subject.js';
+
+export const DEFAULT_POLICY = {
+  from: [],
+  takeEdits: false,
+  orphans: false,
+  relabelVersions: false,
+  unprotect: [],
+  keep: [],
+  take: [],
+};
 
 /** What `migrate` makes of these flags, or with `fix: true` among them, what `fix` does. */
 export function instructionsFor({ fix, ...flags } = {}) {

@@ -14,7 +14,7 @@ test.each([
   [{ from: {}, to: [] }, ['-.x: {}', '+.x: []']],
   [{ from: 9007199254740993n }, ['-.x: 9007199254740993']],
   [{ from: '(redacted)', to: '(redacted)' }, ['-.x: "(redacted)"', '+.x: "(redacted)"']],
-  [{ from: ['a', 'b', 'c', 'd'], to: ['a', 'b', 'c'] }, [' .x: [', '   ... (3 entries)', '-  "d"', ' ]']],
+  [{ from: ['a', 'b'], to: ['a'] }, ['-.x: ["a", "b"]', '+.x: ["a"]']],
 ])('%o', (values, lines) => {
   expect(diff(values)).toEqual(lines);
 });
@@ -22,12 +22,12 @@ test.each([
 test.each(['__proto__', 'constructor', 'a__added', 'a__deleted', '__old', '#0', '$&'])(
   'shows the deletion of a key or item %s',
   (name) => {
-    expect(diff({ from: { [name]: 'gone', b: 1 }, to: { b: 1 } })).toEqual([
-      ' .x: {',
-      `-  ${name}: "gone"`,
-      ' }',
+    const long = 'a'.repeat(100);
+    expect(diff({ from: { [name]: 'gone', b: long }, to: { b: long } })).toEqual([
+      ` .x.${name}:`,
+      '-  "gone"',
     ]);
-    expect(diff({ from: [name, 'b'], to: ['b'] })).toContain(`-  "${name}"`);
+    expect(diff({ from: [name, long], to: [long] })).toContain(`-  "${name}"`);
   },
 );
 

@@ -2,14 +2,13 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { formatPath } from '../../src/model/fieldset/path.js';
 import { buildTree } from '../../src/model/ownership/tree.js';
-import { DEFAULT_POLICY } from '../../src/policy/policy.js';
 import { describeExplanation } from '../../src/report/describe.js';
 import { annotatedYaml } from '../../src/report/formats/explain/yaml.js';
 import { renderExplanation, renderExplanationJson } from '../../src/report/formats/explain/explain.js';
 import { Page } from '../../src/report/formats/table/page.js';
 import { explainDumped } from '../../src/run/explain/files.js';
 import { outlineOf } from '../../src/run/explain/outline.js';
-import { instructionsFor } from '../decide/subject.js';
+import { DEFAULT_POLICY, instructionsFor } from '../decide/subject.js';
 import { configMap, folderWith, read, refusal } from '../input/helpers.js';
 
 const PORT = 'k:{"containerPort":80,"protocol":"TCP"}';

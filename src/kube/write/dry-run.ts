@@ -1,8 +1,9 @@
-import { UNMERGEABLE, type DryRuns, type MergePatch, type DryRunResult } from '../../forecast/index.js';
+import { UNMERGEABLE, type DryRunResult, type DryRuns, type MergePatch } from '../../forecast/index.js';
 import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
+import { once } from '../../model/memo.js';
 import {
   refOf,
   type KubeObject,
@@ -74,48 +75,35 @@ function isTooLarge({ code, message }: ApiError): boolean {
   return code === 413 || (code === 500 && /request is too large|message larger than max/.test(message));
 }
 
-/** A bare apply, as a deployer sends it. */
-export function dryRunApply(
-  cluster: Cluster,
-  type: ResourceType,
-  manifest: KubeObject,
-  manager = PROBE,
-  force = true,
-): Promise<DryRunResult> {
-  return dryRun(cluster, {
-    method: 'PATCH',
-    path: objectPath(type, refOf(manifest)),
-    query: { fieldManager: manager, force: String(force) },
-    contentType: APPLY,
-    body: manifest,
-  });
-}
+export type SendDryRun = (request: Request) => Promise<DryRunResult>;
 
 /** What the server says to changes of one object, as it was read. No question is asked twice. */
 export class ServerDryRuns implements DryRuns {
   private readonly answers = new Map<string, Promise<DryRunResult>>();
-  private fields?: Promise<FieldSet | undefined>;
 
   constructor(
-    private readonly cluster: Cluster,
+    private readonly send: SendDryRun,
     private readonly type: ResourceType,
     readonly live: KubeObject,
     readonly neighbours: DryRuns['neighbours'],
     readonly neighboursAfterDeploy?: DryRuns['neighboursAfterDeploy'],
   ) {}
 
-  apply(manifest: KubeObject, manager: string, force: boolean): Promise<DryRunResult> {
-    return dryRunApply(this.cluster, this.type, manifest, manager, force);
+  /** A bare apply, as a deployer sends it. */
+  apply(manifest: KubeObject, manager = PROBE, force = true): Promise<DryRunResult> {
+    const [path, query] = [
+      objectPath(this.type, refOf(manifest)),
+      { fieldManager: manager, force: String(force) },
+    ];
+    return this.send({ method: 'PATCH', path, query, contentType: APPLY, body: manifest });
   }
 
   merge({ isStrategic, body }: MergePatch): Promise<DryRunResult> {
-    return dryRun(this.cluster, {
-      method: 'PATCH',
-      path: objectPath(this.type, refOf(this.live)),
-      query: { fieldManager: PROBE },
-      contentType: isStrategic ? 'application/strategic-merge-patch+json' : 'application/merge-patch+json',
-      body,
-    });
+    const path = objectPath(this.type, refOf(this.live));
+    const contentType = isStrategic
+      ? 'application/strategic-merge-patch+json'
+      : 'application/merge-patch+json';
+    return this.send({ method: 'PATCH', path, query: { fieldManager: PROBE }, contentType, body });
   }
 
   content(desired: KubeObject): Promise<DryRunResult> {
@@ -126,32 +114,30 @@ export class ServerDryRuns implements DryRuns {
     return answer;
   }
 
-  async create(object: KubeObject): Promise<DryRunResult> {
-    const { cluster, type, live } = this;
-    const request: Request = {
+  async create(body: KubeObject): Promise<DryRunResult> {
+    const path = collectionPath(this.type, this.live.metadata.namespace, body.apiVersion);
+    const sending = this.send({
       method: 'POST',
-      path: collectionPath(type, live.metadata.namespace, object.apiVersion),
+      path,
       query: { fieldManager: PROBE },
       contentType: 'application/json',
-      body: object,
-    };
-    return (await orUndefined(dryRun(cluster, request))) ?? { outcome: 'unsupported' };
+      body,
+    });
+    return (await orUndefined(sending)) ?? { outcome: 'unsupported' };
   }
 
-  allFields(): Promise<FieldSet | undefined> {
-    return (this.fields ??= this.askAllFields());
-  }
+  readonly allFields = once(() => this.askAllFields());
 
   private async patch(operations: PatchOperation[]): Promise<DryRunResult> {
-    const { cluster, type, live } = this;
-    return dryRun(cluster, conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
+    const { type, live } = this;
+    return this.send(conditionalPatch(type, refOf(live), live.metadata.resourceVersion, operations));
   }
 
   private async askAllFields(): Promise<FieldSet | undefined> {
     const { status, ...content } = this.live;
     const { managedFields, ...metadata } = content.metadata;
     try {
-      const answer = await dryRunApply(this.cluster, this.type, { ...content, metadata });
+      const answer = await this.apply({ ...content, metadata });
       const entries = answer.outcome === 'accepted' ? answer.object.metadata.managedFields : undefined;
       const probe = entries?.find((entry) => entry.manager === PROBE);
       return probe && parseFieldsV1(probe.fieldsV1);

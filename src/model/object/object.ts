@@ -44,6 +44,11 @@ export function refOf({ apiVersion, kind, metadata: { namespace, name } }: KubeO
   return namespace ? { apiVersion, kind, namespace, name } : { apiVersion, kind, name };
 }
 
+/** Only the keys that name the object. */
+export function pickRef({ apiVersion, kind, namespace, name }: ObjectRef): ObjectRef {
+  return { apiVersion, kind, namespace, name };
+}
+
 /** Empty for the core group. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));

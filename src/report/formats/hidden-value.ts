@@ -1,6 +1,7 @@
 import { isObject, type Json } from '../../model/json/value.js';
-import { groupOf, LAST_APPLIED } from '../../model/object/object.js';
+import { LAST_APPLIED } from '../../model/object/object.js';
 import { HIDDEN, OMITTED, REDACTED, withoutLastApplied } from '../../model/object/redact.js';
+import { isBuiltIn } from '../../model/ownership/versions.js';
 import { isCredentialName, isSurelyCredential, looksLikeCredential } from './credentials.js';
 import type { Format } from './formats.js';
 
@@ -25,10 +26,6 @@ export function hidingOf(hideValues: boolean | undefined, format: Format): Hidin
   return hideValues ? 'all' : 'none';
 }
 
-/** The groups with a dot in their name that come with Kubernetes. Those without one all do. */
-const BUILT_IN_GROUP =
-  /^(?:[^.]*|(?:admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
-
 /** Where built-in kinds hold free-form text. Their other strings are names, images and choices from a list. */
 const FREE_FORM_PATH =
   /^\.(?:data|binaryData)\b|\.(?:annotations|args|command|parameters|options|mountOptions|volumeAttributes|url|repository|httpGet\.path)(?:$|[.[])|\.(?:env|httpHeaders)\[.*\]\.value$/s;
@@ -51,8 +48,7 @@ export function hideValue(apiVersion: string, path: string, value: Json, hiding:
   const shown = withoutLastApplied(value);
   if (hiding === 'none') return shown;
 
-  const isBuiltIn = BUILT_IN_GROUP.test(groupOf(apiVersion));
-  const isFreeForm = (at: string) => (isBuiltIn ? FREE_FORM_PATH.test(at) : !NAME_PATH.test(at));
+  const isFreeForm = (at: string) => (isBuiltIn(apiVersion) ? FREE_FORM_PATH.test(at) : !NAME_PATH.test(at));
 
   /** `isNamed`: something above or beside the part calls it a credential. */
   function hide(part: Json, at: string, isNamed: boolean): Json {

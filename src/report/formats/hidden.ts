@@ -36,19 +36,26 @@ export function withoutValues(
     return shown;
   });
 
-  const { apply, scaledByHand, reason, hint, warnings } = object;
-  if (hiding === 'none' || !(apply ?? scaledByHand ?? reason ?? hint ?? warnings)) return object;
-  const message = apply?.message && hideMessage(apply.message, hiding);
-  const sentence = (text: string) =>
-    hideInText(apply?.message && message ? text.split(apply.message).join(message) : text, hiding);
+  if (hiding === 'none') return object;
+  const { apply, scaledByHand } = object;
+  // A hint may quote the server's message.
+  const quoted = apply?.message;
+  const hideQuote = (text: string) => (quoted ? text.split(quoted).join(hideMessage(quoted, hiding)) : text);
+  const shown = mapSentences(object, (text) => hideInText(hideQuote(text), hiding));
+  const hidesReplicas = hiding === 'all' && scaledByHand?.replicas !== undefined;
+  return hidesReplicas ? { ...shown, scaledByHand: { ...scaledByHand, replicas: HIDDEN } } : shown;
+}
+
+/** Replaces each sentence of an object's report that can hold words of the server. */
+export function mapSentences(object: ObjectReport, replace: (text: string) => string): ObjectReport {
+  const { apply, reason, hint, warnings } = object;
+  if (!(apply?.message ?? reason ?? hint ?? warnings)) return object;
   return {
     ...object,
-    ...(reason !== undefined && { reason: sentence(reason) }),
-    ...(hint !== undefined && { hint: sentence(hint) }),
-    ...(warnings && { warnings: warnings.map(sentence) }),
-    ...(apply && { apply: { ...apply, message } }),
-    ...(scaledByHand?.replicas !== undefined &&
-      hiding === 'all' && { scaledByHand: { ...scaledByHand, replicas: HIDDEN } }),
+    apply: apply && { ...apply, message: apply.message && replace(apply.message) },
+    reason: reason && replace(reason),
+    hint: hint && replace(hint),
+    warnings: warnings?.map(replace),
   };
 }
 

@@ -4,7 +4,7 @@ import { HIDDEN } from '../../model/object/redact.js';
 import type { ObjectReport } from '../model.js';
 import { isCredentialName, looksLikeCredential } from './credentials.js';
 import type { Hiding } from './hidden-value.js';
-import { mapValues } from './hidden.js';
+import { mapSentences, mapValues } from './hidden.js';
 
 /** A value shorter than this is too common a word to hide wherever it stands, unless its key marks it. */
 const SHORTEST_PASSWORD = 8;
@@ -36,18 +36,9 @@ export function typedValueHider(typed: TypedValue[], hiding: Hiding): (object: O
     return /(?:^|\.)image$/.test(name) ? withoutCredentials(value) : withoutPossible(value);
   }
 
-  return (report) => {
-    const object = mapValues(report, (path, value) => hide(value, path));
-    const { apply, reason, hint, warnings } = object;
-    // The server's words quote the value that it refuses. The rest of a sentence holds names, which must stay.
-    const sentence = (text: string) =>
-      withoutCredentials(text.replace(/(?<=value: |Not found: |denied (?:the )?request: ).*/s, withoutAny));
-    return {
-      ...object,
-      ...(apply?.message !== undefined && { apply: { ...apply, message: sentence(apply.message) } }),
-      ...(reason !== undefined && { reason: sentence(reason) }),
-      ...(hint !== undefined && { hint: sentence(hint) }),
-      ...(warnings && { warnings: warnings.map(sentence) }),
-    };
-  };
+  // The server's words quote the value that it refuses. The rest of a sentence holds names, which must stay.
+  const sentence = (text: string) =>
+    withoutCredentials(text.replace(/(?<=value: |Not found: |denied (?:the )?request: ).*/s, withoutAny));
+  const inValue = (path: string, value: Json) => hide(value, path);
+  return (report) => mapSentences(mapValues(report, inValue), sentence);
 }

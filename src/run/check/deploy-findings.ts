@@ -1,5 +1,5 @@
 import type { Deploy } from '../../deployers/index.js';
-import { objectKey, qualifiedKind, refOf } from '../../model/object/object.js';
+import { objectKey, pickRef, qualifiedKind, refOf } from '../../model/object/object.js';
 import { refusal } from '../../repair/index.js';
 import { withVerdict, type ObjectResult } from '../result.js';
 import type { Output } from '../ui.js';
@@ -24,19 +24,11 @@ export function addDeployFindings(deploy: Deploy, output: Output, refusalsAre: '
   const { refusals, unchecked, context } = deploy;
   const results = output.resultsFor(context);
   if (unchecked) results.addGap('the deploy command', unchecked);
-  for (const { apiVersion, kind, namespace, name, message, hint } of refusals) {
-    const result: ObjectResult = {
-      context,
-      apiVersion,
-      kind,
-      namespace,
-      name,
-      basis: 'source',
-      status: 'review',
-    };
+  for (const { message, hint, ...ref } of refusals) {
+    const result: ObjectResult = { context, ...pickRef(ref), basis: 'source', status: 'review' };
     if (refusalsAre === 'verdicts')
       results.add(withVerdict(result, refusal(message, `The deploy would fail, since ${message}. ${hint}`)));
     else
-      results.addGap(`${qualifiedKind(result)}/${name}`, `the deploy would be refused: ${message}. ${hint}`);
+      results.addGap(`${qualifiedKind(ref)}/${ref.name}`, `the deploy would be refused: ${message}. ${hint}`);
   }
 }

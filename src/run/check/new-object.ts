@@ -1,9 +1,9 @@
+import { attemptApply } from '../../compare/index.js';
 import { asApplied } from '../../deployers/index.js';
 import { describeUnknownFields, UNMERGEABLE, type DryRunResult } from '../../forecast/index.js';
-import { dryRunApply, orUndefined } from '../../kube/index.js';
+import { orUndefined } from '../../kube/index.js';
 import { withLastApplied } from '../../model/object/last-applied.js';
-import type { KubeObject } from '../../model/object/object.js';
-import { refusal, withoutUnknownFields } from '../../repair/index.js';
+import { refusal } from '../../repair/index.js';
 import { subjectOf, type Instructions } from '../load/subject.js';
 import { withVerdict, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
@@ -18,7 +18,6 @@ export async function checkNewObject(
   instructions: Instructions,
 ): Promise<ObjectResult> {
   const { apiVersion, kind, namespace, name } = result;
-  const [{ cluster }, type] = [session, session.typeOf(result)];
   const blank = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
   const rendered = instructions.source?.find(blank);
   if (!rendered) return result;
@@ -26,12 +25,12 @@ export async function checkNewObject(
     whole: true,
   });
 
-  const apply = async (manifest: KubeObject): Promise<DryRunResult> =>
-    (await orUndefined(dryRunApply(cluster, type, manifest, deployer.manager))) ?? { outcome: 'unsupported' };
-  const { manifest, unknown } = deployer.dropsUnknownFields
-    ? await withoutUnknownFields(next, apply)
-    : { manifest: deployer.keepsLastApplied ? withLastApplied(next) : next, unknown: [] };
-  const answer = await apply(manifest);
+  const sent = deployer.keepsLastApplied ? withLastApplied(next) : next;
+  const applier = { ...deployer, clientSide: undefined, unforced: false };
+  const runs = session.dryRuns(session.typeOf(result), blank);
+  const attempt = await orUndefined(attemptApply({ live: blank, deployer: applier }, sent, runs));
+  if (!attempt) return result;
+  const { answer, unknown } = attempt;
   const isInvalid =
     answer.outcome === 'refused' && (isAboutContent(answer) || UNMERGEABLE.test(answer.message));
   if (isInvalid)

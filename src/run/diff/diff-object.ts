@@ -3,11 +3,9 @@ import { judgeDifference, needsAttention, type JudgedDifference } from '../../de
 import { ObjectGone } from '../attempts.js';
 import type { DeclaredObject } from '../load/declared-objects.js';
 import type { Candidate, Listed } from '../load/listed.js';
-import type { Instructions } from '../load/subject.js';
-import { inspect, type Inspected } from '../pipeline.js';
+import { inspect, type Inspected, type Step } from '../pipeline.js';
 import { failed, resultOf, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import type { OptionalDryRuns } from './optional-dry-runs.js';
 
 export interface Comparable extends Candidate {
   /** Set where it was not listed, and is known only from what declares it. */
@@ -38,29 +36,22 @@ export function whyNotCompared({
 /** Undefined for an object that has been deleted since it was listed. */
 export function diffObject(
   session: Session,
-  instructions: Instructions,
-  dryRuns: OptionalDryRuns,
+  step: Omit<Step<unknown>, 'work'>,
   candidate: Comparable,
   listed: Listed,
 ): Promise<ObjectResult | undefined> {
   const { type, result } = candidate;
   if (!type) return absent(session, candidate);
-  async function work(inspection: Inspected): Promise<ObjectResult | undefined> {
-    const skip = whyNotCompared(inspection.subject);
-    return skip ? { ...result, ...skip, status: 'skipped' } : compare(inspection);
-  }
-  return inspect(
-    session,
-    { type, result },
-    listed,
-    { instructions, adaptDryRuns: dryRuns.of, work },
-    (error) => (error instanceof ObjectGone ? absent(session, candidate) : failed(result, error)),
+  return inspect(session, { type, result }, listed, { ...step, work: compare }, (error) =>
+    error instanceof ObjectGone ? absent(session, candidate) : failed(result, error),
   );
 }
 
-async function compare(inspection: Inspected): Promise<ObjectResult> {
+async function compare(inspection: Inspected): Promise<ObjectResult | undefined> {
   const { subject } = inspection;
   const { live, next } = subject;
+  const skip = whyNotCompared(subject);
+  if (skip) return { ...resultOf(subject), ...skip, status: 'skipped' };
   const { differences, checked, isRefused } = await inspection.differences();
   const warnings: string[] = [];
   if (next && isRefused) warnings.push(REFUSED);

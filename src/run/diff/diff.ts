@@ -10,7 +10,7 @@ import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { Output, Progress, Results } from '../ui.js';
 import { diffObject, unseenCandidate, whyNotCompared, type Comparable } from './diff-object.js';
-import { OptionalDryRuns } from './optional-dry-runs.js';
+import { optionalDryRuns } from './optional-dry-runs.js';
 
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
 export function diff(fleet: Fleet, job: Job, output: Output): Promise<void> {
@@ -47,12 +47,12 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
     job.policy.keep.length > 0 || job.policy.config ? planObject : planWithoutFields,
   );
 
-  const dryRuns = new OptionalDryRuns();
+  const step = { instructions: job, sendDryRun: optionalDryRuns(session.sendDryRun, results) };
   async function visit(candidate: Comparable, listed: Listed): Promise<ObjectResult | undefined> {
     const { result } = candidate;
     const left = leftBehind.get(objectKey(result)) ?? (result.leftBehind && {});
     if (left) return { ...result, ...left, status: 'skipped', reason: 'unmanaged' };
-    return diffObject(session, job, dryRuns, candidate, listed);
+    return diffObject(session, step, candidate, listed);
   }
   const lists = job.scope.allNamespaces ? 'across-namespaces' : 'by-namespace';
   for await (const result of eachCandidate(session, candidates, visit, {
@@ -61,5 +61,5 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
     lists,
   }))
     if (result) results.add(result, result.leftBehind ?? (namesObjects && result.status === 'skipped'));
-  results.warn(...dryRuns.warnings, ...unmatched.warnings());
+  results.warn(...unmatched.warnings());
 }

@@ -1,9 +1,7 @@
-import { hasEntryToAbsorb, ownedByOthers } from '../../compare/index.js';
+import { attemptApply, hasEntryToAbsorb } from '../../compare/index.js';
 import { messageOf } from '../../errors.js';
 import { changesBetween, namePaths } from '../../forecast/index.js';
-import { dryRunApply } from '../../kube/index.js';
-import { formatPath } from '../../model/fieldset/path.js';
-import { overlaps, pathsOf, setOf } from '../../model/fieldset/set.js';
+import { overlaps, setOf } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import type { Session } from '../session.js';
@@ -16,28 +14,18 @@ export async function problemWithApply(
   written: KubeObject,
 ): Promise<string | undefined> {
   if (!manifest || deployer.clientSide) return undefined;
-  let answer;
-  try {
-    answer = await dryRunApply(
-      session.cluster,
-      write.type,
-      manifest,
-      deployer.manager ?? '',
-      !(unblocks && deployer.unforced),
-    );
-  } catch (error) {
-    return `the apply of its manifest could not be confirmed: ${messageOf(error)}`;
-  }
+  const facts = { live: written, deployer: { ...deployer, unforced: unblocks && deployer.unforced } };
+  const attempt = await attemptApply(facts, manifest, session.dryRuns(write.type, written)).catch(messageOf);
+  if (typeof attempt === 'string') return `the apply of its manifest could not be confirmed: ${attempt}`;
+  const { answer, conflicts } = attempt;
   if (answer.outcome === 'unsupported') return undefined;
-  const entries = parseEntries(written.metadata.managedFields);
   if (answer.outcome === 'refused') {
     // The deployer will first take over its own Update entry, which no dry run can do, so only others' conflicts tell.
-    const absorbs = hasEntryToAbsorb({ live: written, deployer });
-    const foreign = pathsOf(ownedByOthers({ live: written, deployer })).map(formatPath);
-    const isTelling =
-      !absorbs || (answer.isConflict && answer.causes?.some((cause) => foreign.includes(cause)));
+    const isTelling = !hasEntryToAbsorb(facts) || conflicts.length > 0;
     return isTelling ? `the server would refuse the apply of its manifest: ${answer.message}` : undefined;
   }
+
+  const entries = parseEntries(written.metadata.managedFields);
   const { object } = answer;
   // Anyone's write since ours would show up as the apply's doing.
   if (

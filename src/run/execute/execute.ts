@@ -65,7 +65,7 @@ export async function execute(
   if (!shown) return prepared;
   try {
     return await untilSettled(async (isRetry) => {
-      const current = isRetry ? await prepared.replan() : prepared;
+      const current = isRetry ? await shown.replan() : prepared;
       const { migration, result } = current;
       if (!migration) return current;
       if (isRetry) approve(migration, shown);

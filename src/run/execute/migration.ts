@@ -29,14 +29,14 @@ export interface Migration extends Pick<Repair, 'needsSource' | 'needsDeploy'> {
   unblocks?: boolean;
   /** The object's health before the write, if a health check is to follow it. */
   health?: Health;
+  /** Reads and plans the object again. It throws, also on a conflict. */
+  replan: () => Promise<Prepared>;
   valueless: Path[];
   values?: JsonObject;
 }
 
 /** An object that has been planned and forecast. */
 export interface Prepared extends Required<Candidate> {
-  /** Reads and plans the object again. It throws, also on a conflict. */
-  replan: () => Promise<Prepared>;
   /** Absent if there is nothing to write. */
   migration?: Migration;
   /** Why a plan that is made again after a conflict must wait after all, if it must. */

@@ -19,6 +19,7 @@ import { isSensitive, OMITTED, REDACTED } from '../../model/object/redact.js';
 import { aliasNodeOf } from '../../model/ownership/aliases.js';
 import { nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
+import { someOf } from '../../model/text/words.js';
 import { didYouMean } from '../../spelling.js';
 
 /** An owner, and how this run treats it. */
@@ -143,8 +144,7 @@ function matchesUnder(parent: Outline, pattern: string): Outline[] {
 }
 
 function ambiguous(typed: string, paths: string[]): UsageError {
-  const more = paths.length > MAX_CANDIDATES ? [`and ${paths.length - MAX_CANDIDATES} more`] : [];
-  const list = [...paths.slice(0, MAX_CANDIDATES), ...more].join(', ');
+  const list = someOf(paths, MAX_CANDIDATES);
   return new UsageError(
     `"${typed}" could be ${paths.length} fields: ${list}`,
     'Give enough of the path to tell them apart.',

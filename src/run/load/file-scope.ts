@@ -3,6 +3,7 @@ import { matchTypes, parseScopeArgs, type Scope, type ScopeArg, type TypeNames }
 import { parseLabelSelector } from '../../model/object/label-selector.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { typeNamesOf } from '../../model/object/type-names.js';
+import { someOf } from '../../model/text/words.js';
 import { didYouMean } from '../../spelling.js';
 
 export interface FileScope {
@@ -87,7 +88,7 @@ export function fileScope(scope: Scope): FileScope {
 
 function notInFiles(what: string, word: string, present: Iterable<string>): UsageError {
   const names = [...new Set(present)].sort();
-  const some = names.slice(0, 10).join(', ') + (names.length > 10 ? ` and ${names.length - 10} more` : '');
+  const some = someOf(names, 10);
   return new UsageError(
     `The files hold no object ${what}.`,
     `${didYouMean(word, names)}They have: ${some || 'none'}.`,

@@ -8,7 +8,6 @@ import { EMPTY } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellWord } from '../../model/text/shell.js';
 import {
-  correctedFlag,
   isAbout,
   keepRulesFor,
   reach,
@@ -16,7 +15,7 @@ import {
   type Override,
   type Policy,
 } from '../../policy/index.js';
-import { isSlipFor, namesAnyType } from './mistyped-kind.js';
+import { correctedFlag, isSlipFor, namesAnyType } from './mistyped.js';
 
 /** Finds the policy flags that name nothing in scope, and so are likely typos. A mistyped `--keep` keeps nothing. */
 export class UnmatchedFlags {

@@ -17,7 +17,9 @@ export function compactResult(result: ObjectResult): ObjectResult {
   };
 }
 
-export function compactMigration(migration: Migration): Migration {
+export function compactMigration<Planned extends Pick<Migration, 'write' | 'values'>>(
+  migration: Planned,
+): Planned {
   const { write, values } = migration;
   const [before, after] = [parts.share(write.before), parts.share(write.after)];
   return { ...migration, write: { ...write, before, after }, values: parts.share(values) };

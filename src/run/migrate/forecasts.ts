@@ -15,7 +15,7 @@ import { eachCandidate } from '../pipeline.js';
 import type { Session } from '../session.js';
 import type { Results, Ui } from '../ui.js';
 import { compactResult } from './compact.js';
-import { orOnlyUnblock, prepare, replanner } from './prepare.js';
+import { orOnlyUnblock, prepare } from './prepare.js';
 import type { Selection } from './selection.js';
 
 /** An object whose content may give a migration something to do. */
@@ -64,8 +64,7 @@ export async function* forecastAll(
   ): Promise<[Prepared, boolean]> {
     const mayWait = selection.prefersDeletions && expectedRisk > 0;
     // A canary need not wait for the forecasts of a whole cluster.
-    if (selection.isFull || ui.interrupted.aborted)
-      return [{ ...candidate, replan: replanner(session, candidate.type, candidate.result, job) }, mayWait];
+    if (selection.isFull || ui.interrupted.aborted) return [candidate, mayWait];
     const whole = await prepare(session, candidate, instructions, listed);
     const prepared = await orOnlyUnblock(session, whole, instructions, selection.defer);
     return [rehearses ? await execute(session, prepared, undefined) : prepared, mayWait];

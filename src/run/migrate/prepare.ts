@@ -17,8 +17,8 @@ import type { Migration, Prepared } from '../execute/migration.js';
 import { withValues, writeFor } from '../execute/write.js';
 import type { Candidate, Listed } from '../load/listed.js';
 import type { Instructions, LoadedSubject } from '../load/subject.js';
-import { inspect, inspectOnce, type Inspected } from '../pipeline.js';
-import { failed, withWarnings, type ObjectOutcome } from '../result.js';
+import { inspect, inspectOnce, type Inspected, type Step } from '../pipeline.js';
+import { failed, withWarnings } from '../result.js';
 import type { Session } from '../session.js';
 import { compactMigration, compactResult } from './compact.js';
 import { planFor } from './plan.js';
@@ -26,35 +26,24 @@ import { planFor } from './plan.js';
 /** Reads the object, plans it and forecasts the outcome. A failure is told in the result. */
 export function prepare(
   session: Session,
-  { type, result }: Required<Candidate>,
+  candidate: Required<Candidate>,
   instructions: Instructions,
   listed?: Listed,
 ): Promise<Prepared> {
-  const replan = replanner(session, type, result, instructions);
-  const work = (inspection: Inspected) =>
-    prepareInspected(session, { type, result, replan }, inspection, instructions);
-  return inspect(session, { type, result }, listed, { instructions, work }, (error) => ({
-    type,
-    replan,
-    result: failed(result, error),
-  }));
+  const { type, result } = candidate;
+  const onError = (error: unknown) => ({ type, result: failed(result, error) });
+  return inspect(session, candidate, listed, stepFor(session, candidate, instructions), onError);
 }
 
-/** It holds on to nothing that was read, since a run keeps one for each object. */
-export function replanner(
+function stepFor(
   session: Session,
-  type: ResourceType,
-  known: ObjectOutcome,
+  candidate: Required<Candidate>,
   instructions: Instructions,
-): Prepared['replan'] {
-  const { context, apiVersion, kind, namespace, name, target, status } = known;
-  const result = { context, apiVersion, kind, namespace, name, target, status };
-  function replan(): Promise<Prepared> {
-    const work = (inspection: Inspected) =>
-      prepareInspected(session, { type, result, replan }, inspection, instructions);
-    return inspectOnce(session, { type, result }, { instructions, work });
-  }
-  return replan;
+): Step<Prepared> {
+  return {
+    instructions,
+    work: (inspection) => prepareInspected(session, candidate, inspection, instructions),
+  };
 }
 
 /** Where a run must put off an object's deletions, it still clears the way for its apply. */
@@ -75,25 +64,27 @@ export async function orOnlyUnblock(
 
 async function prepareInspected(
   session: Session,
-  { type, result: known, replan }: Prepared,
+  { type, result: known }: Required<Candidate>,
   inspection: Inspected,
-  { onAssessed }: Instructions,
+  instructions: Instructions,
 ): Promise<Prepared> {
   const { subject, runs } = inspection;
   const { result, repair, unblocks } = await planFor(inspection, known);
-  if (!repair) return { type, replan, result };
+  if (!repair) return { type, result };
 
   const { plan, forecast } = repair;
-  onAssessed?.(subject, plan);
+  instructions.onAssessed?.(subject, plan);
   if (plan.status === 'fixable' || forecast.byController) result.forecast = forecast;
-  if (plan.status !== 'fixable') return { type, replan, result, needsConsent: plan.needsConsent };
+  if (plan.status !== 'fixable') return { type, result, needsConsent: plan.needsConsent };
 
   const migration = { ...(await migrationOf(session, type, subject, repair)), unblocks };
   // A preview must also tell of the effects that no health check of this object will show.
   const readBy = await readersOfChangedData(runs, forecast);
   if (readBy.length > 0) result.readBy = readBy;
   if (isUnwatchable(subject.live, forecast)) result.notWatched = true;
-  return { type, replan, result: compactResult(result), migration: compactMigration(migration) };
+  const planned = { type, result: compactResult(result) };
+  const replan = () => inspectOnce(session, planned, stepFor(session, planned, instructions));
+  return { ...planned, migration: { ...compactMigration(migration), replan } };
 }
 
 async function migrationOf(
@@ -101,7 +92,7 @@ async function migrationOf(
   type: ResourceType,
   { live, next, deployer, release, versions }: LoadedSubject & { versions: Versions },
   { plan, after, forecast, findings, content, needsSource, needsDeploy }: Repair,
-): Promise<Migration> {
+): Promise<Omit<Migration, 'replan'>> {
   let write = await writeFor(session, type, live, after, versions);
   if (forecast.now && forecast.changes.length > 0)
     write = withValues(write, live, content, forecast.changes, DELETER);

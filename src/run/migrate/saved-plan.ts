@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import pMap from 'p-map';
 import { migrateIntent } from '../../decide/index.js';
 import { UsageError } from '../../errors.js';
-import { changesBeyond, namePaths, type Change } from '../../forecast/index.js';
+import { changesBeyond, mapChanges, namePaths, type Change } from '../../forecast/index.js';
 import { traceIn } from '../../kube/index.js';
 import { field, fieldName, formatPath } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
@@ -11,6 +11,7 @@ import type { Json } from '../../model/json/value.js';
 import {
   LAST_APPLIED,
   objectKey,
+  pickRef,
   type KubeObject,
   type ManagedFieldsEntry,
 } from '../../model/object/object.js';
@@ -35,6 +36,7 @@ import { execute } from '../execute/execute.js';
 import type { Migration, Prepared } from '../execute/migration.js';
 import { Waves, type WaveOptions } from '../execute/waves.js';
 import { visitCluster } from '../fleet.js';
+import type { Candidate } from '../load/listed.js';
 import { runScopeOfObjects } from '../load/run-scope.js';
 import { failed, type ObjectResult } from '../result.js';
 import type { Connection, Session } from '../session.js';
@@ -61,12 +63,7 @@ export async function savePlan(
         apiVersion: migration.apiVersion,
         uid: write.uid,
         target: migration.deployer.manager,
-        forecast: storeForecast({
-          ...forecast,
-          changes: forecast.changes.map(omittingLastApplied),
-          byController: forecast.byController?.map(omittingLastApplied),
-          later: forecast.later?.map(omittingLastApplied),
-        }),
+        forecast: storeForecast(mapChanges(forecast, omittingLastApplied)),
         kept: (result.plan?.decisions ?? [])
           .filter(({ kind, action }) => kind === 'value' && action === 'protect')
           .map(({ path, rule }) => ({ path: formatPath(path), rule })),
@@ -124,19 +121,27 @@ export async function migrateByPlan(
     const run = { session, results, ui, waves, ...(await beginRun(session, runScope, beginning, ui)) };
     const apps = await session.apps([...new Set(saved.objects.flatMap(({ namespace }) => namespace ?? []))]);
     let checked = 0;
-    async function check(object: PlannedObject): Promise<Prepared | ObjectResult> {
-      const found = await recheck(session, object, policy);
-      ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
-      return 'replan' in found && options.dryRun ? execute(session, found, undefined, approve) : found;
+    async function check(object: PlannedObject): Promise<Prepared[]> {
+      const result: ObjectResult = {
+        context: stamp.context,
+        ...pickRef(object),
+        target: object.target,
+        status: 'fixable',
+      };
+      try {
+        const prepared = await recheck(session, { type: session.typeOf(object), result }, object, policy);
+        const found = options.dryRun ? await execute(session, prepared, undefined, approve) : prepared;
+        const deferral = found.migration && defer(found.migration);
+        if (found.migration && !deferral) return [{ ...found, defer }];
+        results.add({ ...found.result, ...deferral }, true);
+      } catch (error) {
+        results.add(failed(result, error));
+      } finally {
+        ui.progress(`Checking the plan: ${++checked} of ${saved.objects.length}`);
+      }
+      return [];
     }
-
-    const chosen: Prepared[] = [];
-    for (const found of await pMap(saved.objects, check, { concurrency: connection.concurrency })) {
-      const { result, migration } = 'replan' in found ? found : { result: found, migration: undefined };
-      const deferral = migration && defer(migration);
-      if ('replan' in found && migration && !deferral) chosen.push({ ...found, defer });
-      else results.add({ ...result, ...deferral }, true);
-    }
+    const chosen = (await pMap(saved.objects, check, { concurrency: connection.concurrency })).flat();
     results.expired = expiredRules(policy.config);
     results.warn(...apps.warnings());
     await conclude(run, chosen, approve);
@@ -145,51 +150,31 @@ export async function migrateByPlan(
 
 async function recheck(
   session: Session,
+  candidate: Required<Candidate>,
   planned: PlannedObject,
   policy: Policy,
-): Promise<Prepared | ObjectResult> {
-  const { apiVersion, kind, namespace, name, target, manifest } = planned;
-  const { context } = session.cluster;
-  let result: ObjectResult = {
-    context,
-    apiVersion,
-    kind,
-    namespace,
-    name,
-    target,
-    status: 'fixable',
-  };
+): Promise<Prepared> {
   let isDone = false;
   // Called with the object as it is read, which is also the chance to see whether the plan was carried out before.
   const find = (live: KubeObject) => {
     isDone = wasCarriedOut(planned, live);
-    return manifest && withLiveSecretValues(manifest, live);
+    return planned.manifest && withLiveSecretValues(planned.manifest, live);
   };
-  try {
-    const prepared = await prepare(
-      session,
-      { type: session.typeOf(planned), result },
-      { policy, intent: migrateIntent(policy), source: { find } },
+  const prepared = await prepare(session, candidate, {
+    policy,
+    intent: migrateIntent(policy),
+    source: { find },
+  });
+  const { result, migration } = prepared;
+  if (migration && planned.revision !== undefined && planned.revision !== result.release?.revision)
+    throw new Obstacle('its Helm release has changed since the plan was made', REPLAN);
+  if (migration) requireAsPlanned(migration, planned);
+  else if (result.status !== 'failed' && !(isDone as boolean))
+    throw new Obstacle(
+      `it has changed since the plan was made, and is now ${result.reason ?? result.status}`,
+      REPLAN,
     );
-    result = prepared.result;
-    if (
-      prepared.migration &&
-      planned.revision !== undefined &&
-      planned.revision !== result.release?.revision
-    ) {
-      throw new Obstacle('its Helm release has changed since the plan was made', REPLAN);
-    }
-    if (prepared.migration) requireAsPlanned(prepared.migration, planned);
-    else if (result.status !== 'failed' && !(isDone as boolean)) {
-      throw new Obstacle(
-        `it has changed since the plan was made, and is now ${result.reason ?? result.status}`,
-        REPLAN,
-      );
-    }
-    return prepared;
-  } catch (error) {
-    return failed(result, error);
-  }
+  return prepared;
 }
 
 /** True also after the controller has pruned, so that a plan that was cut short can be run again. */

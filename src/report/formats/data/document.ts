@@ -1,3 +1,5 @@
+import { mapChanges } from '../../../forecast/index.js';
+import { pickRef } from '../../../model/object/object.js';
 import type { ChangeReport, ObjectReport, Report } from '../../model.js';
 
 // The document that `-o json` and `-o yaml` both print, in the parts in which they stream it.
@@ -8,59 +10,22 @@ export function documentHead({ command, preview, contexts }: Report) {
 }
 
 export function documentTail(report: Report) {
-  const {
-    errors,
-    failing,
-    expired,
-    warnings,
-    summary,
-    skipped,
-    generated,
-    verdicts,
-    bases,
-    journals,
-    runs,
-    next,
-  } = report;
-  return {
-    errors,
-    failing,
-    expired,
-    warnings,
-    summary,
-    skipped,
-    generated,
-    verdicts,
-    bases,
-    journals,
-    runs,
-    next,
-  };
+  const { command, preview, contexts, objects, invokedAs, hidesValues, ...tail } = report;
+  return tail;
 }
 
-export function objectParts(object: ObjectReport) {
-  const { context, apiVersion, kind, namespace, name, fields, forecast, differences, leftToDeploy, ...rest } =
-    object;
+export function objectParts({ fields, forecast, differences, leftToDeploy, ...rest }: ObjectReport) {
+  const head = { context: rest.context, ...pickRef(rest) };
   return {
     head: {
-      context,
-      apiVersion,
-      kind,
-      namespace,
-      name,
+      ...head,
       ...rest,
-      differences: differences && withoutElements(differences),
-      leftToDeploy: leftToDeploy && withoutElements(leftToDeploy),
+      differences: differences?.map(withoutElements),
+      leftToDeploy: leftToDeploy?.map(withoutElements),
     },
     fields,
-    forecast: forecast && {
-      ...forecast,
-      changes: withoutElements(forecast.changes),
-      byController: forecast.byController && withoutElements(forecast.byController),
-      later: forecast.later && withoutElements(forecast.later),
-    },
+    forecast: forecast && mapChanges(forecast, withoutElements),
   };
 }
 
-const withoutElements = <Item extends Pick<ChangeReport, 'elements'>>(items: Item[]) =>
-  items.map(({ elements, ...item }) => item);
+const withoutElements = <Item extends Pick<ChangeReport, 'elements'>>({ elements, ...item }: Item) => item;

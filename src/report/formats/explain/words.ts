@@ -3,6 +3,7 @@ import { deployerNamed } from '../../../deployers/index.js';
 import { guardNamed } from '../../../guards/index.js';
 import { formatPath, startsWith } from '../../../model/fieldset/path.js';
 import { EMPTY } from '../../../model/fieldset/set.js';
+import { someOf } from '../../../model/text/words.js';
 import type { Answer, Fix } from '../../../run/explain/explanation.js';
 import type { ObjectReport } from '../../model.js';
 import type { Style } from '../table/page.js';
@@ -121,10 +122,9 @@ export function consequencesOf(
   nextApply: string,
 ): string[] {
   const others = changes.filter((change) => declared || !startsWith(change, path)).map(formatPath);
-  const more = others.length > 5 ? ` and ${others.length - 5} more` : '';
   return [
     others.length > 0 &&
-      `That migrates the whole object, so ${nextApply} also deletes or resets ${others.slice(0, 5).join(', ')}${more}.`,
+      `That migrates the whole object, so ${nextApply} also deletes or resets ${someOf(others, 5)}.`,
     rollout === true && 'Its pods will restart.',
     remaining.length > 0 && `What ${remaining.join(' and ')} put there will stay.`,
     checked === 'local' && 'No server has checked this, and a guard may yet hold the field back.',

@@ -1,54 +1,28 @@
-import { groupBy } from '../../../model/group.js';
-import { stringifyJson } from '../../../model/json/text.js';
 import { count } from '../../../model/text/words.js';
 import type { DifferenceReport, ObjectReport, Report } from '../../model.js';
-import { byRisk, driftOf } from '../../totals.js';
+import { driftOf } from '../../totals.js';
 import { describeDifference, LEGEND, passagesOf } from '../differences.js';
-import { appOf } from '../topics/topic.js';
-import { riskTally } from '../words.js';
-import { DIFF_ROOM, diffRow, NAMES_SHOWN } from './forecast.js';
+import { blocksByApp, NAMES_SHOWN } from './blocks.js';
+import { diffRow } from './forecast.js';
 import type { Page } from './page.js';
-import { heightOf } from './topics.js';
 
 /** One value, such as a whole file, takes no more lines than this. */
 const LONGEST_PART = 16;
 
-/** The differences of each object, the riskiest first and under its app. Objects that differ alike share a block. */
-export function* differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
+export function differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
   const shownOf = (object: ObjectReport) => [
     ...driftOf(object),
     ...(page.wide ? (object.differences ?? []).filter(({ attention }) => !attention) : []),
   ];
-  const likenessOf = (object: ObjectReport) =>
-    stringifyJson([
-      appOf(object, page.names),
+  const differing = objects.filter((object) => shownOf(object).length > 0);
+  return blocksByApp(page, differing, {
+    itemsOf: driftOf,
+    noun: 'difference',
+    likenessOf: (object) =>
       shownOf(object).map((each) => [each.path, each.live, each.wanted, each.risk, describeDifference(each)]),
-    ]);
-  const differing = byRisk(
-    objects.filter((object) => shownOf(object).length > 0),
-    (object) => driftOf(object)[0]?.risk,
-  );
-
-  const blocks: { app?: string; lines: string[] }[] = [];
-  const rest: ObjectReport[][] = [];
-  let room = page.wide ? Infinity : DIFF_ROOM;
-  for (const alike of groupBy(differing, (object) => (page.wide ? object : likenessOf(object))).values()) {
-    const [first] = alike;
-    if (first && room > 0) {
-      const lines = [...block(page, alike, shownOf(first))];
-      blocks.push({ app: appOf(first, page.names), lines });
-      room -= heightOf(lines);
-    } else rest.push(alike);
-  }
-
-  for (const [app, members] of groupBy(blocks, (each) => each.app)) {
-    const title = `Differences${app ? ` in ${app}` : ''} (${LEGEND})`;
-    yield [page.heading(title), ...members.flatMap(({ lines }) => lines)];
-  }
-  if (rest.length === 0) return;
-  const unshown = rest.flat().flatMap(driftOf);
-  const more = `${count(unshown.length, 'more difference')} in ${count(rest.flat().length, 'object')}`;
-  yield [page.prose(`And ${more} (${riskTally(unshown)}), which -o wide lists.`, { style: 'yellow' })];
+    block: (first, alike) => block(page, alike, shownOf(first)),
+    heading: (app) => `Differences${app ? ` in ${app}` : ''} (${LEGEND})`,
+  });
 }
 
 function* block(page: Page, objects: ObjectReport[], differences: DifferenceReport[]): Iterable<string> {
