@@ -28,6 +28,11 @@ export interface Skip {
   leftBehind?: true;
 }
 
+export const UNTRACKED: Skip = {
+  reason: 'untracked',
+  hint: 'It has no managedFields. To adopt it, run migrate with --to, --source and --orphans.',
+};
+
 /** What the deployer's own settings say about an object. */
 export interface Exemptions {
   /** Leave the whole object alone. */

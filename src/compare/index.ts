@@ -18,7 +18,7 @@ export {
 export { deployerEntries } from './deployer-entries.js';
 export type { ApplyVerdict, Blockers, Comparison, Difference, OwnedNode } from './difference.js';
 export { droppedButStaying, type StayingValue } from './dropped.js';
-export { touchesIgnored, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
+export { touchesIgnored, UNTRACKED, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
 export { mayBeKubectl } from './former.js';
 export { isMadeByCluster } from './generated.js';
 export { Inspection } from './inspect.js';

@@ -14,12 +14,12 @@ import {
 } from '../model/fieldset/set.js';
 import { jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
-import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';
+import { aliasOf, resolvesEither, withStoredData } from '../model/ownership/aliases.js';
 import { isApplyOf, ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { isOutsideMetadata, unownedParts } from '../model/ownership/unowned.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
 import type { Subject } from './subject.js';
-import { isStoredFormOf, withStoredData } from './values/spelling.js';
+import { isStoredFormOf } from './values/spelling.js';
 
 /**
  * What the deployer says of a path.

@@ -1,4 +1,4 @@
-import { ownerOf, type Skip } from '../compare/index.js';
+import { ownerOf, UNTRACKED, type Skip } from '../compare/index.js';
 import { overlaps } from '../model/fieldset/set.js';
 import {
   identityOf,
@@ -13,11 +13,6 @@ import { removes, type Plan, type SubjectWithPolicy } from './decision.js';
 import { onlyUnblocks, takesOrphans } from './presets.js';
 import { isStale, roleOf } from './roles.js';
 import { deletesNow } from './timing.js';
-
-const UNTRACKED: Skip = {
-  reason: 'untracked',
-  hint: 'It has no managedFields. To adopt it, run migrate with --to, --source and --orphans.',
-};
 
 const NEEDS_MANIFEST: Skip = {
   reason: 'needs-source',

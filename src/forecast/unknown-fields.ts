@@ -1,3 +1,4 @@
+import { namesInText } from '../model/fieldset/path.js';
 import { isObject, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import type { DryRunResult } from './dry-runs.js';
@@ -19,16 +20,9 @@ export async function withoutUnknownFields(
     const paths = Array.from(message.matchAll(UNKNOWN_FIELD), ([, path = '']) => path);
     if (paths.every((path) => unknown.includes(path))) break;
     unknown.push(...paths);
-    for (const path of paths) manifest = withoutField(manifest, namesIn(path)) as KubeObject;
+    for (const path of paths) manifest = withoutField(manifest, namesInText(path)) as KubeObject;
   }
   return { manifest, unknown };
-}
-
-function namesIn(path: string): string[] {
-  return path
-    .replace(/\[[^\]]*\]/g, '')
-    .split('.')
-    .slice(1);
 }
 
 /** A field that one item of a list cannot have, none can. */

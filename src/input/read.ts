@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { Readable } from 'node:stream';
 import { UsageError } from '../errors.js';
 import type { KubeObject } from '../model/object/object.js';
 import { objectsIn, type Listeners } from './objects.js';
@@ -72,4 +73,11 @@ function checkSize(bytes: number): void {
 function standardInput(): AsyncIterable<Uint8Array> {
   if (!process.stdin.isTTY) return process.stdin;
   throw new UsageError('- reads standard input, which is a terminal', 'Pipe the objects in, or name a file.');
+}
+
+/** `name` is what messages call the text. */
+export async function objectsInText(text: Buffer | string, name: string): Promise<FileObject[]> {
+  const objects: FileObject[] = [];
+  for await (const object of readStream(Readable.from([Buffer.from(text)]), name)) objects.push(object);
+  return objects;
 }

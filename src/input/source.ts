@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { UsageError } from '../errors.js';
 import { groupBy } from '../model/group.js';
 import { getField, getIn, isObject, jsonEqual, type Json } from '../model/json/value.js';
+import { getOrAdd } from '../model/memo.js';
 import { isSecret, objectKey, refOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
 import { placeManifests, type HomesOf } from './placement.js';
 import { placeOf, readObjects, type FileObject } from './read.js';
@@ -163,8 +164,7 @@ export function oneNamespaceCheck(source: Source | undefined): (object: KubeObje
     const { namespace, name } = object.metadata;
     const manifest = source?.find(object);
     if (!namespace || !manifest || manifest.metadata.namespace) return;
-    const first = matched.get(manifest) ?? namespace;
-    matched.set(manifest, first);
+    const first = getOrAdd(matched, manifest, () => namespace);
     if (first === namespace) return;
     throw new UsageError(
       `--source gives ${object.kind}/${name} no namespace, and there is one in both "${first}" and "${namespace}"`,

@@ -13,6 +13,12 @@ export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) =
   };
 }
 
+/** What the map has for the key. If that is nothing, it is made and added. */
+export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+  if (!map.has(key)) map.set(key, make());
+  return map.get(key) as Value;
+}
+
 /** As `memoized`, for keys that never change. An answer lasts only as long as its key. */
 export function weaklyMemoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
   const answers = new WeakMap<Key, Value>();

@@ -1,6 +1,6 @@
 import { nextHas, type Subject } from '../compare/index.js';
 import { except, findCulprits, isAllocated, type DryRunResult } from '../forecast/index.js';
-import { fieldName, isItem, type Path } from '../model/fieldset/path.js';
+import { isItem, namesInPath, namesInText, type Path } from '../model/fieldset/path.js';
 import { resolves } from '../model/fieldset/resolve.js';
 import { hasWithin, subsetAt, type FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -66,9 +66,9 @@ export async function findCure(
 
 /** How many field names the path shares with the start of the nearest cause, such as `spec.ports[1].name`. */
 function nearness(path: Path, causes: readonly string[]): number {
-  const names = path.flatMap((element) => fieldName(element) ?? []);
+  const names = namesInPath(path);
   const shared = (cause: string) => {
-    const named = cause.replace(/\[[^\]]*\]/g, '').split('.');
+    const named = namesInText(cause);
     const differing = names.findIndex((name, index) => name !== named[index]);
     return differing < 0 ? names.length : differing;
   };

@@ -11,7 +11,7 @@ import {
 } from '../decide/index.js';
 import { realChanges } from '../forecast/index.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
-import { isLater, lastWrite } from '../model/ownership/entry.js';
+import { isLater, lastWrite, secondsOf } from '../model/ownership/entry.js';
 import { checkPlan } from './check-plan.js';
 import type { CheckedPlan } from './guard-loop.js';
 
@@ -80,7 +80,7 @@ async function whyNeedsDeploy(
     .filter(
       ({ owner }) => owner.by !== 'deployer' && !owner.subresource && !deployer.names.includes(owner.manager),
     )
-    .filter((each) => !isLater(deployed, lastWrite([{ time: timeOf(live, each) }])))
+    .filter((each) => !isLater(deployed, secondsOf(timeOf(live, each))))
     .map(({ owner }) => owner.manager);
   // What an earlier run protected has lost its writer's name, so it may be any of theirs.
   const writer = writers.find((manager) =>

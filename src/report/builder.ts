@@ -1,4 +1,5 @@
 import type { AppFailure } from '../deployers/index.js';
+import { getOrAdd } from '../model/memo.js';
 import { compareRefs } from '../model/object/names.js';
 import { objectKey } from '../model/object/object.js';
 import type { ExpiredRule } from '../policy/index.js';
@@ -36,9 +37,7 @@ export class ReportBuilder {
   constructor(private readonly reporting: Reporting) {}
 
   readonly resultsFor = (context?: string): ReportPart => {
-    const part = this.parts.get(context) ?? new ReportPart(this.reporting, context);
-    this.parts.set(context, part);
-    return part;
+    return getOrAdd(this.parts, context, () => new ReportPart(this.reporting, context));
   };
 
   /** One cluster's results so far, with what `addPlanned` adds. The run's own results stay as they are. */

@@ -1,6 +1,6 @@
 import { timeOf, type StayingValue, type Subject } from '../compare/index.js';
 import { formatPath } from '../model/fieldset/path.js';
-import { objectWords } from '../model/object/names.js';
+import { contextWords, objectWords } from '../model/object/names.js';
 import { shownValue } from '../model/object/redact.js';
 import { shellCommand } from '../model/text/shell.js';
 import type { ApplyCheck, Cure } from '../repair/index.js';
@@ -17,16 +17,7 @@ export interface Invocation {
 }
 
 export function describeApply({ subject }: ObjectResult, apply: ApplyCheck): ApplyReport {
-  const {
-    verdict,
-    inTheWay,
-    held = [],
-    unmatched = [],
-    message,
-    scalesDown,
-    recreates,
-    conflictsOnSwitch,
-  } = apply;
+  const { verdict, inTheWay, held = [], unmatched = [], message, scalesDown, recreates } = apply;
   return {
     verdict,
     blockers: [
@@ -37,9 +28,9 @@ export function describeApply({ subject }: ObjectResult, apply: ApplyCheck): App
       held: held.flatMap((value) => blockerRows(subject, value).map((row) => ({ ...row, rule: value.rule }))),
     }),
     ...(verdict === 'refused' && { message }),
-    ...(scalesDown && { scalesDown }),
-    ...(recreates && { recreates }),
-    ...(conflictsOnSwitch && { conflictsOnSwitch: conflictsOnSwitch.map(formatPath) }),
+    scalesDown,
+    recreates,
+    conflictsOnSwitch: apply.conflictsOnSwitch?.map(formatPath),
   };
 }
 
@@ -72,7 +63,7 @@ export function describeRemedy(
     ...words,
     ...(subject?.deployer.inferred && result.target ? ['--to', result.target] : []),
     ...flags,
-    ...(invocation?.namesContext && context ? ['--context', context] : []),
+    ...contextWords(invocation?.namesContext ? context : undefined),
   ];
   const isPiped = words.some((word, index) => word === '-' && words[index - 1] === '--source');
   const all = [...notes, ...(isPiped ? [PIPE_AGAIN] : [])];

@@ -68,7 +68,7 @@ export interface ObjectOutcome extends ObjectRef {
   stillBlocked?: true;
   /** For a ConfigMap whose data changes, the workloads that read it, each as `Kind/name`. */
   readBy?: string[];
-  /** Values are deleted from a custom resource that results no health, so no health check follows. */
+  /** Values are deleted from a custom resource that reports no health, so no health check follows. */
   notWatched?: true;
   /** In a preview: an interrupted run left this object's health check open, and this run will finish it. */
   openCheck?: { run: string; user?: string; restores: { path: string; to?: Json }[] };

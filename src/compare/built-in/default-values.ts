@@ -1,4 +1,4 @@
-import { fieldName, type Path } from '../../model/fieldset/path.js';
+import { namesInPath, type Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
 import { textAt } from '../../model/json/lenient.js';
 import type { Json } from '../../model/json/value.js';
@@ -106,7 +106,7 @@ export const GENERATED = new Map([
 
 /** The default at one of those paths, where that can be told without a server. */
 export function defaultAt(object: KubeObject, path: Path): Json | undefined {
-  const [name = '', parentName = ''] = path.flatMap((element) => fieldName(element) ?? []).reverse();
+  const [name = '', parentName = ''] = namesInPath(path).reverse();
   const parent = resolve(object, path.slice(0, -1));
   switch (name) {
     case 'imagePullPolicy':

@@ -1,11 +1,11 @@
 import type { DryRuns } from '../../forecast/index.js';
 import { withoutPaths, withPlacements } from '../../model/fieldset/edit.js';
-import { fieldName, type Path } from '../../model/fieldset/path.js';
+import { namesInPath, namesInText, type Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
 import { EMPTY, LEAF, setOf, type FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
+import { withStoredData } from '../../model/ownership/aliases.js';
 import type { FreshInstall } from './fresh-install.js';
-import { withStoredData } from './spelling.js';
 
 /** A manifest as the server would store it, with its defaults, list keys and units. */
 export interface Rendering {
@@ -90,10 +90,6 @@ function withLifecycleOf(manifest: KubeObject, rendered: KubeObject): KubeObject
 
 /** Whether a cause such as `spec.ports[1].name` lies at, above or beneath the path, in any list item. */
 function isNamedBy(cause: string, path: Path): boolean {
-  const names = path.flatMap((element) => fieldName(element) ?? []);
-  return cause
-    .replace(/\[[^\]]*\]/g, '')
-    .split('.')
-    .slice(0, names.length)
-    .every((name, depth) => name === names[depth]);
+  const names = namesInPath(path);
+  return namesInText(cause).every((name, depth) => name === (names[depth] ?? name));
 }

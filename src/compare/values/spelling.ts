@@ -1,19 +1,7 @@
 import { fieldName, type Path } from '../../model/fieldset/path.js';
 import { getField, isObject, type Json } from '../../model/json/value.js';
-import { isSecret, type KubeObject } from '../../model/object/object.js';
 
 // What can be told without a server about how it stores a manifest.
-
-/** The manifest with a Secret's `stringData` under `data`. */
-export function withStoredData(manifest: KubeObject): KubeObject {
-  const { stringData, ...rest } = manifest;
-  if (!isSecret(manifest) || !isObject(stringData)) return manifest;
-  const encoded = Object.entries(stringData).map(([key, text]): [string, Json] => [
-    key,
-    Buffer.from(typeof text === 'string' ? text : '').toString('base64'),
-  ]);
-  return { ...rest, data: { ...(isObject(rest.data) ? rest.data : {}), ...Object.fromEntries(encoded) } };
-}
 
 /** What a built-in type mostly stores as no value at all. */
 export function isZero(value: Json | undefined): boolean {

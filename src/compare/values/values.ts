@@ -7,7 +7,7 @@ import { isEmptyCollection } from '../../model/json/value.js';
 import { isBookkeeping } from '../../model/object/bookkeeping.js';
 import { contentOf } from '../../model/object/content.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { aliasOf, holdersAt } from '../../model/ownership/aliases.js';
+import { aliasOf, holdersAt, withStoredData } from '../../model/ownership/aliases.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { nodeAt } from '../../model/ownership/tree.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
@@ -23,7 +23,7 @@ import { earlierAuthor, otherAuthor, writersAt, type Authorship, type Writers } 
 import { FreshInstall } from './fresh-install.js';
 import { render, replacing, type Rendering } from './render.js';
 import { withAutoscaling } from './replicas.js';
-import { isStoredFormOf, isZero, withStoredData } from './spelling.js';
+import { isStoredFormOf, isZero } from './spelling.js';
 import { isSameValue, mergesAtomicMaps, mismatchesBetween, valuesIn, type Mismatch } from './walk.js';
 
 /** A difference in value, and whom it is put down to. */

@@ -1,9 +1,9 @@
+import type { Exemptions, Skip } from '../../compare/index.js';
 import type { Cluster, Discovery } from '../../kube/index.js';
+import { contextWords } from '../../model/object/names.js';
 import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
-import { lastWrite } from '../../model/ownership/entry.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Exemptions, Skip } from '../../compare/index.js';
 
 export interface Site {
   cluster: Cluster;
@@ -124,29 +124,20 @@ export function failureOf(
   const message = /\bSecret\b|\bsecrets\b/.test(said)
     ? 'Its message is withheld, as it could quote a Secret.'
     : clip(withoutPatches(said).replace(/\s*\n\s*/g, ' '), LONGEST_MESSAGE);
-  const words = [
-    'fieldmend',
-    'check',
-    ...(check.render ? ['-'] : []),
-    ...(check.scope ?? []),
-    ...(context ? ['--context', context] : []),
-  ];
+  const { render, scope = [] } = check;
+  const words = ['fieldmend', 'check', ...(render ? ['-'] : []), ...scope, ...contextWords(context)];
   return {
     kind,
     namespace,
     name,
     message,
-    check: [...(check.render ? [check.render] : []), words].map(shellCommand).join(' | '),
+    check: [...(render ? [render] : []), words].map(shellCommand).join(' | '),
   };
 }
 
 /** A client-side apply that fails quotes its whole patch or template, values and all, as JSON or as Go prints it. */
 function withoutPatches(message: string): string {
   return message.replace(/\{\\?"[^]*\}|\bmap\[[^]*\]|\b\w+\.[A-Z]\w*\{[^]*\}/, '(patch omitted)');
-}
-
-export function secondsOf(time: string | undefined): number | undefined {
-  return lastWrite([{ time }]);
 }
 
 /** Labels and annotations that a deployer sets, over whatever the manifest says. */

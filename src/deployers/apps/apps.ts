@@ -31,8 +31,6 @@ export interface Apps {
   about(object: KubeObject, target: string | undefined): About;
   /** Tells the objects of the app `KIND/NAMESPACE/NAME`. */
   members(app: string): (object: KubeObject) => boolean;
-  /** The app `KIND/NAMESPACE/NAME`. */
-  named(app: string): App;
   /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
   warnings(): string[];
 }
@@ -73,7 +71,6 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
     appsListing: (object) => listingsOf(object).map(({ app }) => app),
     deployersListing: (object) => [...new Set(listingsOf(object).map(({ manager }) => manager))],
     destinations: [...new Set(sources.flatMap(({ apps }) => apps.flatMap((app) => app.destination ?? [])))],
-    named: (text) => findApp(sources, text),
     about(object, target) {
       const listings = listingsOf(object);
       if (target === undefined)

@@ -35,9 +35,13 @@ export async function readApps(controller: AppKind, site: Site): Promise<AppList
   }
 
   const namespaces = [...new Set([cluster.namespace, ...(site.namespaces ?? []), controller.namespace])];
-  const lists = await pMap(namespaces, (namespace) => orUndefined(listObjects(cluster, type, namespace)), {
-    concurrency: PARALLEL_LISTS,
-  });
+  const lists = await pMap(
+    namespaces,
+    (namespace) => orUndefined(listObjects(cluster, type, { namespace })),
+    {
+      concurrency: PARALLEL_LISTS,
+    },
+  );
   const readable = namespaces.filter((_, index) => lists[index]);
   const except = readable.length > 0 ? `, except in ${readable.join(', ')}` : '';
   return {

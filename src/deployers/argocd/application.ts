@@ -1,10 +1,10 @@
+import { KUBECTL_APPLY, type Skip } from '../../compare/index.js';
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
 import { getIn } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { createdAt, identityOf, isApplyOf } from '../../model/ownership/entry.js';
+import { createdAt, identityOf, isApplyOf, secondsOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import { KUBECTL_APPLY, type Skip } from '../../compare/index.js';
-import { appName, appTitle, failureOf, secondsOf, type App } from '../apps/app.js';
+import { appName, appTitle, failureOf, type App } from '../apps/app.js';
 import { exemptionsFrom, type IgnoreRule } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
 import { ignoreDifferencesRule } from './ignore.js';

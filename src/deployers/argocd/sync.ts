@@ -1,8 +1,9 @@
+import type { Skip } from '../../compare/index.js';
 import { textAt } from '../../model/json/lenient.js';
 import { getField, getIn, isObject, type Json } from '../../model/json/value.js';
+import { contextWords } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellCommand } from '../../model/text/shell.js';
-import type { Skip } from '../../compare/index.js';
 import type { AppName } from '../apps/app.js';
 
 // When, and whether, an Application next applies an object.
@@ -66,17 +67,15 @@ export function syncWith(
   { hub }: { hub?: string },
 ): string {
   const patch = JSON.stringify({ operation: { sync: { syncOptions } } });
+  const application = ['applications.argoproj.io', name, '-n', namespace];
   return shellCommand([
     'kubectl',
     'patch',
-    'applications.argoproj.io',
-    name,
-    '-n',
-    namespace,
+    ...application,
     '--type',
     'merge',
     '-p',
     patch,
-    ...(hub ? ['--context', hub] : []),
+    ...contextWords(hub),
   ]);
 }

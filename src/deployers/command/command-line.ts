@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.js';
+import type { Destination } from './cluster.js';
 
 /** A switch that stands alone has no value. */
 export interface Flag {
@@ -119,3 +120,16 @@ export function isOn(flags: Flag[], name: string): boolean {
 
 /** Reads a table of flags, with white space between their names. */
 export const names = (table: string) => table.trim().split(/\s+/);
+
+/** The flags that aim a program at the destination. `spelling` has its names for them. */
+export function flagsAimedAt(
+  { context, namespace, as, asGroups = [] }: Destination,
+  spelling: Record<'context' | 'as' | 'asGroup', string>,
+): Flag[] {
+  return [
+    { name: spelling.context, value: context },
+    { name: 'namespace', value: namespace },
+    { name: spelling.as, value: as },
+    ...asGroups.map((value) => ({ name: spelling.asGroup, value })),
+  ].filter(({ value }) => value);
+}

@@ -6,6 +6,7 @@ import {
   discover,
   findType,
   hasCode,
+  namespaceUid,
   type Cluster,
   type ConnectOptions,
   type Discovery,
@@ -148,10 +149,10 @@ async function inMissingNamespaces(
 /** A user who may not read the namespace gets the benefit of the doubt. */
 async function isMissing(cluster: Cluster, namespace: string): Promise<boolean> {
   try {
-    await cluster.request({ method: 'GET', path: `/api/v1/namespaces/${encodeURIComponent(namespace)}` });
+    await namespaceUid(cluster, namespace);
     return false;
   } catch (error) {
-    if (!hasCode(error, 403) && !hasCode(error, 404)) throw error;
+    if (!hasCode(error, 403, 404)) throw error;
     return hasCode(error, 404);
   }
 }

@@ -1,6 +1,7 @@
 import { UsageError } from '../../errors.js';
 import type { Destination, NamedDestination } from './cluster.js';
 import {
+  flagsAimedAt,
   named,
   names,
   parseCommandLine,
@@ -73,20 +74,9 @@ export function destinationOf({ flags }: CommandLine, env = process.env): NamedD
 }
 
 /** The user's flags, aimed at the agreed destination. */
-export function flagsFor(
-  { flags }: CommandLine,
-  { context, namespace, as, asGroups = [] }: Destination,
-): Flag[] {
-  const destination = [
-    { name: 'kube-context', value: context },
-    { name: 'namespace', value: namespace },
-    { name: 'kube-as-user', value: as },
-    ...asGroups.map((value) => ({ name: 'kube-as-group', value })),
-  ];
-  return [
-    ...destination.filter(({ value }) => value),
-    ...without(flags, [...DESTINATION_FLAGS, ...OUTPUT_FLAGS]),
-  ];
+export function flagsFor({ flags }: CommandLine, destination: Destination): Flag[] {
+  const spelling = { context: 'kube-context', as: 'kube-as-user', asGroup: 'kube-as-group' };
+  return [...flagsAimedAt(destination, spelling), ...without(flags, [...DESTINATION_FLAGS, ...OUTPUT_FLAGS])];
 }
 
 /** The variables that `flagsFor` has taken into account, or that would bring back what it leaves out. */

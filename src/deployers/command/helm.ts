@@ -1,4 +1,5 @@
 import { UsageError } from '../../errors.js';
+import { objectsInText } from '../../input/index.js';
 import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
@@ -17,7 +18,6 @@ import {
   CORRECT_THE_TYPE,
   inNamespace,
   missingTypesIn,
-  objectsOf,
   type Refusal,
   type Renderer,
   type Rendering,
@@ -96,7 +96,7 @@ class HelmRun {
 
     const hooks = isOn(this.flags, 'no-hooks') ? [] : listAt(release, 'hooks');
     const text = [release, ...hooks].map((part) => textAt(part, 'manifest') ?? '').join('\n---\n');
-    const manifests = await objectsOf(text, "Helm's manifest");
+    const manifests = await objectsInText(text, "Helm's manifest");
     return {
       stated: { manager: 'helm', serverSide, force, release: { namespace, name } },
       manifests: manifests.map((each) => ({ ...each, object: inNamespace(each.object, namespace) })),

@@ -1,9 +1,11 @@
 import { UsageError } from '../../errors.js';
+import { objectsInText } from '../../input/index.js';
 import { readKubercDefaults } from '../../kube/index.js';
 import { textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Agreement } from './cluster.js';
 import {
+  flagsAimedAt,
   isOn,
   named,
   names,
@@ -15,7 +17,7 @@ import {
   type Flag,
 } from './command-line.js';
 import { plainMessage } from './messages.js';
-import { CORRECT_THE_TYPE, missingTypesIn, objectsOf, type Renderer, type Rendering } from './rendering.js';
+import { CORRECT_THE_TYPE, missingTypesIn, type Renderer, type Rendering } from './rendering.js';
 import { Runner } from './runner.js';
 
 /** The values of `--cascade` and `--validate` are optional, and so need their `=`. */
@@ -126,12 +128,7 @@ function requireCheckable({ flags, operands }: CommandLine): void {
 /** A dry run of `kubectl apply` would print the live objects. That of `kubectl create` prints the manifests. */
 async function render(line: CommandLine, { command, env }: Agreement): Promise<Rendering> {
   const { flags } = line;
-  const destination = [
-    { name: 'context', value: command.context },
-    { name: 'namespace', value: command.namespace },
-    { name: 'as', value: command.as },
-    ...(command.asGroups ?? []).map((value) => ({ name: 'as-group', value })),
-  ].filter(({ value }) => value);
+  const destination = flagsAimedAt(command, { context: 'context', as: 'as', asGroup: 'as-group' });
   const { succeeded, stdout, stderr } = await new Runner(line, { ...env, ...NO_KUBERC }).run([
     ...['create', '--dry-run=client', '--output=json', '--validate=false'],
     ...spell([...destination, ...named(flags, PASSED_ON)]),
@@ -150,7 +147,7 @@ async function render(line: CommandLine, { command, env }: Agreement): Promise<R
   const manager = valueOf(flags, 'field-manager') ?? (serverSide ? 'kubectl' : 'kubectl-client-side-apply');
   return {
     stated: { manager, serverSide, force: isOn(flags, 'force-conflicts') },
-    manifests: await objectsOf(stdout, "kubectl's output"),
+    manifests: await objectsInText(stdout, "kubectl's output"),
     refusals,
     warnings: [
       ...(isOn(flags, 'prune') ? ['The objects that --prune would delete were not looked for.'] : []),

@@ -1,5 +1,4 @@
-import { Readable } from 'node:stream';
-import { readStream, type FileObject } from '../../input/index.js';
+import type { FileObject } from '../../input/index.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { Stated } from '../delivery/facts.js';
 import type { Agreement, NamedDestination } from './cluster.js';
@@ -33,13 +32,6 @@ export interface Rendering {
   /** Why nothing can be said of a deploy that may well succeed. */
   unchecked?: string;
   warnings: string[];
-}
-
-/** `name` is what messages call the text. */
-export async function objectsOf(text: Buffer | string, name: string): Promise<FileObject[]> {
-  const objects: FileObject[] = [];
-  for await (const object of readStream(Readable.from([Buffer.from(text)]), name)) objects.push(object);
-  return objects;
 }
 
 const MISSING_TYPE =

@@ -126,7 +126,7 @@ function takeoverTest(
 }
 
 function gatherFacts(live: KubeObject, activeManagers: string[], inputs: DeliveryInputs): DeliveryFacts {
-  const { stated, rendered, renderedCopies, apps, pending, configuredManagers } = inputs;
+  const { stated, rendered, apps } = inputs;
   const entries = writersOf(live);
   const detected = detectDeployer(live, entries, activeManagers, inputs);
   const { deployer, isSwitching } =
@@ -141,23 +141,7 @@ function gatherFacts(live: KubeObject, activeManagers: string[], inputs: Deliver
   const inGit = rendered
     ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
     : live;
-  return {
-    stated,
-    rendered,
-    renderedCopies,
-    pending,
-    configuredManagers,
-    live,
-    entries,
-    detected,
-    target,
-    deployer,
-    isSwitching,
-    apps,
-    about,
-    recorded,
-    inGit,
-  };
+  return { ...inputs, live, entries, detected, target, deployer, isSwitching, about, recorded, inGit };
 }
 
 function evidenceOf(
@@ -241,20 +225,10 @@ function hasOwnRecords(deployer: Deployer | undefined, { deployer: current, by }
 }
 
 function wantedStates(
-  {
-    live,
-    inGit,
-    rendered,
-    renderedCopies,
-    recorded,
-    deployer,
-    target,
-    about,
-    configuredManagers,
-    pending,
-  }: DeliveryFacts,
+  facts: DeliveryFacts,
   identity: Pick<DeployerFacts, 'manager' | 'names' | 'activeManagers' | 'clientSide'>,
 ): Manifests {
+  const { live, inGit, rendered, recorded, deployer, target, about, configuredManagers, pending } = facts;
   const coming = rendered ?? recorded?.next ?? recorded?.last;
   if (!coming || target === undefined) return {};
   const byApp = about?.app?.adds?.(live);
@@ -276,7 +250,7 @@ function wantedStates(
   const last = recorded?.last && applied(recorded.last);
   const others = {
     alsoDeployed: recorded?.alsoDeployed,
-    alsoNext: rendered ? renderedCopies : recorded?.alsoNext,
+    alsoNext: rendered ? facts.renderedCopies : recorded?.alsoNext,
   };
   if (coming === recorded?.last) return { last, next: last, ...others };
   const sent = applied(deployer?.sends?.(coming) ?? coming);

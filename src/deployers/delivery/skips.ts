@@ -1,4 +1,4 @@
-import { Wholeness, type Skip } from '../../compare/index.js';
+import { UNTRACKED, Wholeness, type Skip } from '../../compare/index.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isLater, lastWrite } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
@@ -14,12 +14,7 @@ export function whyNoDeployer(
   { entries, stated, detected, target }: DeliveryFacts,
   hasManifest: boolean,
 ): Skip | undefined {
-  if (entries.length === 0 && !(target && hasManifest)) {
-    return {
-      reason: 'untracked',
-      hint: 'It has no managedFields. To adopt it, run migrate with --to, --source and --orphans.',
-    };
-  }
+  if (entries.length === 0 && !(target && hasManifest)) return UNTRACKED;
   if (target === undefined) return detected.skip;
   if (!stated.manager && detected.by !== 'listing') return undefined;
   if (hasManifest || entries.some((entry) => isApplyOf(entry, target))) return undefined;
@@ -71,16 +66,8 @@ export function whyUnsafeToDelete(
 }
 
 /** A source or a record settles what is declared, but not by whom: another deployer may have taken over since this one applied. */
-function whyMoved({
-  live,
-  entries,
-  target,
-  deployer,
-  stated,
-  rendered,
-  recorded,
-  about,
-}: DeliveryFacts): Skip | undefined {
+function whyMoved(facts: DeliveryFacts): Skip | undefined {
+  const { live, entries, target, deployer, stated, rendered, recorded, about } = facts;
   if (!(rendered ?? recorded?.last) || stated.manager) return undefined;
   const writesOf = (each: Deployer) =>
     lastWrite(entries.filter((entry) => isApplyOf(entry, each.manager) || isClientSideWrite(entry, each)));

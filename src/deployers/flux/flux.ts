@@ -1,13 +1,13 @@
 import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
 import { getIn, isObject } from '../../model/json/value.js';
+import { contextWords } from '../../model/object/names.js';
 import { conditionOf, type KubeObject } from '../../model/object/object.js';
-import { createdAt, type Entry } from '../../model/ownership/entry.js';
+import { createdAt, secondsOf, type Entry } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import {
   appName,
   appTitle,
   failureOf,
-  secondsOf,
   type App,
   type AppKind,
   type AppReport,
@@ -80,7 +80,7 @@ export function nextReconcile(app: KubeObject): string {
 /** `flags` are those that `flux reconcile` needs in order to prune. */
 export function fluxReport(app: KubeObject, context: string, prune: string, flags: string[] = []): AppReport {
   const name = appName(app);
-  const where = context ? ['--context', context] : [];
+  const where = contextWords(context);
   const command = (verb: string, more: string[]) =>
     shellCommand(['flux', verb, name.kind.toLowerCase(), name.name, '-n', name.namespace, ...more, ...where]);
   // Flux refuses to reconcile a suspended app; resuming it runs a plain reconcile.

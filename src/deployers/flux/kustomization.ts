@@ -1,5 +1,6 @@
 import { textAt } from '../../model/json/lenient.js';
 import { getIn } from '../../model/json/value.js';
+import { contextWords } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { appName, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
@@ -51,17 +52,7 @@ export function kustomizationApp(kustomization: KubeObject, context: string): Ap
   const rules = fluxIgnoreRules(kustomization, 'spec', 'ignore');
   const { name, namespace } = appName(kustomization);
   const path = textAt(kustomization, 'spec', 'path') ?? '.';
-  const render = [
-    'flux',
-    'build',
-    'kustomization',
-    name,
-    '-n',
-    namespace,
-    '--path',
-    path,
-    ...(context ? ['--context', context] : []),
-  ];
+  const render = ['flux', 'build', 'kustomization', name, '-n', namespace, '--path', path];
   const adds = commonMetadataOf(kustomization);
   // With `Delete` or `WaitForTermination`, deleting a Kustomization deletes its objects even under `prune: false`.
   const policy = textAt(kustomization, 'spec', 'deletionPolicy') ?? 'MirrorPrune';
@@ -69,7 +60,7 @@ export function kustomizationApp(kustomization: KubeObject, context: string): Ap
     getIn(kustomization, 'spec', 'prune') === true || !['MirrorPrune', 'Orphan'].includes(policy);
   return {
     ...appName(kustomization),
-    ...fluxState(kustomization, context, { render }),
+    ...fluxState(kustomization, context, { render: [...render, ...contextWords(context)] }),
     members: inventoryOf(kustomization),
     threat: deletes
       ? 'it will take the object back, or delete it once either of them leaves the source. Set spec.prune: false and spec.deletionPolicy: Orphan, then remove it from the source.'

@@ -1,6 +1,7 @@
 import { isEmptyCollection, isObject, type Json, type JsonObject } from '../../model/json/value.js';
 import { hasGoType } from '../../model/object/go-types.js';
-import { isSecret, type KubeObject } from '../../model/object/object.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { withStoredData } from '../../model/ownership/aliases.js';
 
 // Flux passes a built-in kind through its Go type before it applies. A field that is no pointer cannot tell its zero
 // value from none, and is left out. Below, a field is named by itself, or as `parent.name` where that matters.
@@ -57,8 +58,7 @@ const SENT_AS_WRITTEN = ['Role', 'ClusterRole'];
 /** The manifest as Flux sends it, apart from the fields that its Go types lack, which only the server can name. */
 export function asFluxSends(manifest: KubeObject): KubeObject {
   if (!passesThroughGoType(manifest)) return manifest;
-  const typed = withoutZeroValues(manifest, '', manifest.kind) as KubeObject;
-  return isSecret(manifest) ? withEncodedData(typed) : typed;
+  return withStoredData(withoutZeroValues(manifest, '', manifest.kind) as KubeObject);
 }
 
 export function passesThroughGoType({ apiVersion, kind }: KubeObject): boolean {
@@ -95,15 +95,4 @@ function isServiceSelector(name: string, value: JsonObject): boolean {
 
 function withEmptyStrings(map: JsonObject): JsonObject {
   return Object.fromEntries(Object.entries(map).map(([key, value]) => [key, value ?? '']));
-}
-
-/** Flux turns `stringData` into `data`. */
-function withEncodedData(secret: KubeObject): KubeObject {
-  const { stringData, data, ...rest } = secret;
-  if (!isObject(stringData)) return secret;
-  const encoded = Object.entries(stringData).map(([key, value]): [string, Json] => [
-    key,
-    typeof value === 'string' ? Buffer.from(value).toString('base64') : value,
-  ]);
-  return { ...rest, data: { ...(isObject(data) ? data : {}), ...Object.fromEntries(encoded) } };
 }

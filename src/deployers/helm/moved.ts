@@ -1,5 +1,5 @@
 import type { Skip } from '../../compare/index.js';
-import { memoized } from '../../model/memo.js';
+import { getOrAdd, memoized } from '../../model/memo.js';
 import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import type { ReleaseName } from '../apps/app.js';
 import { deployerNamed } from '../list.js';
@@ -30,8 +30,7 @@ export class MovedReleases {
 
     if (!release || seen.release || seen.target === undefined) return;
     const id = `${release.namespace}/${release.name}`;
-    if (!this.annotated.has(id)) this.annotated.set(id, []);
-    this.annotated.get(id)?.push(objectKey(seen));
+    getOrAdd(this.annotated, id, () => []).push(objectKey(seen));
   }
 
   /** Of the objects that it has seen, by `objectKey`. */

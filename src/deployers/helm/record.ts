@@ -1,6 +1,5 @@
-import { Readable } from 'node:stream';
 import { gunzipSync } from 'node:zlib';
-import { readStream } from '../../input/index.js';
+import { objectsInText } from '../../input/index.js';
 import { textAt } from '../../model/json/lenient.js';
 import { parseJson, stringifyJson, tryParseJson } from '../../model/json/text.js';
 import { isObject, type Json } from '../../model/json/value.js';
@@ -40,8 +39,7 @@ export async function unpackRevision(record: KubeObject): Promise<Revision> {
   const namespace = textAt(release, 'namespace') ?? record.metadata.namespace ?? '';
   const manifests = new Map<string, string[]>();
   try {
-    const text = Buffer.from(textAt(release, 'manifest') ?? '');
-    for await (const { object } of readStream(Readable.from([text]), 'manifest')) {
+    for (const { object } of await objectsInText(textAt(release, 'manifest') ?? '', 'manifest')) {
       const ref = refOf(object);
       const key = objectKey({ ...ref, namespace: ref.namespace ?? namespace });
       manifests.set(key, [...(manifests.get(key) ?? []), stringifyJson(object)]);

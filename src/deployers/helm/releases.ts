@@ -4,13 +4,14 @@ import {
   findType,
   hasCode,
   isRequestError,
-  listPages,
+  listObjects,
   METADATA_LIST,
   orUndefined,
   type Cluster,
   type Discovery,
   type ListOptions,
 } from '../../kube/index.js';
+import { getOrAdd } from '../../model/memo.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { ReleaseName } from '../apps/app.js';
 import { pastRevisionOf, type PastRevision } from './history.js';
@@ -52,6 +53,9 @@ export function revisionsOf({ attempts, deployed, superseded }: Release): Revisi
   return [...attempts, deployed, superseded].filter((revision) => revision !== undefined);
 }
 
+const hasManifest = (release: Release, ref: ObjectRef) =>
+  revisionsOf(release).some((each) => keyIn(each, ref));
+
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
 export class Releases {
   readonly warnings = new Set<string>();
@@ -78,7 +82,9 @@ export class Releases {
   read(name: ReleaseName): Promise<unknown> | undefined {
     const id = idOf(name);
     if (this.known.has(id)) return undefined;
-    return this.once(id, () => this.inTurn(async () => this.known.set(id, await this.fetch(name))));
+    return getOrAdd(this.reads, id, () =>
+      this.inTurn(async () => this.known.set(id, await this.fetch(name))),
+    );
   }
 
   /** Every stored revision, once `readHistory` has settled. */
@@ -90,7 +96,7 @@ export class Releases {
   readHistory(name: ReleaseName): Promise<unknown> | undefined {
     const id = idOf(name);
     if (this.histories.has(id)) return undefined;
-    return this.once(`${id} history`, () =>
+    return getOrAdd(this.reads, `${id} history`, () =>
       this.inTurn(async () => this.histories.set(id, await this.fetchHistory(name))),
     );
   }
@@ -98,7 +104,7 @@ export class Releases {
   /** Reads the releases of the whole cluster, or for a user who may not, of the namespace. */
   readAll(namespace: string): Promise<unknown> {
     const readIn = (where?: string) =>
-      this.once(where ?? '', async () =>
+      getOrAdd(this.reads, where ?? '', async () =>
         Promise.all((await this.namesIn(where)).map(async (name) => this.read(name))),
       );
     return readIn().catch(() => orUndefined(readIn(namespace)));
@@ -118,26 +124,19 @@ export class Releases {
   /** Whether the release has been read, is still installed, and has the object in its manifest. */
   lists(name: ReleaseName, ref: ObjectRef): boolean {
     const release = this.get(name);
-    if (!release || release.status === 'uninstalled') return false;
-    return revisionsOf(release).some((revision) => keyIn(revision, ref) !== undefined);
+    return release !== undefined && release.status !== 'uninstalled' && hasManifest(release, ref);
   }
 
   /** Of the releases read so far, those whose manifest has the object. */
   listing(ref: ObjectRef): Release[] {
     return [...this.known.values()].flatMap((release) =>
-      release && revisionsOf(release).some((revision) => keyIn(revision, ref)) ? release : [],
+      release && hasManifest(release, ref) ? release : [],
     );
   }
 
   /** Whether Helm has begun another revision since the release was read. Only the records' labels are fetched. */
   async hasChanged(name: ReleaseName): Promise<boolean> {
     return newestOf(await this.recordsOf(name, '', METADATA_LIST)) !== this.get(name)?.newest;
-  }
-
-  private once(id: string, read: () => Promise<unknown>): Promise<unknown> {
-    const reading = this.reads.get(id) ?? read();
-    this.reads.set(id, reading);
-    return reading;
   }
 
   private async fetch(name: ReleaseName): Promise<Release | undefined> {
@@ -210,8 +209,6 @@ export class Releases {
 
   private async list(kind: string, options: ListOptions): Promise<KubeObject[]> {
     const type = findType(this.discovery, '', kind);
-    const records: KubeObject[] = [];
-    if (type) for await (const page of listPages(this.cluster, type, options)) records.push(...page);
-    return records;
+    return type ? listObjects(this.cluster, type, options) : [];
   }
 }

@@ -7,7 +7,7 @@ import { apiVersionOf, typeName, type Gap, type ResourceType } from '../discover
 import { byNamespace, type Read, type ResolvedScope } from '../discovery/scope.js';
 import { ApiError, hasCode, isRequestError } from '../errors.js';
 import { METADATA_ONLY, objectPath } from './objects.js';
-import { listPages, METADATA_LIST } from './pages.js';
+import { listPages, METADATA_LIST, type ListOptions } from './pages.js';
 
 export type Visit = (object: KubeObject, type: ResourceType) => void | Promise<void>;
 
@@ -58,10 +58,10 @@ export async function listScope(
 export async function listObjects(
   cluster: Cluster,
   type: ResourceType,
-  namespace?: string,
+  options: ListOptions = {},
 ): Promise<KubeObject[]> {
   const pages: KubeObject[][] = [];
-  for await (const page of listPages(cluster, type, { namespace })) pages.push(page);
+  for await (const page of listPages(cluster, type, options)) pages.push(page);
   return pages.flat();
 }
 

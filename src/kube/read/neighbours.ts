@@ -1,3 +1,4 @@
+import { getOrAdd } from '../../model/memo.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { findType, type Discovery } from '../discovery/discovery.js';
@@ -17,8 +18,7 @@ export class Neighbours {
 
   list(typeName: string, namespace: string | undefined): Promise<KubeObject[]> {
     const key = `${typeName} ${namespace ?? ''}`;
-    const list = this.lists.get(key) ?? this.read(typeName, namespace);
-    this.lists.set(key, list);
+    const list = getOrAdd(this.lists, key, () => this.read(typeName, namespace));
     const [oldest = ''] = this.lists.keys();
     if (this.lists.size > CAPACITY) this.lists.delete(oldest);
     return list;
@@ -30,7 +30,7 @@ export class Neighbours {
     const gap = this.discovery.gaps.find(({ resource }) => groupOf(resource) === group.join('.'));
     if (!type && gap) throw new Error(`${gap.resource} does not answer`);
     if (!type) return [];
-    const objects = await listObjects(this.cluster, type, namespace);
+    const objects = await listObjects(this.cluster, type, { namespace });
     return objects.map(({ apiVersion, metadata: { name, ownerReferences }, spec = null }) => ({
       apiVersion,
       kind,

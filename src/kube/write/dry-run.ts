@@ -3,7 +3,7 @@ import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
-import { once } from '../../model/memo.js';
+import { getOrAdd, once } from '../../model/memo.js';
 import {
   refOf,
   type KubeObject,
@@ -109,9 +109,7 @@ export class ServerDryRuns implements DryRuns {
   content(desired: KubeObject): Promise<DryRunResult> {
     const operations = jsonPatch(this.live, desired);
     const key = stringifyJson(operations);
-    const answer = this.answers.get(key) ?? this.patch(operations);
-    this.answers.set(key, answer);
-    return answer;
+    return getOrAdd(this.answers, key, () => this.patch(operations));
   }
 
   async create(body: KubeObject): Promise<DryRunResult> {

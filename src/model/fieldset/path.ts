@@ -84,3 +84,8 @@ function sortedJson(value: Json): string {
   const members = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
   return `{${members.map(([name, item]) => `${JSON.stringify(name)}:${sortedJson(item)}`).join(',')}}`;
 }
+
+/** The field names in a path as the server writes it, such as `spec.ports[1].name`. */
+export const namesInText = (text: string): string[] => text.replace(/^\.|\[[^\]]*\]/g, '').split('.');
+
+export const namesInPath = (path: Path): string[] => path.flatMap((element) => fieldName(element) ?? []);

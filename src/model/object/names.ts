@@ -26,3 +26,7 @@ export function compareRefs(a: ObjectRef, b: ObjectRef): number {
 function compare(a = '', b = ''): number {
   return a < b ? -1 : Number(a > b);
 }
+
+/** How a command line names a context. A pod's own has no name. */
+export const contextWords = (context: string | undefined): string[] =>
+  context ? ['--context', context] : [];

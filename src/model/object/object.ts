@@ -75,3 +75,8 @@ export function qualifiedKind({ kind, apiVersion }: ObjectType): string {
 export function conditionOf(object: KubeObject, type: string): Json | undefined {
   return listAt(object, 'status', 'conditions').find((condition) => textAt(condition, 'type') === type);
 }
+
+/** An object that has nothing but its name, for the questions that need no more. */
+export function stubOf({ apiVersion, kind, namespace, name }: ObjectRef): KubeObject {
+  return { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
+}

@@ -1,5 +1,6 @@
 import { field, isItem, type Path } from '../fieldset/path.js';
 import { resolves } from '../fieldset/resolve.js';
+import { isObject, type Json } from '../json/value.js';
 import { isSecret, type KubeObject, type ObjectType } from '../object/object.js';
 import { nodeAt, type OwnerTree } from './tree.js';
 
@@ -42,4 +43,15 @@ export function holdersAt<T>(object: KubeObject, tree: OwnerTree<T>, path: Path)
     return [...node.owners, ...[...(node.children?.values() ?? [])].flatMap(holders)];
   };
   return [...new Set([...holders(nodeAt(tree, path)), ...holders(aliasNodeOf(object, tree, path))])];
+}
+
+/** The manifest with a Secret's `stringData` under `data`. */
+export function withStoredData(manifest: KubeObject): KubeObject {
+  const { stringData, ...rest } = manifest;
+  if (!isSecret(manifest) || !isObject(stringData)) return manifest;
+  const encoded = Object.entries(stringData).map(([key, text]): [string, Json] => [
+    key,
+    Buffer.from(typeof text === 'string' ? text : '').toString('base64'),
+  ]);
+  return { ...rest, data: { ...(isObject(rest.data) ? rest.data : {}), ...Object.fromEntries(encoded) } };
 }

@@ -98,15 +98,17 @@ export function isUpdateOf({ manager, operation, subresource }: Identity, name: 
 /** When the latest of the entries last changed a value, in seconds. An applier that never has gives no time. */
 export function lastWrite(entries: readonly { time?: string }[]): number | undefined {
   let latest: number | undefined;
-  for (const { time } of entries) if (time) latest = Math.max(latest ?? 0, secondsOf(time));
+  for (const { time } of entries) if (time) latest = Math.max(latest ?? 0, parseTime(time));
   return latest;
 }
 
-const secondsOf = memoized((time: string) => Date.parse(time) / 1000);
+const parseTime = memoized((time: string) => Date.parse(time) / 1000);
+export const secondsOf = (time: string | undefined): number | undefined =>
+  time ? parseTime(time) : undefined;
 
 /** When the object was created, in seconds. */
 export function createdAt({ metadata }: KubeObject): number | undefined {
-  return lastWrite([{ time: metadata.creationTimestamp }]);
+  return secondsOf(metadata.creationTimestamp);
 }
 
 /** Whether the entry has not changed a value since the object was created. The server stamps it just before the object. */

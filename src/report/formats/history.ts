@@ -2,6 +2,8 @@ import { yamlText } from '../../input/index.js';
 import { stringifyJson } from '../../model/json/text.js';
 import { printable, printableLines } from '../../model/text/printable.js';
 import type { RunHistory, RunSummary } from '../../run/past/history.js';
+import { grid, type Column } from './table/grid.js';
+import { Page } from './table/page.js';
 
 export function renderHistory(
   { context, runs, warnings }: RunHistory,
@@ -12,43 +14,27 @@ export function renderHistory(
   if (format === 'yaml') return yamlText(document);
   if (runs.length === 0) return `No run is recorded for context ${printable(context)}.\n`;
 
-  const rows = [
-    ['ID', 'CREATED', 'USER', 'COMMAND', 'SCOPE', 'OBJECTS', 'STATE'],
-    ...runs.map((run) =>
-      [
-        run.id,
-        run.created.replace(/\.\d+/, ''),
-        run.user ?? '-',
-        run.invokedAs ?? run.command + (run.now ? ' --now' : ''),
-        run.scope ?? '-',
-        String(run.objects),
-        stateOf(run),
-      ].map(printable),
-    ),
+  const columns: Column<RunSummary>[] = [
+    { title: 'ID', cell: ({ id }) => id },
+    { title: 'CREATED', cell: ({ created }) => created.replace(/\.\d+/, '') },
+    { title: 'USER', cell: ({ user = '' }) => user },
+    { title: 'COMMAND', cell: ({ invokedAs, command, now }) => invokedAs ?? command + (now ? ' --now' : '') },
+    { title: 'SCOPE', cell: ({ scope = '' }) => scope },
+    { title: 'OBJECTS', cell: ({ objects }) => String(objects) },
+    { title: 'STATE', cell: stateOf },
   ];
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0)));
-  return rows
-    .map(
-      (row) =>
-        `${row
-          .map((cell, column) => cell.padEnd(widths?.[column] ?? 0))
-          .join('  ')
-          .trimEnd()}\n`,
-    )
-    .join('');
+  return [...grid(new Page({ objects: [], contexts: [] }, { color: false }), runs, { columns })].join('');
 }
 
 function stateOf({ running, storedIn, undone, undoneObjects, rolledBack, openChecks }: RunSummary): string {
   if (undone) return 'undone';
-  return (
-    [
-      running && 'running',
-      undoneObjects > 0 && `${undoneObjects} undone`,
-      rolledBack > 0 && `${rolledBack} failed and put back`,
-      openChecks > 0 && `${openChecks} not yet checked for health`,
-      storedIn === undefined && 'only on this machine',
-    ]
-      .filter(Boolean)
-      .join(', ') || '-'
-  );
+  return [
+    running && 'running',
+    undoneObjects > 0 && `${undoneObjects} undone`,
+    rolledBack > 0 && `${rolledBack} failed and put back`,
+    openChecks > 0 && `${openChecks} not yet checked for health`,
+    storedIn === undefined && 'only on this machine',
+  ]
+    .filter(Boolean)
+    .join(', ');
 }

@@ -1,6 +1,6 @@
 import type { Deploy } from '../../deployers/index.js';
 import { objectKey, pickRef, qualifiedKind, refOf } from '../../model/object/object.js';
-import { refusal } from '../../repair/index.js';
+import { refusal, type ApplyCheck } from '../../repair/index.js';
 import { withVerdict, type ObjectResult } from '../result.js';
 import type { Output } from '../ui.js';
 
@@ -26,9 +26,12 @@ export function addDeployFindings(deploy: Deploy, output: Output, refusalsAre: '
   if (unchecked) results.addGap('the deploy command', unchecked);
   for (const { message, hint, ...ref } of refusals) {
     const result: ObjectResult = { context, ...pickRef(ref), basis: 'source', status: 'review' };
-    if (refusalsAre === 'verdicts')
-      results.add(withVerdict(result, refusal(message, `The deploy would fail, since ${message}. ${hint}`)));
+    if (refusalsAre === 'verdicts') results.add(withVerdict(result, refusedUnsent(message, hint)));
     else
       results.addGap(`${qualifiedKind(ref)}/${ref.name}`, `the deploy would be refused: ${message}. ${hint}`);
   }
 }
+
+/** The verdict on an object that the deployer fails on before it sends anything. */
+export const refusedUnsent = (message: string, hint: string): ApplyCheck =>
+  refusal(message, `The deploy would fail, since ${message}. ${hint}`);

@@ -4,13 +4,14 @@ import { CORRECT_THE_TYPE, type ReleaseName } from '../../deployers/index.js';
 import { namePaths } from '../../forecast/index.js';
 import { findType } from '../../kube/index.js';
 import { groupOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
-import { checkApply, isFailing, refusal, type ApplyCheck } from '../../repair/index.js';
+import { checkApply, isFailing, type ApplyCheck } from '../../repair/index.js';
 import { ObjectGone } from '../attempts.js';
 import type { Candidate, Listed } from '../load/listed.js';
 import type { Job, LoadedSubject } from '../load/subject.js';
 import { inspect, type Inspected } from '../pipeline.js';
 import { failed, resultOf, withoutFields, withVerdict, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
+import { refusedUnsent } from './deploy-findings.js';
 
 /** One manifest to check. That of a release is read back from the record, with the rest of the object's facts. */
 export interface Placed {
@@ -60,10 +61,7 @@ export async function checkManifest(
   if (!type || !session.versions.discovered(type).served.includes(result.apiVersion)) {
     if (!input.defines(manifest)) {
       const message = `the cluster does not serve ${result.kind} in ${result.apiVersion}`;
-      return withVerdict(
-        result,
-        refusal(message, `The deploy would fail, since ${message}. ${CORRECT_THE_TYPE}`),
-      );
+      return withVerdict(result, refusedUnsent(message, CORRECT_THE_TYPE));
     }
     const warning = `The cluster has no ${qualifiedKind(manifest)} at this version yet, so its CRD must come first.`;
     return { ...result, apply: { verdict: 'new', inTheWay: [] }, warnings: [warning] };

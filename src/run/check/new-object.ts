@@ -3,6 +3,7 @@ import { asApplied } from '../../deployers/index.js';
 import { describeUnknownFields, UNMERGEABLE, type DryRunResult } from '../../forecast/index.js';
 import { orUndefined } from '../../kube/index.js';
 import { withLastApplied } from '../../model/object/last-applied.js';
+import { stubOf } from '../../model/object/object.js';
 import { refusal } from '../../repair/index.js';
 import { subjectOf, type Instructions } from '../load/subject.js';
 import { withVerdict, withWarnings, type ObjectResult } from '../result.js';
@@ -17,8 +18,7 @@ export async function checkNewObject(
   result: ObjectResult,
   instructions: Instructions,
 ): Promise<ObjectResult> {
-  const { apiVersion, kind, namespace, name } = result;
-  const blank = { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
+  const blank = stubOf(result);
   const rendered = instructions.source?.find(blank);
   if (!rendered) return result;
   const { deployer, next = asApplied(rendered, blank, {}, () => false) } = subjectOf(blank, instructions, {

@@ -1,5 +1,6 @@
 import type { Skip, Subject } from '../../compare/index.js';
 import { judgeDifference, needsAttention, type JudgedDifference } from '../../decide/index.js';
+import { stubOf } from '../../model/object/object.js';
 import { ObjectGone } from '../attempts.js';
 import type { DeclaredObject } from '../load/declared-objects.js';
 import type { Candidate, Listed } from '../load/listed.js';
@@ -90,10 +91,9 @@ async function absent(
 
   // An object that a release or an app lists was there once. Any other has yet to be created.
   const apps = await session.apps();
-  const { apiVersion, kind, namespace, name } = result;
   const wasDeployed =
     apps.releases.listing(result).some(({ status }) => status === 'deployed') ||
-    apps.appsListing({ apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } }).length > 0;
+    apps.appsListing(stubOf(result)).length > 0;
   const by = !wasDeployed ? 'deployer' : declared.expires ? 'controller' : 'nobody';
   const attention = needsAttention(result, [], by);
   return withDifferences(result, [

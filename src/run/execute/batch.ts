@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { UsageError } from '../../errors.js';
 import { JournalError, type Journal } from '../../records/index.js';
-import type { RunName } from '../past/run-name.js';
+import { runNameOf } from '../past/run-name.js';
 import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { Results, Ui } from '../ui.js';
@@ -74,17 +74,13 @@ function reportJournals({ session, journal, reopened, results }: Writing): void 
   if (journal.failure && !journals.some(({ used }) => used))
     throw new UsageError(`${journal.failure.message}.`, `Nothing was written. ${journal.failure.advice}`);
 
-  if (journal.used) results.addRun(nameOf(journal, context));
+  const storedIn = journal.copy?.isStarted ? journal.store.namespace : undefined;
+  if (journal.used)
+    results.addRun(runNameOf(journal.header, { context, journal: journal.file?.path, storedIn }));
   results.warn(...(journal.file?.warnings ?? []));
   for (const { failure } of journals.filter((each) => each === journal || each.used)) {
     if (!failure) continue;
     const message = `${failure.message}. The run stopped there, and sent no write that it had not recorded.`;
     results.addGap('journal', message);
   }
-}
-
-function nameOf({ id, header, file, copy, store }: Journal, context: string): RunName {
-  const { command, created, user, scope, invokedAs } = header;
-  const storedIn = copy?.isStarted ? store.namespace : undefined;
-  return { id, command, invokedAs, created, context, user, scope, journal: file?.path, storedIn };
 }

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { configReadBy, namePaths } from '../../forecast/index.js';
 import { orUndefined } from '../../kube/index.js';
+import { getOrAdd } from '../../model/memo.js';
 import { lastAppliedManifest } from '../../model/object/last-applied.js';
 import { nameOfObject } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
@@ -102,10 +103,9 @@ export class Checks {
     const read = this.configDeletions.filter(({ write }) => isReadBy(write, workload.write, sources));
     for (const deletion of read.reverse()) {
       // Several workloads of a wave may read one ConfigMap.
-      const result =
-        this.puttingBack.get(deletion) ?? this.putBackConfig(deletion, nameOfObject(workload.write));
-      this.puttingBack.set(deletion, result);
-      await result;
+      await getOrAdd(this.puttingBack, deletion, () =>
+        this.putBackConfig(deletion, nameOfObject(workload.write)),
+      );
     }
   }
 

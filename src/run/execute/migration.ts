@@ -41,7 +41,7 @@ export interface Prepared extends Required<Candidate> {
   migration?: Migration;
   /** Why a plan that is made again after a conflict must wait after all, if it must. */
   defer?: (migration: Migration) => Deferral | undefined;
-  /** A health check follows the write of an object that results its health. */
+  /** A health check follows the write of an object that reports its health. */
   watches?: boolean;
   /** There is work to do once the user confirms the inferred deployer. */
   needsConsent?: boolean;

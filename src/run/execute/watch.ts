@@ -98,7 +98,7 @@ export async function brokenPodsAdvice(
   const [revision, type] = [textAt(broken, 'status', 'updateRevision'), findType(discovery, '', 'Pod')];
   if (!broken || qualifiedKind(broken) !== 'StatefulSet.apps' || !type) return undefined;
   const { namespace = '' } = broken.metadata;
-  const pods = (await orUndefined(listObjects(cluster, type, namespace))) ?? [];
+  const pods = (await orUndefined(listObjects(cluster, type, { namespace }))) ?? [];
   const names = pods
     .filter(
       ({ metadata }) => revision !== undefined && metadata.labels?.['controller-revision-hash'] === revision,

@@ -1,4 +1,5 @@
 import { realChanges } from '../../forecast/index.js';
+import { getOrAdd } from '../../model/memo.js';
 import { nameOfObject } from '../../model/object/names.js';
 import { reopenJournal } from '../../records/index.js';
 import { describeRun } from '../past/run-name.js';
@@ -26,7 +27,7 @@ export class Waves {
   stop?: Deferral;
   private count = 0;
   private readonly proven: Proven = { healthCheck: false, rollout: false };
-  private readonly checks = new WeakMap<Writing, Checks>();
+  private readonly checks = new Map<Writing, Checks>();
 
   constructor(private readonly options: WaveOptions) {}
 
@@ -174,9 +175,7 @@ export class Waves {
   }
 
   private checksOf(writing: Writing): Checks {
-    const checks = this.checks.get(writing) ?? new Checks(writing, this.options.waitMs);
-    this.checks.set(writing, checks);
-    return checks;
+    return getOrAdd(this.checks, writing, () => new Checks(writing, this.options.waitMs));
   }
 }
 

@@ -4,9 +4,9 @@ import type { ReleaseName } from '../../deployers/index.js';
 import type { DryRuns } from '../../forecast/index.js';
 import type { Source } from '../../input/index.js';
 import { withoutPaths } from '../../model/fieldset/edit.js';
-import { weaklyMemoized } from '../../model/memo.js';
 import { setOf } from '../../model/fieldset/set.js';
-import { objectKey, qualifiedKind, refOf, type KubeObject } from '../../model/object/object.js';
+import { getOrAdd, weaklyMemoized } from '../../model/memo.js';
+import { objectKey, qualifiedKind, refOf, stubOf, type KubeObject } from '../../model/object/object.js';
 import type { Session } from '../session.js';
 import { objectsOfRelease } from './declared-objects.js';
 import { load } from './load.js';
@@ -32,9 +32,7 @@ export function neighboursAfterDeploy(
   const lists = listsOf(source);
   return (type) => {
     const key = [session.cluster.context, namespace, type, release?.namespace, release?.name].join(' ');
-    const list = lists.get(key) ?? listAfter(deploy, type);
-    lists.set(key, list);
-    return list;
+    return getOrAdd(lists, key, () => listAfter(deploy, type));
   };
 }
 
@@ -87,9 +85,7 @@ function isReplacedWithWorkload({ kind, metadata }: KubeObject, manifests: KubeO
 /** The keys of the objects that a Helm upgrade deletes. Manifests that cover less than half of the release show none. */
 async function droppedFromRelease({ session, instructions, source, release }: Deploy): Promise<Set<string>> {
   const objects = release ? objectsOfRelease(release, await session.apps(), session.discovery) : [];
-  const dropped = objects.filter(({ ref: { apiVersion, kind, namespace, name } }) => {
-    return !source.find({ apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } });
-  });
+  const dropped = objects.filter(({ ref }) => !source.find(stubOf(ref)));
   const isWholeRelease = instructions.stated?.release !== undefined || dropped.length * 2 <= objects.length;
   return new Set(isWholeRelease ? dropped.map(({ ref }) => objectKey(ref)) : []);
 }

@@ -13,8 +13,8 @@ import type { Instructions, Job } from '../load/subject.js';
 import { survey, type Scanned } from '../load/survey.js';
 import { eachCandidate } from '../pipeline.js';
 import type { Session } from '../session.js';
-import type { Results, Ui } from '../ui.js';
 import { compactResult } from './compact.js';
+import type { Run } from './conclude.js';
 import { orOnlyUnblock, prepare } from './prepare.js';
 import type { Selection } from './selection.js';
 
@@ -24,19 +24,20 @@ interface Hopeful extends Required<Candidate> {
   expectedRisk: number;
 }
 
+interface Forecasting extends Pick<Run, 'results' | 'ui'> {
+  selection: Selection;
+  /** Each write is sent as a dry run too. */
+  rehearses: boolean;
+}
+
 /**
  * Plans and forecasts each object in scope that may have work, in the order in which the run should take them. All
- * others are added to `results`. With `rehearses`, each write is sent as a dry run too.
+ * others are added to `results`.
  */
 export async function* forecastAll(
   session: Session,
   job: Job,
-  {
-    results,
-    ui,
-    selection,
-    rehearses,
-  }: { results: Results; ui: Ui; selection: Selection; rehearses: boolean },
+  { results, ui, selection, rehearses }: Forecasting,
 ): AsyncGenerator<Prepared> {
   const { progress } = ui;
   const candidates: Hopeful[] = [];

@@ -1,3 +1,5 @@
+import { runIdOf, type Header } from '../../records/index.js';
+
 /** What tells one run from another. */
 export interface RunName {
   id: string;
@@ -17,3 +19,12 @@ export interface RunName {
 /** `3f9a1c2e (by alice)` */
 export const describeRun = ({ id, user }: RunName): string =>
   user === undefined ? id : `${id} (by ${user})`;
+
+export function runNameOf(
+  header: Header,
+  whereabouts: Pick<RunName, 'context' | 'journal' | 'storedIn'>,
+): RunName {
+  const { command, invokedAs, created, user, scope } = header;
+  const { context, journal, storedIn } = whereabouts;
+  return { id: runIdOf(header), command, invokedAs, created, context, user, scope, journal, storedIn };
+}

@@ -3,11 +3,11 @@ import { pMapIterable } from 'p-map';
 import { messageOf, UsageError } from '../../errors.js';
 import { traceIn } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
+import { getOrAdd } from '../../model/memo.js';
 import { objectKey, type ManagedFieldsEntry } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
 import {
   indexJournal,
-  runIdOf,
   shortUid,
   wasNeverSent,
   writesIn,
@@ -18,7 +18,7 @@ import {
 } from '../../records/index.js';
 import type { ObjectResult } from '../result.js';
 import { mayHaveWrittenIn, RunCatalog, type ClusterAccess, type RunEntry } from './catalog.js';
-import type { RunName } from './run-name.js';
+import { runNameOf, type RunName } from './run-name.js';
 
 /** One object's writes in one run, oldest first. */
 export interface WrittenObject {
@@ -71,19 +71,8 @@ export class PastRuns {
   /** Rejects with a `UsageError` if the journal cannot be read. */
   async open(entry: RunEntry): Promise<PastJournal> {
     const { header, records, torn, journal, storedIn } = await this.catalog.read(entry);
-    const { command, created, user, scope, invokedAs } = header;
-    const { context } = this.session.cluster;
-    const run: RunName = {
-      id: runIdOf(header),
-      command,
-      invokedAs,
-      created,
-      context,
-      user,
-      scope,
-      journal,
-      storedIn,
-    };
+    const [{ command }, { context }] = [header, this.session.cluster];
+    const run = runNameOf(header, { context, journal, storedIn });
     const { writes: announced, rolledBack } = writesIn(records);
     const writes = command === 'migrate' ? await this.withoutUnsent(entry, announced) : announced;
     const undos = groupBy(command === 'migrate' ? await this.undosNear(writes) : [], ({ uid }) => uid);
@@ -132,8 +121,7 @@ export class PastRuns {
     namespace?: string;
   }): Promise<IntentRecord[]> {
     const all = await this.catalog.entries();
-    const handovers = this.handovers.get(namespace) ?? handoversIn(namespace, all);
-    this.handovers.set(namespace, handovers);
+    const handovers = getOrAdd(this.handovers, namespace, () => handoversIn(namespace, all));
     const listed = (handovers.byObject.get(shortUid(uid)) ?? []).map(({ entry }) => entry);
     const entries = [...listed, ...handovers.unlisted].sort((a, b) => b.started.localeCompare(a.started));
     const found = await Promise.all(entries.map(async (entry) => (await this.indexOf(entry))?.(uid) ?? []));
@@ -146,9 +134,7 @@ export class PastRuns {
       const bytes = file ?? (await this.orWarning(this.catalog.readCopy(entry)))?.bytes;
       return bytes && indexJournal(bytes);
     };
-    const index = this.indexes.get(entry) ?? read();
-    this.indexes.set(entry, index);
-    return index;
+    return getOrAdd(this.indexes, entry, () => read());
   }
 
   /** What has been undone in the namespaces of these writes. */
@@ -157,11 +143,9 @@ export class PastRuns {
       const { records = [] } = (await this.orWarning(this.catalog.read(entry))) ?? {};
       return writesIn(records).writes.filter(({ outcome }) => outcome === 'written');
     };
-    const undos = (await this.entriesNear(writes, 'undo')).map((entry) => {
-      const written = this.undoWrites.get(entry) ?? read(entry);
-      this.undoWrites.set(entry, written);
-      return written;
-    });
+    const undos = (await this.entriesNear(writes, 'undo')).map((entry) =>
+      getOrAdd(this.undoWrites, entry, () => read(entry)),
+    );
     return (await Promise.all(undos)).flat();
   }
 

@@ -14,7 +14,7 @@ interface Grid<Row> {
   /** What to print instead on a terminal that the columns do not fit. */
   narrower?: () => Iterable<string, void>;
   /** Failing that, a row as a heading and a line of details. */
-  stacked: (row: Row) => [string, string];
+  stacked?: (row: Row) => [string, string];
   /** Lines to put under a row. */
   under?: (row: Row) => Iterable<string>;
   indent?: number;
@@ -48,7 +48,7 @@ export function* grid<Row>(page: Page, rows: readonly Row[], layout: Grid<Row>):
 
   if (fits) yield line(({ title }) => [title, 'dim']);
   for (const [index, row] of rows.entries()) {
-    if (fits) {
+    if (fits || !stacked) {
       yield line((column) => [column.texts[index] ?? '', column.style?.(row)]);
     } else {
       const [heading, details] = stacked(row);

@@ -1,5 +1,6 @@
 import { RISKS, type Risk } from '../../../guards/index.js';
 import { groupBy } from '../../../model/group.js';
+import { weaklyMemoized } from '../../../model/memo.js';
 import { number } from '../../../model/text/words.js';
 import { sizeOf } from '../topics/changes.js';
 import { isCaution, type Finding, type Topic } from '../topics/topic.js';
@@ -16,19 +17,13 @@ const FAILURES_ALWAYS_SHOWN = 3;
 export const heightOf = (chunks: readonly string[]): number =>
   chunks.reduce((sum, chunk) => sum + chunk.split('\n').length - 1, 0);
 
-const knownSizes = new WeakMap<Topic, [Risk | undefined, number][]>();
-
 /** By risk. Remembered, since fitting lays a topic out many times. */
-function sizesOf(topic: Topic): [Risk | undefined, number][] {
-  const sizes =
-    knownSizes.get(topic) ??
-    [...groupBy(topic.findings, ({ risk }) => risk)].map(([risk, findings]): [Risk | undefined, number] => [
-      risk,
-      sizeOf(findings),
-    ]);
-  knownSizes.set(topic, sizes);
-  return sizes;
-}
+const sizesOf = weaklyMemoized(({ findings }: Topic) =>
+  Array.from(
+    groupBy(findings, ({ risk }) => risk),
+    ([risk, some]) => [risk, sizeOf(some)] as const,
+  ),
+);
 
 /** The first `shown` findings under their groups, and how many more there are. */
 export function topicBlock(page: Page, topic: Topic, shown = Infinity): string[] {
