@@ -14,8 +14,8 @@ export interface Evidence {
   entries?: ManagedFieldsEntry[];
   /** Fields that were seen in the live object, and that no entry has. */
   unowned?: FieldSet;
-  /** Keys of atomic maps, which no entry has either, with the writer of each. */
-  inAtomicMaps?: (readonly [Owner, Path])[];
+  /** Paths that no entry has either, and whose writer is known all the same. */
+  alsoOwned?: (readonly [Owner, Path])[];
 }
 
 /**
@@ -24,14 +24,14 @@ export interface Evidence {
  */
 export function compareOwnership(
   subject: Subject,
-  { entries, unowned, inAtomicMaps = [] }: Evidence = {},
+  { entries, unowned, alsoOwned = [] }: Evidence = {},
 ): Comparison {
   const { live } = subject;
   const owners = entries?.map((entry) => ownerOf(entry, subject)) ?? ownersOf(subject);
   const parsed = parseEntries(entries ?? live.metadata.managedFields);
   const owned = owners.flatMap((owner, index) => splitClaim(subject, owner, parsed[index]?.fields ?? EMPTY));
   if (unowned) owned.push([nobodyAt(live.apiVersion), unowned]);
-  for (const [writer, path] of inAtomicMaps)
+  for (const [writer, path] of alsoOwned)
     owned.push([owners.find((each) => entryId(each) === entryId(writer)) ?? writer, setOf([path])]);
 
   const [tree, wanted] = [buildTree(owned), new Wanted(subject)];

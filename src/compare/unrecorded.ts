@@ -19,7 +19,9 @@ export interface Unrecorded {
   /** The unowned values that a fresh install might get too, where the server could not be asked. */
   unproven?: FieldSet;
   /** Keys that were added to a declared atomic map, and that a client-side apply never deletes. */
-  inAtomicMaps?: Evidence['inAtomicMaps'];
+  inAtomicMaps?: Evidence['alsoOwned'];
+  /** The server copies `serviceAccountName` to `serviceAccount` and back, and an applier owns only the one that it sent. */
+  secondNames?: Evidence['alsoOwned'];
   /** Why unowned values were not looked for. */
   obstacle?: string;
 }
@@ -41,17 +43,24 @@ export async function findUnrecorded(
     .flatMap(({ path, owners }) => owners.map((owner) => [owner, path] as const));
 
   const entries = parseEntries(live.metadata.managedFields);
+  const owned = withDefaultKeys(ownedFields(entries), live.apiVersion);
+  const secondNames = extras.flatMap(({ path, owners, dropped }) => {
+    const alias = aliasOf(live, path);
+    const name =
+      alias && !dropped && resolves(live, alias) && [path, alias].find((each) => !has(owned, each));
+    return name ? owners.map((owner) => [owner, name] as const) : [];
+  });
   const atOtherVersion = entryWithOtherPaths(live, entries);
   const allFields = atOtherVersion ? undefined : await runs.allFields();
   if (!allFields) {
     const obstacle = atOtherVersion
       ? `an entry at ${atOtherVersion.apiVersion} may own them under other paths`
       : 'the server refused a dry-run apply of the object, which is how its fields are listed';
-    return { inAtomicMaps, obstacle };
+    return { inAtomicMaps, secondNames, obstacle };
   }
 
   const isOrphan = ({ owners }: ValueDifference) => owners.length === 0;
-  const [orphans, owned] = [pathsWhere(isOrphan), withDefaultKeys(ownedFields(entries), live.apiVersion)];
+  const orphans = pathsWhere(isOrphan);
   const isUnowned = (path: Path) =>
     isDeclarable(path) &&
     !has(owned, path) &&
@@ -59,6 +68,7 @@ export async function findUnrecorded(
     resolves(live, path);
   return {
     inAtomicMaps,
+    secondNames,
     unowned: filter(
       allFields,
       (path) => isUnowned(path) && (overlaps(orphans, path) || nextHas(subject, path)),

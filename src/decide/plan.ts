@@ -107,7 +107,8 @@ function planFields(empty: Plan, subject: SubjectWithPolicy, findings: Findings 
       : undefined;
   function decideAfresh(): Decided {
     const unowned = unownedFields(subject, findings);
-    const comparison = compareOwnership(subject, { entries, unowned, inAtomicMaps: findings?.inAtomicMaps });
+    const alsoOwned = [...(findings?.inAtomicMaps ?? []), ...(findings?.secondNames ?? [])];
+    const comparison = compareOwnership(subject, { entries, unowned, alsoOwned });
     return { comparison, decisions: decide(new FieldFacts(subject, comparison, findings ?? {}, apiVersion)) };
   }
   const { comparison, decisions } =

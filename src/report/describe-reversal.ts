@@ -33,7 +33,7 @@ const WHY_LOST: Record<Loss['why'], string> = {
   unrecorded: 'its journal, from an older release, does not have the value',
   'set-since': 'it has been given another value since, which stays',
   'item-gone': 'the list item that held it is gone',
-  'ruled-out': 'a newer value rules it out',
+  'ruled-out': 'the server will not have it in the object as that is now',
   'object-gone': 'the object that had it has been deleted',
 };
 

@@ -1,4 +1,4 @@
-// After `fix --take-edits` and a deploy, an object is as a fresh install, apart from what the report said would stay.
+// After `fix --take-edits` and a deploy, an object is as a fresh install, apart from what others own or a guard holds.
 import { generateHistory } from '../support/histories/fix/generate.js';
 import { checksFor, tally } from '../support/histories/fix/judge.js';
 import { play } from '../support/histories/fix/play.js';

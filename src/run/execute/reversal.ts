@@ -1,7 +1,9 @@
 import {
   changesBetween,
   except,
+  findCulprits,
   maskAllocations,
+  namePaths,
   progressOf,
   redactChanges,
   restartsPods,
@@ -12,7 +14,7 @@ import {
   type Loss,
   type Restoration,
 } from '../../forecast/index.js';
-import { formatPath, startsWith, type Path } from '../../model/fieldset/path.js';
+import { startsWith, type Path } from '../../model/fieldset/path.js';
 import { resolves } from '../../model/fieldset/resolve.js';
 import {
   covers,
@@ -53,6 +55,8 @@ import {
 import type { Reversal } from '../result.js';
 import type { Session } from '../session.js';
 import { withValues, writeFor, writeJournalled } from './write.js';
+
+const MOST_DRY_RUNS = 48;
 
 /** Reverses one write of the run in hand, with the values that it deleted. Resolves to those that could not be put back. */
 export function rollBack(session: Session, journal: Journal, write: RecordedWrite): Promise<Change[]> {
@@ -128,44 +132,23 @@ export async function planReversal(
   );
   const inside = restore === 'none' ? EMPTY : await claimedInsideAtomics(runs, promised.changes, claimed);
 
-  const restoring = (more: Change[]): Restoration => {
-    const known = more.filter((change) => 'from' in change);
-    const inOrder =
-      known.length > 0
-        ? [...promised.changes, ...known].sort((a, b) => (a.index ?? 0) - (b.index ?? 0))
-        : promised.changes;
-    const restoration = restoreValues(live, inOrder, union(claimed, inside), allFields);
-    const untried = except(withDeploy, known).flatMap((change) =>
-      lossesOf([change], 'from' in change ? 'ruled-out' : isSecret(live) ? 'secret' : 'unrecorded'),
-    );
-    return { ...restoration, lost: [...restoration.lost, ...untried] };
-  };
+  const recorded = withDeploy.filter((change) => 'from' in change);
+  const gone = [...promised.changes, ...recorded].sort((a, b) =>
+    recorded.length > 0 ? (a.index ?? 0) - (b.index ?? 0) : 0,
+  );
+  const restoring = (changes: Change[]) => restoreValues(live, changes, union(claimed, inside), allFields);
   async function ownershipAlone(outcome: Reversal['pruned']): Promise<Reversal> {
     if (sameOwnership(entries, current)) return { pruned: outcome };
     return { pruned: outcome, write: await writeFor(session, type, live, entries, versions) };
   }
-  let pruned = restoring(withDeploy);
-  if (restore === 'none' || pruned.object === live) return ownershipAlone(pruned);
+  const all = restoring(gone);
+  all.lost.push(...lossesOf(except(withDeploy, recorded), isSecret(live) ? 'secret' : 'unrecorded'));
+  if (restore === 'none' || all.object === live) return ownershipAlone(all);
 
-  let tried = await runs.content(pruned.object);
-  if (tried.outcome === 'refused' && withDeploy.length > 0) {
-    // What Git has dropped since may have been replaced, and must not keep the rest from coming back.
-    pruned = restoring([]);
-    tried = await runs.content(pruned.object);
-  }
-  const hint = 'Run undo without --restore-values to restore ownership alone.';
-  const names = pruned.restored
-    .filter(({ bookkeeping }) => !bookkeeping)
-    .map(({ path }) => formatPath(path))
-    .join(', ');
-  if (tried.outcome === 'refused')
-    throw new Obstacle(`the server refuses the old values (${names}): ${tried.message}`, hint);
+  const defaults = gone.filter((change) => !('from' in change));
+  const pruned = await acceptedPartOf(all, (changes) => restoring([...changes, ...defaults]).object, runs);
+  const tried = await runs.content(pruned.object);
   const result = tried.outcome === 'accepted' ? tried.object : pruned.object;
-  if (maskAllocations(result, pruned.object, live) !== result)
-    throw new Obstacle(
-      `the old values (${names}) would make the server draw a new node port or address`,
-      hint,
-    );
   const unforecast = setOf(pruned.restored.filter((change) => change.unforecast).map(({ path }) => path));
   const changes = changesBetween(live, result, allFields).map((change) =>
     overlaps(unforecast, change.path) ? { ...change, unforecast: true as const } : change,
@@ -186,6 +169,35 @@ export async function planReversal(
     write: withValues(write, live, { sent: pruned.object, result }, changes, KEEPER),
     forecast: { checked, rollout: restartsPods(live, result), changes: redactChanges(live, changes) },
   };
+}
+
+/** What a deploy has brought since can rule out an old value, which must not keep the others from coming back. */
+async function acceptedPartOf(
+  all: Restoration,
+  restore: (changes: Change[]) => KubeObject,
+  runs: DryRuns,
+): Promise<Restoration> {
+  async function objection(object: KubeObject): Promise<string | undefined> {
+    const answer = await runs.content(object);
+    if (answer.outcome !== 'accepted') return answer.outcome === 'refused' ? answer.message : undefined;
+    return maskAllocations(answer.object, object, runs.live) === answer.object
+      ? undefined
+      : 'it would draw a new node port or address';
+  }
+  const problem = await objection(all.object);
+  if (problem === undefined) return all;
+
+  const paths = all.restored.map(({ path }) => path);
+  const at = (some: Path[]) => all.restored.filter(({ path }) => some.includes(path));
+  const isAccepted = async (some: Path[]) => (await objection(restore(at(some)))) === undefined;
+  const refused = at((await findCulprits(paths, isAccepted, MOST_DRY_RUNS)) ?? paths);
+  const restored = except(all.restored, refused);
+  if (restored.some(({ bookkeeping }) => !bookkeeping))
+    return { object: restore(restored), restored, lost: [...all.lost, ...lossesOf(refused, 'ruled-out')] };
+  throw new Obstacle(
+    `the server refuses the old values (${namePaths(refused.map(({ path }) => path))}): ${problem}`,
+    'Run undo without --restore-values to restore ownership alone.',
+  );
 }
 
 const lossesOf = (changes: Change[], why: Loss['why']): Loss[] =>

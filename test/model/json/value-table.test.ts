@@ -21,6 +21,18 @@ test('data share a slot exactly if they are written the same', () => {
   fc.assert(property, SEEDED);
 });
 
+test('shared data equal what was given, and have their equal parts in common', () => {
+  const table = new ValueTable(Infinity);
+  const given = [
+    { a: { list: [1, {}] }, b: [] },
+    { a: { list: [1, {}] }, b: {} },
+    JSON.parse('{"__proto__":{"x":1}}'),
+  ];
+  const shared = given.map((data) => table.share(data));
+  expect(JSON.stringify(shared)).toBe(JSON.stringify(given));
+  expect(shared[0].a).toBe(shared[1].a);
+});
+
 test('a full table forgets', () => {
   const table = new ValueTable(3);
   table.slotFor(['a', 'b', 'c']).value = 1;

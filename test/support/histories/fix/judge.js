@@ -4,15 +4,13 @@ import { changesBetween, replacesPods } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
 import { DEPLOYERS } from '../deployers.js';
 import { declares, entriesOf, fieldsOf, isHollow, isRefused, realChanges, valueAt } from '../inspect.js';
+import { mayStay, overlap, parentOf } from './may-stay.js';
 import { waitsForDeploy } from './play.js';
 
 /** What the server draws anew for each object. */
 const DRAWN =
   /^\.status|^\.metadata\.(uid|creationTimestamp)$|(clusterIPs?|[nN]odePort|controller-uid|job-name)$/;
 
-const overlap = (a, b) => a.startsWith(b) || b.startsWith(a);
-const parentOf = (path) => path.replace(/\.[^.]*$/, '');
-const hasName = (manifest, path) => JSON.stringify(manifest).includes(`"${path.split('.').at(-1)}":`);
 const isBlocked = ({ apply, status, stillBlocked }) =>
   apply !== undefined && apply.verdict !== 'passes' && (status !== 'migrated' || stillBlocked === true);
 
@@ -32,44 +30,32 @@ const OF_THE_FIX = {
 };
 
 const OF_THE_RESULT = {
-  'it differs from a fresh install only by what the report said would stay'(record) {
-    const { fresh, settled, reports } = record;
-    const { fields, apply } = reports.again ?? reports.fix;
-    const said = [
-      ...fields.filter(({ action, heldBy }) => action !== 'take' || heldBy),
-      ...(apply?.held ?? []),
-    ];
-    const rest = realChanges(fresh, settled).filter(
-      ({ path, from, to }) =>
-        !DRAWN.test(path) &&
-        ![from, to].every((value) => isHollow(value ?? null)) &&
-        !said.some((each) => overlap(each.path, path.replace(/serviceAccountName$/, 'serviceAccount'))),
+  'it differs from a fresh install only by what others own or a guard holds'(record) {
+    const changes = realChanges(record.fresh, record.settled).filter(
+      ({ path, from, to }) => !DRAWN.test(path) && ![from, to].every((value) => isHollow(value ?? null)),
     );
-    // A value that stays can rule out a default beside it, as `type: OnDelete` does `rollingUpdate`, or bring one.
+    const staying = changes.filter(mayStay(record));
+    // A value that stays can rule out a default beside it, as `type: OnDelete` does `rollingUpdate`.
     const isRuledOut = ({ path, to }) =>
       to === undefined &&
-      !hasName(record.git, path) &&
-      said.some((each) => parentOf(each.path) === parentOf(path));
-    const isBroughtAlong = ({ path, to }) =>
-      path === '.spec.externalTrafficPolicy' && to === 'Cluster' && settled.spec.externalIPs;
+      !JSON.stringify(record.git).includes(`"${path.split('.').at(-1)}":`) &&
+      staying.some((each) => parentOf(each.path) === parentOf(path));
     assert.deepEqual(
-      rest.filter((change) => !isRuledOut(change) && !isBroughtAlong(change)),
+      changes.filter((change) => !staying.includes(change) && !isRuledOut(change)),
       [],
-      JSON.stringify({ rest, said: said.map(({ path }) => path), apply }),
     );
   },
 
-  "a live manager's own values stay, unless the manifest has the field or had it"({
-    before,
-    settled,
-    git,
-    last,
-  }) {
+  "a live manager's own values stay, unless the manifest has the field or had it"(record) {
+    const { history, before, git, last } = record;
+    // A client-side deployer replaces a custom resource's lists whole, whatever fix has done.
+    const after =
+      before.kind === 'Machine' && DEPLOYERS[history.deployer].isClientSide ? record.fixed : record.settled;
     const theirs = fieldsOf(entriesOf(before, (manager) => manager === LIVE_CONTROLLER));
     const isInManifest = (path) => [git, last].some((manifest) => mentions(manifest, path));
     const lost = theirs.filter(
       (path) =>
-        !isInManifest(path) && valueAt(before, path) !== undefined && valueAt(settled, path) === undefined,
+        !isInManifest(path) && valueAt(before, path) !== undefined && valueAt(after, path) === undefined,
     );
     assert.deepEqual(lost, []);
   },
@@ -81,19 +67,30 @@ const OF_THE_RESULT = {
 };
 
 const OF_THE_UNDO = {
-  'undo brings back what fix removed, or says that it cannot'({ before, settled, undone, reports }) {
-    const { status, warnings = [] } = reports.undo;
-    if (before.kind === 'Secret' || warnings.some((warning) => warning.includes('cannot be put back')))
-      return;
-    // The deploy has changed the Service's type, under which the old ports would be different ones.
-    if (status === 'failed' && before.spec?.type !== settled.spec?.type) return;
+  'undo brings back what fix removed, unless the deploy has put something in its way'(record) {
+    const { before, settled, undone, git, last, reports } = record;
+    if (before.kind === 'Secret') return;
     const removed = [reports.fix, reports.again]
       .flatMap((report) => (report?.status === 'migrated' ? report.forecast.changes : []))
       .filter(({ byManifest, bookkeeping }) => !byManifest && !bookkeeping);
     const missing = changesBetween(before, undone).filter(
       (change) => !('to' in change) && removed.some(({ path }) => path === change.path),
     );
-    assert.deepEqual(missing, [], `${status}: ${JSON.stringify(reports.undo)}`);
+    const brought = git === last ? [] : realChanges(before, settled).filter((change) => 'to' in change);
+    // A declared `value: ""` is stored as no value.
+    const isBlanked = (path) => path.endsWith('.value') && JSON.stringify(git).includes('"value":""');
+    // A port that comes back to a Service of the type NodePort would get a new one.
+    const isInTheWay = ({ path }) =>
+      isBlanked(path) ||
+      brought.some((each) => overlap(parentOf(each.path), path)) ||
+      (settled.spec?.type === 'NodePort' && path.startsWith('.spec.ports'));
+    assert.deepEqual(
+      missing.filter((change) => !isInTheWay(change)),
+      [],
+      JSON.stringify(reports.undo),
+    );
+    if (missing.length > 0)
+      assert.ok(reports.undo.notRestored ?? reports.undo.status === 'failed', 'undo has not said so');
   },
 };
 
