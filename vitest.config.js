@@ -30,7 +30,8 @@ export default defineConfig({
       project('e2e', 3 * MINUTE, { globalSetup: [build, sharedServer], isolate: false }),
       project('packaging', 15 * MINUTE, { globalSetup: [build, sharedServer] }),
       project('browser', 3 * MINUTE, { globalSetup: [build] }),
-      project('compat', 15 * MINUTE, { globalSetup: [build] }),
+      // Real deploys wait for the next second between steps, so more of them run at a time.
+      project('compat', 15 * MINUTE, { globalSetup: [build], maxConcurrency: 10 }),
       project('old-servers', 15 * MINUTE, { globalSetup: [build] }),
     ],
   },

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { tempDir } from '../test/support/processes.js';
@@ -30,6 +31,7 @@ export function programsFor(server, against) {
     node,
     fieldmend: build(CLI),
     other: against && build(join(resolve(against), 'bin', 'run.js')),
+    otherHasDiff: against && existsSync(join(against, 'commands', 'diff.ts')),
     kubectl: (...args) => timeProcess(server.kubectl, args, env),
     bare: (job) => node(fileURLToPath(new URL('bare-client.js', import.meta.url)), job),
   };

@@ -9,10 +9,10 @@ permissions:
   contents: read
 
 jobs:
-  # The cases on old API servers, and a wide range of generated histories.
+  # The cases on old API servers, and a wide range of generated histories and deploys.
   check:
     runs-on: ubuntu-latest
-    timeout-minutes: 120
+    timeout-minutes: 180
     steps:
       - uses: actions/checkout@v4
         with:

@@ -1,7 +1,6 @@
 import { field, fieldName, fieldPath, isItem, parseElement, type Path } from '../model/fieldset/path.js';
 import { hasWithin, leavesOf, subsetAt, type FieldSet } from '../model/fieldset/set.js';
-import { listAt, textAt } from '../model/json/lenient.js';
-import { getIn, isEmptyCollection } from '../model/json/value.js';
+import { getIn, isEmptyCollection, listAt, textAt } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither } from '../model/ownership/aliases.js';

@@ -1,4 +1,4 @@
-import { textAt } from '../model/json/lenient.js';
+import { textAt } from '../model/json/value.js';
 import { lastAppliedManifest } from '../model/object/last-applied.js';
 import type { KubeObject } from '../model/object/object.js';
 

@@ -4,8 +4,7 @@ import { EMPTY, type FieldSet } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
 import { differingFields, getField, isObject, jsonEqual, type Json } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
-import { contentOf } from '../model/object/content.js';
-import type { KubeObject, ObjectType } from '../model/object/object.js';
+import { contentOf, type KubeObject, type ObjectType } from '../model/object/object.js';
 import { isSensitive, REDACTED } from '../model/object/redact.js';
 import { someOf } from '../model/text/words.js';
 

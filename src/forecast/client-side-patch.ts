@@ -1,6 +1,5 @@
 import { getField, isObject, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
-import { hasGoType } from '../model/object/go-types.js';
-import type { KubeObject } from '../model/object/object.js';
+import { hasGoType, type KubeObject } from '../model/object/object.js';
 
 /** A strategic merge patch for a built-in kind, and a JSON merge patch for any other. */
 export interface MergePatch {

@@ -1,5 +1,4 @@
-import { listAt, textAt } from '../model/json/lenient.js';
-import { getField, getIn, type Json } from '../model/json/value.js';
+import { getField, getIn, listAt, textAt, type Json } from '../model/json/value.js';
 import { conditionOf, qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
 import { realChanges, type Forecast } from './changes.js';

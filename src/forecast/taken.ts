@@ -14,8 +14,7 @@ import {
 } from '../model/fieldset/set.js';
 import { isObject, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
 import { isBookkeeping } from '../model/object/bookkeeping.js';
-import { contentOf, TEMPLATE_GENERATION } from '../model/object/content.js';
-import { isSecret, type KubeObject } from '../model/object/object.js';
+import { contentOf, isSecret, TEMPLATE_GENERATION, type KubeObject } from '../model/object/object.js';
 import { entriesById, entryId, ownedFields, parseEntries, type Entry } from '../model/ownership/entry.js';
 import type { Rewrite } from '../model/ownership/undo.js';
 import { isDeclarable } from '../model/ownership/unowned.js';

@@ -1,5 +1,4 @@
-import { listAt, textAt } from '../model/json/lenient.js';
-import { getField, getIn, isObject, type Json } from '../model/json/value.js';
+import { getField, getIn, isObject, listAt, textAt, type Json } from '../model/json/value.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { containersOf, podOf } from '../model/object/pods.js';
 import { isBuiltIn } from '../model/ownership/versions.js';

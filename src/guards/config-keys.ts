@@ -1,7 +1,6 @@
-import { weaklyMemoized } from '../model/memo.js';
 import { groupBy } from '../model/group.js';
-import { listAt, textAt } from '../model/json/lenient.js';
-import { getField, getIn, type Json } from '../model/json/value.js';
+import { getField, getIn, listAt, textAt, type Json } from '../model/json/value.js';
+import { weaklyMemoized } from '../model/memo.js';
 import type { KubeObject } from '../model/object/object.js';
 import { containersOf, podOf, variablesNamedIn } from '../model/object/pods.js';
 

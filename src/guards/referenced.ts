@@ -1,10 +1,9 @@
 import { messageOf } from '../errors.js';
-import { memoized } from '../model/memo.js';
 import { field, fieldName, fieldPath, isItem, startsWith, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
-import { listAt, textAt } from '../model/json/lenient.js';
 import { stringifyJson } from '../model/json/text.js';
-import { getField, getIn, type Json } from '../model/json/value.js';
+import { getField, getIn, listAt, textAt, type Json } from '../model/json/value.js';
+import { memoized } from '../model/memo.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import {
   containersOf,

@@ -71,16 +71,8 @@ export async function checkApply(
   if (scalesDown)
     warnings.push(`Its apply scales it down from ${scalesDown.from} to ${count(scalesDown.to, 'replica')}.`);
   const inTheWay = named.map((path) => ({ path, holders: rivalsAt(path) }));
-  const check = {
-    verdict,
-    inTheWay,
-    held,
-    unmatched: attempt.unmatched,
-    blockers,
-    message,
-    scalesDown,
-    warnings,
-  };
+  const { unmatched } = attempt;
+  const check = { verdict, inTheWay, held, unmatched, blockers, message, scalesDown, warnings };
   if (!isFailing(check)) return check;
 
   if (

@@ -49,14 +49,10 @@ export class ReportBuilder {
 
   /** `preview`: nothing was written. */
   build(preview: boolean): Report {
-    const whole = [...this.parts.values()].reduce(
-      (all, part) => all.include(part),
-      new ReportPart(this.reporting),
-    );
-    return whole.build(
-      [...this.parts.keys()].filter((context) => context !== undefined),
-      preview,
-    );
+    const whole = new ReportPart(this.reporting);
+    for (const part of this.parts.values()) whole.include(part);
+    const contexts = [...this.parts.keys()].filter((context) => context !== undefined);
+    return whole.build(contexts, preview);
   }
 }
 

@@ -23,6 +23,12 @@ export interface Step<Result> {
   work: (inspection: Inspected) => Promise<Result>;
 }
 
+interface Visiting {
+  progress: Progress;
+  verb: string;
+  lists: 'by-namespace' | 'across-namespaces' | 'none';
+}
+
 /** So many answers may wait for an earlier one, which keeps them in order. */
 const MOST_WAITING = 256;
 
@@ -31,11 +37,7 @@ export async function* eachCandidate<Each extends Candidate, Answer>(
   { cluster, connection }: Session,
   candidates: Each[],
   visit: (candidate: Each, listed: Listed) => Promise<Answer>,
-  {
-    progress,
-    verb,
-    lists,
-  }: { progress: Progress; verb: string; lists: 'by-namespace' | 'across-namespaces' | 'none' },
+  { progress, verb, lists }: Visiting,
 ): AsyncGenerator<Answer> {
   const total = candidates.length;
   const read =

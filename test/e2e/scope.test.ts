@@ -185,7 +185,7 @@ it('reads whole objects, and identifies the cluster', async () => {
   const cluster = await open(kubeconfig);
   const type = findType(await discover(cluster), '', 'ConfigMap');
   const ref = { apiVersion: 'v1', kind: 'ConfigMap', namespace: there, name: 'three' };
-  expect(await listObjects(cluster, type, there)).toEqual([await api.get(ref)]);
+  expect(await listObjects(cluster, type, { namespace: there })).toEqual([await api.get(ref)]);
   expect(await readObject(cluster, type, ref)).toEqual(await api.get(ref));
   expect(await readObject(cluster, type, { ...ref, name: 'absent' })).toBeUndefined();
 

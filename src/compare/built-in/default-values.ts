@@ -1,7 +1,6 @@
 import { namesInPath, type Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
-import { textAt } from '../../model/json/lenient.js';
-import type { Json } from '../../model/json/value.js';
+import { textAt, type Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 
 /**

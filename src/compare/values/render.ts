@@ -54,18 +54,11 @@ export async function render(
 
   if (result.outcome === 'accepted') {
     const untested = setOf(kept);
-    return {
-      object: withLifecycleOf(manifest, withoutPaths(result.object, untested)),
-      checked: 'server',
-      untested,
-    };
+    const object = withLifecycleOf(manifest, withoutPaths(result.object, untested));
+    return { object, checked: 'server', untested };
   }
-  return {
-    object: withStoredData(manifest),
-    checked: 'local',
-    untested: LEAF,
-    isRefused: result.outcome === 'refused',
-  };
+  const isRefused = result.outcome === 'refused';
+  return { object: withStoredData(manifest), checked: 'local', untested: LEAF, isRefused };
 }
 
 /** The live object's identity and status around the manifest's content. */

@@ -1,6 +1,6 @@
 import type { DryRuns } from '../../forecast/index.js';
 import { formatPath } from '../../model/fieldset/path.js';
-import { textAt } from '../../model/json/lenient.js';
+import { textAt } from '../../model/json/value.js';
 import type { Difference } from '../difference.js';
 import type { Authorship } from './author.js';
 import type { Mismatch } from './walk.js';

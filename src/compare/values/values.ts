@@ -5,8 +5,7 @@ import { resolve, resolves } from '../../model/fieldset/resolve.js';
 import { covers, EMPTY, hasWithin, setOf, union, type FieldSet } from '../../model/fieldset/set.js';
 import { isEmptyCollection } from '../../model/json/value.js';
 import { isBookkeeping } from '../../model/object/bookkeeping.js';
-import { contentOf } from '../../model/object/content.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { contentOf, type KubeObject } from '../../model/object/object.js';
 import { aliasOf, holdersAt, withStoredData } from '../../model/ownership/aliases.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import { nodeAt } from '../../model/ownership/tree.js';
@@ -90,11 +89,7 @@ type RenderedFacts = Facts & { rendering: Rendering; allFields: FieldSet };
 
 function factsOf(subject: Subject, ownership: Comparison): Facts {
   const { live, next } = subject;
-  const known = {
-    subject,
-    ownership,
-    owned: ownedFields(parseEntries(live.metadata.managedFields)),
-  };
+  const known = { subject, ownership, owned: ownedFields(parseEntries(live.metadata.managedFields)) };
   return { ...known, manifest: next ?? withoutPaths(live, setOf(undeclaredIn(known))) };
 }
 
@@ -171,15 +166,8 @@ function extraDifference(
   // Deleting the last key of a map leaves it empty.
   if (isEmptyCollection(value) && owners.every(({ by }) => by === 'deployer')) return undefined;
 
-  const difference = {
-    path,
-    kind: 'extra' as const,
-    live: value,
-    within,
-    owners,
-    atomic,
-    ...(isDropped && { dropped: true as const }),
-  };
+  const dropped = isDropped || undefined;
+  const difference = { path, kind: 'extra' as const, live: value, within, owners, atomic, dropped };
   // An Update entry also owns the defaults that the server filled in.
   const couldBeDefault = isBuiltIn(live.apiVersion)
     ? mayBeDefault(live, path)
@@ -224,15 +212,8 @@ function declaredDifference(
 
   // The server stores most zero values as none, so `hostNetwork: false` is in the manifest and not in its rendering.
   const wanted = mismatch.wanted ?? nextValue(facts.subject, path) ?? inCopies.at(-1);
-  const difference = {
-    path,
-    kind: live === undefined ? ('missing' as const) : ('changed' as const),
-    live,
-    wanted,
-    within,
-    owners,
-    atomic,
-  };
+  const kind = live === undefined ? 'missing' : 'changed';
+  const difference = { path, kind, live, wanted, within, owners, atomic } as const;
   const wasSent = facts.ownership.wanted.wasSent(path, live, isOwn);
   if (live === undefined) return { ...difference, by: last && wasSent === undefined ? 'deployer' : 'nobody' };
   // With no record of the value, the deployer's own, or one that nobody owns, is taken to be from its last apply.
@@ -273,11 +254,8 @@ async function lessAdmission(
         : owners.some(({ by }) => by !== 'deployer');
     const created = hasWriter ? undefined : await fresh.object();
     if (!created) {
-      real.push(
-        kind === 'extra' && !hasWriter && owners.length === 0
-          ? { ...difference, mayBeDefault: true }
-          : difference,
-      );
+      const isUnproven = kind === 'extra' && !hasWriter && owners.length === 0;
+      real.push(isUnproven ? { ...difference, mayBeDefault: true } : difference);
       continue;
     }
     const isDefault =

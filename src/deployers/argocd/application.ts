@@ -1,6 +1,5 @@
 import { KUBECTL_APPLY, type Skip } from '../../compare/index.js';
-import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
-import { getIn } from '../../model/json/value.js';
+import { getIn, listAt, textAt, textsAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { createdAt, identityOf, isApplyOf, secondsOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';

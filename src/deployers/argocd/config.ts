@@ -1,6 +1,5 @@
 import { hasCode, isRequestError, orUndefined, type Cluster } from '../../kube/index.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
-import { getField, type Json } from '../../model/json/value.js';
+import { getField, listAt, textAt, type Json } from '../../model/json/value.js';
 import type { Settings } from './application.js';
 import type { Registry } from './destination.js';
 import { settingsRules } from './ignore.js';

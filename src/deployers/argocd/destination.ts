@@ -1,5 +1,5 @@
 import type { Cluster } from '../../kube/index.js';
-import { textAt } from '../../model/json/lenient.js';
+import { textAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 
 const IN_CLUSTER = { name: 'in-cluster', server: 'https://kubernetes.default.svc' };

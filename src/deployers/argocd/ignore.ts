@@ -1,6 +1,5 @@
 import { tryParseConfig } from '../../input/index.js';
-import { textAt, textsAt } from '../../model/json/lenient.js';
-import { getField, isObject, type Json } from '../../model/json/value.js';
+import { getField, isObject, textAt, textsAt, type Json } from '../../model/json/value.js';
 import { groupOf } from '../../model/object/object.js';
 import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
 import { exactJqPaths, jqPaths } from './jq.js';

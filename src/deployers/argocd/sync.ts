@@ -1,6 +1,5 @@
 import type { Skip } from '../../compare/index.js';
-import { textAt } from '../../model/json/lenient.js';
-import { getField, getIn, isObject, type Json } from '../../model/json/value.js';
+import { getField, getIn, isObject, textAt, type Json } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellCommand } from '../../model/text/shell.js';

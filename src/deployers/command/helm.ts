@@ -1,8 +1,7 @@
 import { UsageError } from '../../errors.js';
 import { objectsInText } from '../../input/index.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
-import type { Json } from '../../model/json/value.js';
+import { listAt, textAt, type Json } from '../../model/json/value.js';
 import type { Agreement } from './cluster.js';
 import { isOn, named, spell, type CommandLine, type Flag } from './command-line.js';
 import {

@@ -1,8 +1,8 @@
 import { UsageError } from '../../errors.js';
 import { objectsInText } from '../../input/index.js';
 import { readKubercDefaults } from '../../kube/index.js';
-import { textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
+import { textAt } from '../../model/json/value.js';
 import type { Agreement } from './cluster.js';
 import {
   flagsAimedAt,

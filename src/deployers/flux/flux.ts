@@ -1,5 +1,4 @@
-import { listAt, textAt, textsAt } from '../../model/json/lenient.js';
-import { getIn, isObject } from '../../model/json/value.js';
+import { getIn, isObject, listAt, textAt, textsAt } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import { conditionOf, type KubeObject } from '../../model/object/object.js';
 import { createdAt, secondsOf, type Entry } from '../../model/ownership/entry.js';

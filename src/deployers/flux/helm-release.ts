@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { listAt, textAt } from '../../model/json/lenient.js';
-import type { KubeObject } from '../../model/object/object.js';
 import type { Skip } from '../../compare/index.js';
+import { listAt, textAt } from '../../model/json/value.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
 import { releaseKey } from '../apps/membership.js';

@@ -1,5 +1,4 @@
-import { textAt } from '../../model/json/lenient.js';
-import { getIn } from '../../model/json/value.js';
+import { getIn, textAt } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { appName, type App, type AppKind } from '../apps/app.js';

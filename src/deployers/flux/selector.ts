@@ -1,5 +1,4 @@
-import { textAt } from '../../model/json/lenient.js';
-import type { Json } from '../../model/json/value.js';
+import { textAt, type Json } from '../../model/json/value.js';
 import { parseLabelSelector, type LabelTest } from '../../model/object/label-selector.js';
 import { groupOf, type KubeObject } from '../../model/object/object.js';
 

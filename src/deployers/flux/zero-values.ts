@@ -1,6 +1,5 @@
 import { isEmptyCollection, isObject, type Json, type JsonObject } from '../../model/json/value.js';
-import { hasGoType } from '../../model/object/go-types.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { hasGoType, type KubeObject } from '../../model/object/object.js';
 import { withStoredData } from '../../model/ownership/aliases.js';
 
 // Flux passes a built-in kind through its Go type before it applies. A field that is no pointer cannot tell its zero

@@ -1,8 +1,7 @@
 import { gunzipSync } from 'node:zlib';
 import { objectsInText } from '../../input/index.js';
-import { textAt } from '../../model/json/lenient.js';
 import { parseJson, stringifyJson, tryParseJson } from '../../model/json/text.js';
-import { isObject, type Json } from '../../model/json/value.js';
+import { isObject, textAt, type Json } from '../../model/json/value.js';
 import {
   groupOf,
   isSecret,

@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { isatty } from 'node:tty';
 import { decodeText, tryParseConfig } from '../../input/index.js';
-import { textAt } from '../../model/json/lenient.js';
-import { getIn, type Json } from '../../model/json/value.js';
+import { getIn, textAt, type Json } from '../../model/json/value.js';
 import type { ClusterEntry, ExecEntry } from '../config/kubeconfig.js';
 
 export interface PluginCredential {

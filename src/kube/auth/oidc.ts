@@ -1,8 +1,7 @@
 import { createSecureContext } from 'node:tls';
 import { messageOf } from '../../errors.js';
-import { textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
-import { getField } from '../../model/json/value.js';
+import { getField, textAt } from '../../model/json/value.js';
 import { readAuthority } from '../config/authority.js';
 import type { Context } from '../config/context.js';
 import { readProviderConfig, updateProviderConfig, type ProviderConfig } from '../config/kubeconfig-file.js';

@@ -2,8 +2,7 @@ import { closeSync, ftruncateSync, openSync, writeFileSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { UsageError } from '../../errors.js';
 import { decodeText, Malformed, parseConfig, yamlText } from '../../input/index.js';
-import { listAt } from '../../model/json/lenient.js';
-import { getField, getIn, isObject, type Json, type JsonObject } from '../../model/json/value.js';
+import { getField, getIn, isObject, listAt, type Json, type JsonObject } from '../../model/json/value.js';
 
 export const CHECK_IT = 'Check it with `kubectl config view`, or name another with --kubeconfig.';
 

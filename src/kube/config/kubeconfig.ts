@@ -1,8 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../errors.js';
-import { textAt } from '../../model/json/lenient.js';
-import { getField, isObject, type Json, type JsonObject } from '../../model/json/value.js';
+import { getField, isObject, textAt, type Json, type JsonObject } from '../../model/json/value.js';
 import { CHECK_IT, readKubeconfigFile, type ProviderConfig } from './kubeconfig-file.js';
 
 export interface ClusterEntry {

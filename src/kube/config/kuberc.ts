@@ -3,8 +3,7 @@ import { homedir } from 'node:os';
 import { join, normalize } from 'node:path';
 import { UsageError } from '../../errors.js';
 import { decodeText, Malformed, parseDocuments } from '../../input/index.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
-import { getField, type Json } from '../../model/json/value.js';
+import { getField, listAt, textAt, type Json } from '../../model/json/value.js';
 import { groupOf } from '../../model/object/object.js';
 
 /** A kuberc's limit on the credential plugins that a kubeconfig may run. Under `DenyAll` nothing is allowed. */

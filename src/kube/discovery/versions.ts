@@ -1,6 +1,5 @@
+import { getField, listAt, type Json } from '../../model/json/value.js';
 import { memoized } from '../../model/memo.js';
-import { listAt } from '../../model/json/lenient.js';
-import { getField, type Json } from '../../model/json/value.js';
 import { isBuiltIn, type Versions } from '../../model/ownership/versions.js';
 import type { Cluster } from '../cluster.js';
 import { hasCode } from '../errors.js';

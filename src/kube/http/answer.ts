@@ -1,8 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { UNMERGEABLE } from '../../forecast/index.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
-import type { Json } from '../../model/json/value.js';
+import { listAt, textAt, type Json } from '../../model/json/value.js';
 import { OMITTED } from '../../model/object/redact.js';
 import type { Request } from '../cluster.js';
 import { ApiError, ConnectionError, type Admission } from '../errors.js';

@@ -1,4 +1,4 @@
-import { textAt } from '../../model/json/lenient.js';
+import { textAt } from '../../model/json/value.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiPath, apiVersionOf, type ResourceType } from '../discovery/discovery.js';

@@ -1,4 +1,4 @@
-import { textAt } from '../../model/json/lenient.js';
+import { textAt } from '../../model/json/value.js';
 import type { Cluster } from '../cluster.js';
 import { orUndefined } from '../errors.js';
 

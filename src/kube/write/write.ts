@@ -13,8 +13,13 @@ import {
 import type { PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
 import { jsonEqual } from '../../model/json/value.js';
-import { contentOf, TEMPLATE_GENERATION } from '../../model/object/content.js';
-import type { KubeObject, ManagedFieldsEntry, ObjectRef } from '../../model/object/object.js';
+import {
+  contentOf,
+  TEMPLATE_GENERATION,
+  type KubeObject,
+  type ManagedFieldsEntry,
+  type ObjectRef,
+} from '../../model/object/object.js';
 import {
   entriesById,
   entryId,

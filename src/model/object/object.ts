@@ -1,5 +1,5 @@
-import { listAt, textAt } from '../json/lenient.js';
-import type { Json, JsonObject } from '../json/value.js';
+import { listAt, textAt, type Json, type JsonObject } from '../json/value.js';
+import { isBuiltIn } from '../ownership/versions.js';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -79,4 +79,21 @@ export function conditionOf(object: KubeObject, type: string): Json | undefined 
 /** An object that has nothing but its name, for the questions that need no more. */
 export function stubOf({ apiVersion, kind, namespace, name }: ObjectRef): KubeObject {
   return { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
+}
+
+/** Built in, but with their Go types outside client-go. */
+const EXTENSION_GROUPS = ['apiextensions.k8s.io', 'apiregistration.k8s.io'];
+
+/** Whether clients such as kubectl, Helm and Flux have a Go type for objects of this API version. */
+export function hasGoType(apiVersion: string): boolean {
+  return isBuiltIn(apiVersion) && !EXTENSION_GROUPS.includes(groupOf(apiVersion));
+}
+
+export const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
+
+/** The object without its ownership and the server's own counters. A map that held only a counter stays, empty. */
+export function contentOf(object: KubeObject): KubeObject {
+  const { managedFields, resourceVersion, generation, ...metadata } = object.metadata;
+  const { [TEMPLATE_GENERATION]: counter, ...annotations } = metadata.annotations ?? {};
+  return { ...object, metadata: counter === undefined ? metadata : { ...metadata, annotations } };
 }

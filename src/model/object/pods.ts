@@ -1,8 +1,7 @@
 import { fieldPath, type Path } from '../fieldset/path.js';
 import { resolve, resolves } from '../fieldset/resolve.js';
-import { listAt, textAt } from '../json/lenient.js';
 import { stringifyJson } from '../json/text.js';
-import { getField, isObject, type Json } from '../json/value.js';
+import { getField, isObject, listAt, textAt, type Json } from '../json/value.js';
 import type { KubeObject } from './object.js';
 
 const TEMPLATES = [fieldPath('spec', 'template'), fieldPath('spec', 'jobTemplate', 'spec', 'template'), []];

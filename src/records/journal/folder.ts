@@ -3,9 +3,8 @@ import { mkdir, open, readdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import envPaths from 'env-paths';
 import pMap from 'p-map';
-import { textAt } from '../../model/json/lenient.js';
 import { tryParseJson } from '../../model/json/text.js';
-import { getField } from '../../model/json/value.js';
+import { getField, textAt } from '../../model/json/value.js';
 import { isSameCluster, type ClusterStamp } from '../stored.js';
 import { runIdOf, type Header } from './format.js';
 

@@ -52,26 +52,23 @@ export function generatedIn({ generated = {} }: Report): number {
 /** `Read 12 objects: 3 fixable, 1 to review, 8 clean.` */
 export function summarySentence(report: Report): string {
   const { verdicts, summary } = report;
-  const parts = verdicts
-    ? tally([
-        ...Object.entries({
-          'in conflict': verdicts.conflict,
-          refused: verdicts.refused,
-          stuck: verdicts.stuck,
-        }),
-        ...Object.entries({
+  const { conflict = 0, refused = 0, stuck = 0, passes: passing = 0, new: created = 0 } = verdicts ?? {};
+  const skipped = summary.skipped - generatedIn(report);
+  const wordFor = (status: Status) =>
+    status === 'review' ? 'to review' : status === 'migrated' && report.invokedAs ? 'fixed' : status;
+  const parts = tally(
+    verdicts
+      ? Object.entries({
+          'in conflict': conflict,
+          refused,
+          stuck,
           failed: summary.failed,
-          passing: verdicts.passes,
-          new: verdicts.new,
-          skipped: summary.skipped - generatedIn(report),
-        }),
-      ])
-    : tally(
-        statusCounts(report).map(({ status, objects }) => [
-          status === 'review' ? 'to review' : status === 'migrated' && report.invokedAs ? 'fixed' : status,
-          objects,
-        ]),
-      );
+          passing,
+          new: created,
+          skipped,
+        })
+      : statusCounts(report).map(({ status, objects }) => [wordFor(status), objects]),
+  );
   const lost = report.objects.flatMap(({ notRestored = [] }) => notRestored).length;
   const losses = lost > 0 ? ` ${count(lost, 'value')} cannot be put back.` : '';
   const all = [parts, tally([['made by the cluster', generatedIn(report)]])].filter(Boolean).join(', ');

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { manifestsIn, type Releases, type Stated } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
 import { isRequestError, resolveScope, type Scope } from '../../kube/index.js';
-import { listAt, textAt } from '../../model/json/lenient.js';
+import { listAt, textAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
 import { visitCluster } from '../fleet.js';

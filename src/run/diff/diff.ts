@@ -14,14 +14,10 @@ import { optionalDryRuns } from './optional-dry-runs.js';
 
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
 export function diff(fleet: Fleet, job: Job, output: Output): Promise<void> {
-  return visitFleet(fleet, output, async (session, results) =>
-    diffCluster(
-      session,
-      await withPlacedSource(session, { ...job, namesAuthors: true }),
-      results,
-      output.progress,
-    ),
-  );
+  return visitFleet(fleet, output, async (session, results) => {
+    const placed = await withPlacedSource(session, { ...job, namesAuthors: true });
+    return diffCluster(session, placed, results, output.progress);
+  });
 }
 
 async function diffCluster(session: Session, job: Job, results: Results, progress: Progress): Promise<void> {
@@ -55,11 +51,8 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
     return diffObject(session, step, candidate, listed);
   }
   const lists = job.scope.allNamespaces ? 'across-namespaces' : 'by-namespace';
-  for await (const result of eachCandidate(session, candidates, visit, {
-    progress,
-    verb: 'Comparing',
-    lists,
-  }))
+  const options = { progress, verb: 'Comparing', lists } as const;
+  for await (const result of eachCandidate(session, candidates, visit, options))
     if (result) results.add(result, result.leftBehind ?? (namesObjects && result.status === 'skipped'));
   results.warn(...unmatched.warnings());
 }

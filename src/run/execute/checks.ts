@@ -61,12 +61,8 @@ export class Checks {
     // The ConfigMaps go first, so that the pods which the workload's old template brings find their keys.
     await this.putBackConfigOf(deletion, watched.live);
     const hint = [ADD_TO_MANIFESTS, await brokenPodsAdvice(session, watched.live)].filter(Boolean).join(' ');
-    const failure = await putBack(
-      session,
-      deletion,
-      `it was not healthy after the deletion: ${watched.reason}`,
-      hint,
-    );
+    const problem = `it was not healthy after the deletion: ${watched.reason}`;
+    const failure = await putBack(session, deletion, problem, hint);
     // The old template may read more than the pruned one did.
     const restored = await orUndefined(findRecorded(session, write));
     await this.putBackConfigOf(deletion, restored?.gone === undefined ? restored?.live : undefined);
@@ -85,14 +81,8 @@ export class Checks {
       const paths = declaredButDeleted(lastAppliedManifest(found.live), found.live, promised);
       if (paths.length === 0) return [];
       const problem = `its deployer declared ${namePaths(paths)} again while that was being deleted`;
-      return [
-        await putBack(
-          session,
-          deletion,
-          problem,
-          'Run the command again with --dry-run to see what is left over now.',
-        ),
-      ];
+      const hint = 'Run the command again with --dry-run to see what is left over now.';
+      return [await putBack(session, deletion, problem, hint)];
     }
     const { concurrency } = session.connection;
     return (await pMap(this.mayHaveRaced.splice(0), check, { concurrency })).flat();
@@ -112,12 +102,8 @@ export class Checks {
   private async putBackConfig(deletion: Deletion, reader: string): Promise<ObjectResult> {
     const { session, results, ui } = this.writing;
     ui.tell(`  ${reader} reads ${nameOfObject(deletion.write)}. Putting its values back too.`);
-    const result = await putBack(
-      session,
-      deletion,
-      `${reader} reads it, and was not healthy after the deletion`,
-      ADD_TO_MANIFESTS,
-    );
+    const problem = `${reader} reads it, and was not healthy after the deletion`;
+    const result = await putBack(session, deletion, problem, ADD_TO_MANIFESTS);
     results.replace(result, false);
     return result;
   }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { healthOf, observedGeneration, progressOf, type Health } from '../../forecast/index.js';
 import { findType, isRequestError, listObjects, orUndefined } from '../../kube/index.js';
-import { textAt } from '../../model/json/lenient.js';
+import { textAt } from '../../model/json/value.js';
 import { nameOfObject } from '../../model/object/names.js';
 import { conditionOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';

@@ -8,7 +8,7 @@ import {
   type Plan,
   type Role,
 } from '../../decide/index.js';
-import { realChanges, type Forecast } from '../../forecast/index.js';
+import { realChanges } from '../../forecast/index.js';
 import { UNPROTECTABLE_RULES } from '../../guards/index.js';
 import { isItem, startsWith, type Path } from '../../model/fieldset/path.js';
 import type { KubeObject } from '../../model/object/object.js';
@@ -17,15 +17,12 @@ import { entryId, isApplyOf, parseEntries, type Identity } from '../../model/own
 import { buildTree, nodeAt, type OwnerTree } from '../../model/ownership/tree.js';
 import { isDeclarable } from '../../model/ownership/unowned.js';
 import type { Policy } from '../../policy/index.js';
-import { rewriteEntries } from '../../repair/index.js';
+import { rewriteEntries, type CheckedPlan } from '../../repair/index.js';
 import type { Answer, Deletion } from './explanation.js';
 import type { Outline, Party } from './outline.js';
 
 /** A plan, with its forecast where a server has checked it. */
-export interface Simulation {
-  plan: Plan;
-  forecast?: Forecast;
-}
+export type Simulation = Pick<CheckedPlan, 'plan'> & Partial<CheckedPlan>;
 
 /** The object in question, and what can be asked about it. */
 export interface Questioned {

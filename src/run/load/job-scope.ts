@@ -99,7 +99,10 @@ function nothingListed({ scope: { excludeNamespaces } }: Job): ResolvedScope {
 }
 
 /** Whether the scope's types, names, selector and exclusions allow a declared object. */
-function typeAndLabelTest({ discovery }: Session, { scope }: Job): (object: DeclaredObject) => boolean {
+export function typeAndLabelTest(
+  { discovery }: Session,
+  { scope }: Job,
+): (object: DeclaredObject) => boolean {
   const { selections } = selectTypes(discovery, { ...scope, allNamespaces: true });
   const matchesLabels = parseLabelSelector(scope.selector ?? '');
   return ({ ref, type, labels }) => {

@@ -1,12 +1,13 @@
 import { resolveScope } from '../../kube/index.js';
-import { parseLabelSelector } from '../../model/object/label-selector.js';
-import { groupOf, objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { whyIgnored, type Config } from '../../policy/index.js';
-import { appMembers, appsFor } from './app-members.js';
-import type { Job } from './subject.js';
 import type { Session } from '../session.js';
+import { appMembers, appsFor } from './app-members.js';
+import { declaredBy } from './declared-objects.js';
+import { typeAndLabelTest } from './job-scope.js';
+import type { Job } from './subject.js';
 
 const LONGEST_DESCRIPTION = 200;
 
@@ -43,21 +44,21 @@ export function runScopeOfJob(session: Session, job: Job): RunScope {
 
   async function covers(live: KubeObject): Promise<boolean> {
     if (coversDeclared === 'only') return source?.find(live) !== undefined && !whyIgnored(config, live);
-    const { name, namespace, labels = {} } = live.metadata;
+    const { namespace } = live.metadata;
     const { reads } = await resolveScope(session.cluster, session.discovery, scope);
     const isRead = reads.some(
       (read) =>
         read.type.kind === live.kind &&
-        read.type.group === groupOf(live.apiVersion) &&
-        (read.name ?? name) === name &&
         (read.namespace ?? namespace) === namespace &&
         read.among?.has(namespace ?? '') !== false,
     );
-    if (!isRead || scope.excludeNamespaces.includes(namespace ?? '') || whyIgnored(config, live))
+    if (
+      !isRead ||
+      !typeAndLabelTest(session, job)(declaredBy(live, session.discovery)) ||
+      whyIgnored(config, live)
+    )
       return false;
-    if (!parseLabelSelector(scope.selector ?? '')?.(labels)) return false;
-    if (app === undefined) return true;
-    return (await appMembers(await appsFor(session, job), app))(live);
+    return app === undefined || (await appMembers(await appsFor(session, job), app))(live);
   }
 
   return {

@@ -40,7 +40,7 @@ export async function survey(
   job: Job,
   results: Results,
   progress: Progress,
-  claim: (scanned: Scanned) => boolean = () => false,
+  claim: (scanned: Scanned) => boolean,
   planOf: (subject: SubjectWithPolicy) => Plan = planObject,
 ): Promise<Surveyed> {
   const { cluster, versions } = session;
@@ -78,12 +78,14 @@ export async function survey(
   ): Promise<void> {
     await records;
     const known = needsCrd ? await versions.complete(type).catch(messageOf) : versions.discovered(type);
-    if (typeof known !== 'string') {
-      visit(object, type, known);
-      return;
-    }
-    const reason = `its CRD could not be read: ${known}`;
-    results.add({ context, ...refOf(object), status: 'failed', reason });
+    if (typeof known !== 'string') visit(object, type, known);
+    else
+      results.add({
+        context,
+        ...refOf(object),
+        status: 'failed',
+        reason: `its CRD could not be read: ${known}`,
+      });
   }
 
   // A list goes on while a few hundred of its objects wait for their releases to be read.

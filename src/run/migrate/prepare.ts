@@ -40,10 +40,7 @@ function stepFor(
   candidate: Required<Candidate>,
   instructions: Instructions,
 ): Step<Prepared> {
-  return {
-    instructions,
-    work: (inspection) => prepareInspected(session, candidate, inspection, instructions),
-  };
+  return { instructions, work: (found) => prepareInspected(session, candidate, found, instructions) };
 }
 
 /** Where a run must put off an object's deletions, it still clears the way for its apply. */

@@ -4,7 +4,7 @@ import { messageOf, UsageError } from '../../errors.js';
 import { traceIn } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
 import { getOrAdd } from '../../model/memo.js';
-import { objectKey, type ManagedFieldsEntry } from '../../model/object/object.js';
+import { objectKey, type ManagedFieldsEntry, type ObjectMeta } from '../../model/object/object.js';
 import { parseEntries } from '../../model/ownership/entry.js';
 import {
   indexJournal,
@@ -93,16 +93,8 @@ export class PastRuns {
     const putBack = lastRollbacks
       .filter((write) => write.id > (histories.get(keyOf(write))?.at(-1)?.id ?? 0))
       .map((write): WrittenObject => ({ ...objectOf([write]), wasPutBack: true }));
-    return {
-      entry,
-      header,
-      run,
-      torn,
-      writes,
-      rolledBack,
-      objects: [...histories.values()].map(objectOf),
-      putBack,
-    };
+    const objects = [...histories.values()].map(objectOf);
+    return { entry, header, run, torn, writes, rolledBack, objects, putBack };
   }
 
   /** The journals, in order. One that cannot be read is a warning, or is added to `problems`. */
@@ -113,13 +105,7 @@ export class PastRuns {
   }
 
   /** The writes to an object by the runs that handed anything over. Reads only the journals that may have one. */
-  async handoversOf({
-    uid = '',
-    namespace = '',
-  }: {
-    uid?: string;
-    namespace?: string;
-  }): Promise<IntentRecord[]> {
+  async handoversOf({ uid = '', namespace = '' }: ObjectMeta): Promise<IntentRecord[]> {
     const all = await this.catalog.entries();
     const handovers = getOrAdd(this.handovers, namespace, () => handoversIn(namespace, all));
     const listed = (handovers.byObject.get(shortUid(uid)) ?? []).map(({ entry }) => entry);

@@ -6,7 +6,7 @@ import { Obstacle, untilSettled } from '../attempts.js';
 import { whileWriting, writeAll } from '../execute/batch.js';
 import { journalFor } from '../execute/begin.js';
 import { planReversal, writeReversal } from '../execute/reversal.js';
-import { withPastRun, type Choosing } from '../past/choose.js';
+import { withPastRun, type Choosing, type PastRun } from '../past/choose.js';
 import { seemsAlive } from '../past/liveness.js';
 import { describeRun } from '../past/run-name.js';
 import type { WrittenObject } from '../past/runs.js';
@@ -33,76 +33,69 @@ const GONE = {
 };
 
 export function undo(connection: Connection, options: UndoOptions, ui: Ui): Promise<void> {
-  return withPastRun(
-    'undo',
-    connection,
-    options,
-    ui,
-    async ({ session, runs, journals, objects, results }) => {
-      let planned = 0;
-      async function plan({ history, result }: Undoing): Promise<Undoing> {
-        try {
-          return await untilSettled(async () => {
-            const reversal = await planReversal(session, history, options.restoreValues ? 'all' : 'none');
-            if (reversal.write && options.dryRun) await rehearse(session.cluster, reversal.write);
-            return { history, reversal, result: withReversal(result, reversal, options.restoreValues) };
-          });
-        } catch (error) {
-          return { history, result: failed(result, error) };
-        } finally {
-          ui.progress(`Reading ${session.cluster.context}: ${++planned} of ${objects.length}`);
-        }
-      }
+  return withPastRun('undo', connection, options, ui, (past) => undoRun(past, options, ui));
+}
 
-      const jobs = await pMap(objects, plan, { concurrency: connection.concurrency });
-      if (
-        options.journal === undefined &&
-        options.only.length === 0 &&
-        !jobs.some(({ reversal }) => reversal?.write)
-      ) {
-        const [, earlier] = await runs.catalog.ownMigrations();
-        const notice = `The latest run leaves nothing to undo. To undo the one before it, name it: ${earlier?.id ?? earlier?.path ?? ''}`;
-        if (earlier) results.warn(notice);
-      }
-      const running: string[] = [];
-      for (const { entry, run } of journals)
-        if (await seemsAlive(entry))
-          running.push(
-            `Run ${describeRun(run)} may still be going. What it writes from now on is not undone.`,
-          );
+async function undoRun(
+  { session, runs, journals, objects, results }: PastRun,
+  options: UndoOptions,
+  ui: Ui,
+): Promise<void> {
+  let planned = 0;
+  async function plan({ history, result }: Undoing): Promise<Undoing> {
+    try {
+      return await untilSettled(async () => {
+        const reversal = await planReversal(session, history, options.restoreValues ? 'all' : 'none');
+        if (reversal.write && options.dryRun) await rehearse(session.cluster, reversal.write);
+        return { history, reversal, result: withReversal(result, reversal, options.restoreValues) };
+      });
+    } catch (error) {
+      return { history, result: failed(result, error) };
+    } finally {
+      ui.progress(`Reading ${session.cluster.context}: ${++planned} of ${objects.length}`);
+    }
+  }
 
-      const writes = jobs.filter(({ reversal }) => reversal?.write);
-      for (const { result, reversal } of jobs) if (!reversal?.write) results.add(result);
-      function addPlanned(preview: Results): void {
-        preview.warn(...running);
-        for (const { result } of writes) preview.add(result);
-      }
-      if (options.dryRun) {
-        addPlanned(results);
-        return;
-      }
+  const jobs = await pMap(objects, plan, { concurrency: session.connection.concurrency });
+  if (
+    options.journal === undefined &&
+    options.only.length === 0 &&
+    !jobs.some(({ reversal }) => reversal?.write)
+  ) {
+    const [, earlier] = await runs.catalog.ownMigrations();
+    const notice = `The latest run leaves nothing to undo. To undo the one before it, name it: ${earlier?.id ?? earlier?.path ?? ''}`;
+    if (earlier) results.warn(notice);
+  }
+  const running: string[] = [];
+  for (const { entry, run } of journals)
+    if (await seemsAlive(entry))
+      running.push(`Run ${describeRun(run)} may still be going. What it writes from now on is not undone.`);
 
-      const description = [
-        ...journals.map(({ run }) => `run ${run.id}`),
-        ...options.only,
-        ...(options.namespace === undefined ? [] : [`-n ${options.namespace}`]),
-      ].join(' ');
-      const journal = await journalFor(
-        session,
-        'undo',
-        { description, config: options.config },
-        options.record,
-      );
-      if (writes.length > 0) results.warn(...journal.notices);
-      if (await ui.confirm(session.cluster.context, addPlanned, writes.length)) {
-        await whileWriting({ session, journal, results, ui }, (writing) =>
-          writeAll(writing, writes, (job) => reverse(session, job, options, journal)),
-        );
-      } else {
-        for (const { result } of writes) results.add({ ...result, deferred: 'declined' });
-      }
-    },
-  );
+  const writes = jobs.filter(({ reversal }) => reversal?.write);
+  for (const { result, reversal } of jobs) if (!reversal?.write) results.add(result);
+  function addPlanned(preview: Results): void {
+    preview.warn(...running);
+    for (const { result } of writes) preview.add(result);
+  }
+  if (options.dryRun) {
+    addPlanned(results);
+    return;
+  }
+
+  const description = [
+    ...journals.map(({ run }) => `run ${run.id}`),
+    ...options.only,
+    ...(options.namespace === undefined ? [] : [`-n ${options.namespace}`]),
+  ].join(' ');
+  const journal = await journalFor(session, 'undo', { description, config: options.config }, options.record);
+  if (writes.length > 0) results.warn(...journal.notices);
+  if (await ui.confirm(session.cluster.context, addPlanned, writes.length)) {
+    await whileWriting({ session, journal, results, ui }, (writing) =>
+      writeAll(writing, writes, (job) => reverse(session, job, options, journal)),
+    );
+  } else {
+    for (const { result } of writes) results.add({ ...result, deferred: 'declined' });
+  }
 }
 
 async function reverse(

@@ -3,9 +3,8 @@ import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
 import { messageOf } from '../../../errors.js';
 import { hasCode, type Request } from '../../../kube/index.js';
-import { textAt } from '../../../model/json/lenient.js';
 import { stringifyJson } from '../../../model/json/text.js';
-import type { JsonObject } from '../../../model/json/value.js';
+import { textAt, type JsonObject } from '../../../model/json/value.js';
 import { Flushes } from '../flushes.js';
 import { JOURNAL_VERSION, JournalError, runIdOf, type Header, type JournalRecord } from '../format.js';
 import {

@@ -43,11 +43,7 @@ function* wholeObject(page: Page, { report, owners, outline }: Explanation): Ite
 function applyLines({ apply, remedy }: ObjectReport): string[] {
   if (!apply || !isFailing(apply)) return [];
   const what =
-    apply.verdict === 'conflict'
-      ? 'conflict'
-      : apply.verdict === 'refused'
-        ? 'be refused'
-        : 'leave a deletion behind';
+    { conflict: 'conflict', refused: 'be refused' }[apply.verdict as string] ?? 'leave a deletion behind';
   const where = [...new Set(apply.blockers.map(({ path }) => path))].join(', ');
   return [
     `Its next apply would ${what}${where && `, at ${where}`}.`,

@@ -47,20 +47,9 @@ function describeValues({ live, wanted }: DifferenceReport): string | undefined 
 export function unknownManagerTopic(objects: readonly ObjectReport[]): Topic {
   const managers = unknownManagersIn(objects);
   const text = `If ${managers.length === 1 ? 'it is' : 'they are'} meant to write there, add this to the config file:`;
-  return {
-    title: 'Unknown managers',
-    labels: { text: 'To accept' },
-    findings:
-      managers.length > 0
-        ? [
-            {
-              text,
-              command: `managers: { live: [${managers.map((name) => stringifyJson(name)).join(', ')}] }`,
-            },
-          ]
-        : [],
-    weight: 'failure',
-  };
+  const command = `managers: { live: [${managers.map((name) => stringifyJson(name)).join(', ')}] }`;
+  const findings = managers.length > 0 ? [{ text, command }] : [];
+  return { title: 'Unknown managers', labels: { text: 'To accept' }, findings, weight: 'failure' };
 }
 
 export function unknownManagersIn(objects: readonly ObjectReport[]): string[] {

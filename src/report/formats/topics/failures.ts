@@ -26,19 +26,13 @@ const VERDICT_WORDS: Partial<Record<ApplyReport['verdict'], string>> = {
 export function failureTopics(report: Report, names: Names): Topic[] {
   const { objects, failing, expired } = report;
   const blocked = objects.filter(isBlocked);
+  const putBack = objects.filter((object) => object.putBack);
+  const verified = objects.filter((object) => !object.putBack && !object.differences);
   const where = (context?: string) => (names.severalContexts && context ? ` in ${context}` : '');
   const topics: Topic[] = [
     stopped('Failed', objects, 'failed'),
-    stopped(
-      'Put back by the run',
-      objects.filter(({ putBack }) => putBack),
-      'different',
-    ),
-    stopped(
-      'Not as forecast',
-      objects.filter(({ putBack, differences }) => !putBack && !differences),
-      'different',
-    ),
+    stopped('Put back by the run', putBack, 'different'),
+    stopped('Not as forecast', verified, 'different'),
     {
       title: `Apps whose last apply failed (${number(failing.length)})`,
       labels: { text: 'App and error' },
