@@ -40,5 +40,14 @@ export type { Unrecorded } from './unrecorded.js';
 export { timeOf } from './values/author.js';
 export { FreshInstall } from './values/fresh-install.js';
 export type { ValueDifference } from './values/values.js';
-export { isInsideDropped, lastFields, nextClaims, nextHas, nextLacks, nextValue, Wanted } from './wanted.js';
+export {
+  isInsideDropped,
+  lastFields,
+  lastHas,
+  nextClaims,
+  nextHas,
+  nextLacks,
+  nextValue,
+  Wanted,
+} from './wanted.js';
 export { isMetadataPatch, valuesOf, Wholeness } from './whole.js';

@@ -1,4 +1,4 @@
-import { deployerEntries, timeOf, type Blockers, type Inspection } from '../compare/index.js';
+import { deployerEntries, lastHas, timeOf, type Blockers, type Inspection } from '../compare/index.js';
 import {
   deletesNow,
   onlyUnblocks,
@@ -61,7 +61,10 @@ async function planAsTold(
   };
 }
 
-/** One writer changed the image and added a variable. Deleting only the variable leaves what nobody ever deployed. */
+/**
+ * One writer changed the image and added a variable. Deleting only the variable leaves what nobody ever deployed.
+ * That is no reason to wait for a deploy that would not reset the image.
+ */
 async function whyNeedsDeploy(
   subject: SubjectWithPolicy,
   inspection: Inspection,
@@ -75,7 +78,9 @@ async function whyNeedsDeploy(
   // Where no record tells what the deployer last applied, that apply has still reset whatever was changed before it.
   const deployed = subject.last ? undefined : lastWrite(deployerEntries(subject));
   const writers = (await inspection.changedValues())
-    .filter(({ kind, by }) => kind === 'changed' && by !== 'deployer')
+    .filter(({ kind, by, nextApply }) => kind === 'changed' && by !== 'deployer' && nextApply !== 'stays')
+    // A former deployer's leftover that the next manifest declares anew is no change of its making.
+    .filter(({ by, path }) => by !== 'former-deployer' || !subject.last || lastHas(subject, path))
     .flatMap((each) => (each.owner ? [each.owner, ...each.owners].map((owner) => ({ ...each, owner })) : []))
     .filter(
       ({ owner }) => owner.by !== 'deployer' && !owner.subresource && !deployer.names.includes(owner.manager),

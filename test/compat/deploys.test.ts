@@ -11,7 +11,8 @@ import { startArgoCd } from './argocd-server.js';
 import { programs } from './programs.js';
 import { startWorkbench } from './workbench.js';
 
-const USUAL = { seeds: '1-36', deployers: 'helm3,helm4,kubectl,kubectl-server-side' };
+// The last four have each found a fault.
+const USUAL = { seeds: '1-32,272,312,332,492', deployers: 'helm3,helm4,kubectl,kubectl-server-side' };
 const { FIELDMEND_TEST_SEEDS: seeds = USUAL.seeds, FIELDMEND_TEST_DEPLOYERS: deployers = USUAL.deployers } =
   process.env;
 

@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { LAST_APPLIED } from '../api.js';
 import { changesBetween } from '../changes.js';
-import { BASES, valueOf } from './settings.js';
+import { BASES, SETTINGS, valueOf } from './settings.js';
 
 const KINDS = Object.keys(BASES);
 
@@ -138,8 +138,17 @@ const OF_THE_UNAIDED_DEPLOY = {
       const real = changes.some(meets(difference)) ? 'resets' : 'stays';
       assert.equal(difference.nextApply, real, JSON.stringify(difference));
     }
+    // A probe takes its defaults with it.
+    const goesWithSetting = (change) =>
+      change.to === undefined &&
+      SETTINGS.some(
+        (setting) =>
+          isAbout(change)({ setting }) &&
+          found.some((each) => isAbout(each)({ setting })) &&
+          valueOf(live[setting.kind], setting) === undefined,
+      );
     assert.deepEqual(
-      changes.filter((change) => !found.some(meets(change))),
+      changes.filter((change) => !found.some(meets(change)) && !goesWithSetting(change)),
       [],
     );
   },
