@@ -141,7 +141,8 @@ function gatherFacts(live: KubeObject, activeManagers: string[], inputs: Deliver
   const inGit = rendered
     ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
     : live;
-  return { ...inputs, live, entries, detected, target, deployer, isSwitching, about, recorded, inGit };
+  const found = { live, entries, detected, target, deployer, isSwitching, about, recorded, inGit };
+  return Object.assign(found, inputs);
 }
 
 function evidenceOf(
