@@ -31,12 +31,11 @@ export class ValueTable<Value> {
   /** Equal data, made of parts that it shares with all other data that has passed through here. Nothing may change it. */
   share<Data>(data: Data): Data {
     if (typeof data !== 'object' || data === null) return data;
-    const parts = Object.entries(data).map(([name, part]) => [name, this.share(part as unknown)] as const);
-    const start = Array.isArray(data) ? this.lists : this.maps;
-    const node = parts.reduce((from, [name, part]) => this.step(this.step(from, name), part), start);
-    node.value ??= (Array.isArray(data) ? parts.map(([, part]) => part) : Object.fromEntries(parts)) as Value;
+    let node = Array.isArray(data) ? this.lists : this.maps;
+    for (const name of Object.keys(data) as (keyof Data)[])
+      node = this.step(this.step(node, name), (data[name] = this.share(data[name])));
     this.limitSize();
-    return node.value as unknown as Data;
+    return (node.value ??= data as unknown as Value) as unknown as Data;
   }
 
   private limitSize(): void {

@@ -13,7 +13,6 @@ import type { Instructions, Job } from '../load/subject.js';
 import { survey, type Scanned } from '../load/survey.js';
 import { eachCandidate } from '../pipeline.js';
 import type { Session } from '../session.js';
-import { compactResult } from './compact.js';
 import type { Run } from './conclude.js';
 import { orOnlyUnblock, prepare } from './prepare.js';
 import type { Selection } from './selection.js';
@@ -45,7 +44,7 @@ export async function* forecastAll(
     if (!mayHaveWork(scanned)) return false;
     candidates.push({
       type: scanned.type,
-      result: compactResult(scanned.result),
+      result: scanned.result,
       expectedRisk: expectedRisk(scanned),
     });
     return true;
