@@ -1,5 +1,6 @@
 import { getField, isObject, jsonEqual, type Json, type JsonObject } from '../model/json/value.js';
-import { hasGoType, type KubeObject } from '../model/object/object.js';
+import type { KubeObject } from '../model/object/object.js';
+import { hasGoType } from '../model/ownership/versions.js';
 
 /** A strategic merge patch for a built-in kind, and a JSON merge patch for any other. */
 export interface MergePatch {

@@ -1,6 +1,7 @@
 import { isEmptyCollection, isObject, type Json, type JsonObject } from '../../model/json/value.js';
-import { hasGoType, type KubeObject } from '../../model/object/object.js';
+import type { KubeObject } from '../../model/object/object.js';
 import { withStoredData } from '../../model/ownership/aliases.js';
+import { hasGoType } from '../../model/ownership/versions.js';
 
 // Flux passes a built-in kind through its Go type before it applies. A field that is no pointer cannot tell its zero
 // value from none, and is left out. Below, a field is named by itself, or as `parent.name` where that matters.

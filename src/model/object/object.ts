@@ -1,5 +1,4 @@
 import { listAt, textAt, type Json, type JsonObject } from '../json/value.js';
-import { isBuiltIn } from '../ownership/versions.js';
 
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
@@ -79,14 +78,6 @@ export function conditionOf(object: KubeObject, type: string): Json | undefined 
 /** An object that has nothing but its name, for the questions that need no more. */
 export function stubOf({ apiVersion, kind, namespace, name }: ObjectRef): KubeObject {
   return { apiVersion, kind, metadata: { name, ...(namespace && { namespace }) } };
-}
-
-/** Built in, but with their Go types outside client-go. */
-const EXTENSION_GROUPS = ['apiextensions.k8s.io', 'apiregistration.k8s.io'];
-
-/** Whether clients such as kubectl, Helm and Flux have a Go type for objects of this API version. */
-export function hasGoType(apiVersion: string): boolean {
-  return isBuiltIn(apiVersion) && !EXTENSION_GROUPS.includes(groupOf(apiVersion));
 }
 
 export const TEMPLATE_GENERATION = 'deprecated.daemonset.template.generation';
