@@ -66,11 +66,10 @@ export default class Scan extends BaseCommand {
     const job = await jobOf(argv, flags);
     const presenter = new Presenter('scan', flags, this.progress);
     const check = flags.check || flags['fail-on'] !== undefined;
-    if (flags.filename)
-      await (
-        await import('../src/run/scan/scan-files.js')
-      ).scanFiles(flags.filename, { ...job, check }, presenter);
-    else await scan(fleetOf(flags), job, presenter);
+    if (flags.filename) {
+      const { scanFiles } = await import('../src/run/scan/scan-files.js');
+      await scanFiles(flags.filename, { ...job, check }, presenter);
+    } else await scan(fleetOf(flags), job, presenter);
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterScan(report, argv, flags) });
     const { fixable, review } = report.summary;

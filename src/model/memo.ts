@@ -13,8 +13,12 @@ export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) =
   };
 }
 
+interface MapOrWeakMap<Key, Value> extends Pick<Map<Key, Value>, 'has' | 'get'> {
+  set(key: Key, value: Value): unknown;
+}
+
 /** What the map has for the key. If that is nothing, it is made and added. */
-export function getOrAdd<Key, Value>(map: Map<Key, Value>, key: Key, make: () => Value): Value {
+export function getOrAdd<Key, Value>(map: MapOrWeakMap<Key, Value>, key: Key, make: () => Value): Value {
   if (!map.has(key)) map.set(key, make());
   return map.get(key) as Value;
 }

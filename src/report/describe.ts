@@ -8,7 +8,7 @@ import { resolve } from '../model/fieldset/resolve.js';
 import { EMPTY, has } from '../model/fieldset/set.js';
 import { jsonEqual } from '../model/json/value.js';
 import { weaklyMemoized } from '../model/memo.js';
-import { objectWords } from '../model/object/names.js';
+import { contextWords, objectWords } from '../model/object/names.js';
 import { refOf, type ObjectType } from '../model/object/object.js';
 import { isApplyOf, parseEntries } from '../model/ownership/entry.js';
 import { shellCommand, shellWord } from '../model/text/shell.js';
@@ -107,7 +107,7 @@ function consentHint(
   invocation?: Invocation,
 ): string {
   const [command = 'fix', ...flags] = invocation?.rerun ?? [];
-  const where = invocation?.namesContext && context ? ['--context', context] : [];
+  const where = invocation?.namesContext ? contextWords(context) : [];
   const words = ['fieldmend', command, ...objectWords(refOf(live)), ...flags, ...where, '--to', manager];
   return `${manager} seems to be its deployer. If it is, run: ${shellCommand(words)}`;
 }

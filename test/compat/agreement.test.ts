@@ -3,10 +3,8 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { uniqueName } from '../support/api.js';
 import { GADGET_CRD } from '../support/deploys/settings.js';
 import { deployment, FLUX } from '../support/objects.js';
-import { tempDir } from '../support/processes.js';
-import { runCli } from '../support/run-cli.js';
 import { programs } from './programs.js';
-import { startWorkbench, writeChart, writeSource } from './workbench.js';
+import { freshShop, startWorkbench, writeSource } from './workbench.js';
 
 let bench;
 
@@ -19,32 +17,21 @@ afterAll(() => bench?.stop());
 const web = (settings?) => deployment(undefined, 'web', settings);
 
 async function shop() {
-  const [namespace, home] = [await bench.api.freshNamespace('shop'), tempDir('home')];
-  const text = (...args) => runCli(args, { kubeconfig: bench.plane.kubeconfig, home });
-  const kubectl = (...args) => bench.kubectl([...args, '-n', namespace]);
-  const apply = (manifest, ...flags) => ['apply', '-f', writeSource(manifest), '-n', namespace, ...flags];
-  const release = (manifest) => ['upgrade', '--install', 'web', writeChart(manifest), '-n', namespace];
+  const base = await freshShop(bench);
 
   /** The exit code, and the report of the one object. */
   async function ask(command, ...args) {
-    const { code, json } = await text(command, '-o', 'json', '--all', ...args);
-    return {
-      code,
-      ...json.objects.find(({ kind }) => kind !== 'HorizontalPodAutoscaler' && kind !== 'Namespace'),
-    };
+    const { code, json } = await base.text(command, '-o', 'json', '--all', ...args);
+    return { code, ...json.objects[0] };
   }
   return {
-    namespace,
-    text,
-    kubectl,
-    apply,
-    release,
+    ...base,
     ask,
     viaKubectl: (words) => ['--', bench.plane.kubectl, ...words],
     viaHelm: async (words) => ['--', await programs.helm4(), ...words],
     patch: (object, manager, patch) =>
-      kubectl('patch', object, `--field-manager=${manager}`, '-p', JSON.stringify(patch)),
-    live: () => bench.api.get({ ...web(), metadata: { name: 'web', namespace } }),
+      base.kubectl('patch', object, `--field-manager=${manager}`, '-p', JSON.stringify(patch)),
+    live: () => base.live(web()),
   };
 }
 

@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { APPLICATION, IN_CLUSTER, schemalessCrd } from '../deployers/manifests.js';
+import { APPLICATION, IN_CLUSTER } from '../deployers/manifests.js';
+import { crdOf } from '../support/objects.js';
 import { freePorts, mustRun, startDaemon, tempDir, waitFor } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { programs } from './programs.js';
@@ -63,7 +64,7 @@ export async function startArgoCd(plane, api) {
 
 async function install(api) {
   for (const kind of ['Application', 'AppProject', 'ApplicationSet']) {
-    await api.installCrd(schemalessCrd({ ...APPLICATION, kind }));
+    await api.installCrd(crdOf({ ...APPLICATION, kind }));
   }
   const metadata = (name) => ({
     name,

@@ -6,7 +6,7 @@ import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { folderWith } from '../support/files.js';
 import { runCommand } from '../support/in-process.js';
-import { configMap } from '../support/objects.js';
+import { configMap, crdOf } from '../support/objects.js';
 import { mustRun, run, tempDir } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { CLI, cliEnvironment } from '../support/run-cli.js';
@@ -17,18 +17,8 @@ const [bin, home] = [tempDir('bin'), tempDir('home')];
 const PATH = `${bin}:${process.env.PATH}`;
 let plane, api, proxy, twoContexts;
 
-const crd = (group) => ({
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: `gadgets.${group}` },
-  spec: {
-    group,
-    scope: 'Namespaced',
-    names: { kind: 'Gadget', plural: 'gadgets' },
-    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: { type: 'object' } } }],
-  },
-});
 const gadget = (group) => ({ apiVersion: `${group}/v1`, kind: 'Gadget', metadata: { name: 'one' } });
+const crd = (group) => crdOf(gadget(group), { schemaOf: () => ({ type: 'object' }) });
 const hook = { annotations: { 'helm.sh/hook': 'pre-install,pre-upgrade' } };
 
 const cwd = folderWith({

@@ -4,9 +4,8 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { configMap, deployment } from '../support/objects.js';
 import { tempDir } from '../support/processes.js';
-import { runCli } from '../support/run-cli.js';
 import { programs } from './programs.js';
-import { startWorkbench, writeChart, writeSource } from './workbench.js';
+import { freshShop, startWorkbench, writeChart, writeSource } from './workbench.js';
 
 let bench;
 
@@ -19,28 +18,11 @@ afterAll(() => bench?.stop());
 const settings = (data) => configMap(undefined, 'settings', data);
 
 async function shop() {
-  const [namespace, home] = [await bench.api.freshNamespace('shop'), tempDir('home')];
-  const release = (manifest, files?) => [
-    'upgrade',
-    '--install',
-    'web',
-    writeChart(manifest, files),
-    '-n',
-    namespace,
-  ];
-  const apply = (manifest, ...flags) => ['apply', '-f', writeSource(manifest), '-n', namespace, ...flags];
-  const text = (...args) => runCli(args, { kubeconfig: bench.plane.kubeconfig, home });
-  const live = (manifest) => bench.api.get({ ...manifest, metadata: { ...manifest.metadata, namespace } });
+  const base = await freshShop(bench);
   return {
-    namespace,
-    home,
-    release,
-    apply,
-    text,
-    live,
-    json: (command, ...args) => text(command, '-o', 'json', ...args),
-    kubectl: (...args) => bench.kubectl([...args, '-n', namespace]),
-    data: async () => (await live(settings())).data,
+    ...base,
+    json: (command, ...args) => base.text(command, '-o', 'json', ...args),
+    data: async () => (await base.live(settings())).data,
   };
 }
 

@@ -2,8 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { schemalessCrd } from '../deployers/manifests.js';
-import { configMap, deployment, envOf } from '../support/objects.js';
+import { configMap, crdOf, deployment, envOf } from '../support/objects.js';
 import { startWorkbench, writeChart, writeSource } from './workbench.js';
 
 const IMAGE = '.spec.template.spec.containers[name="web"].image';
@@ -151,7 +150,7 @@ test("a record's secrets reach no output, plan or journal", async () => {
 });
 
 test('no prune is promised for a hook or for crds/, which an upgrade leaves as they are', async () => {
-  const crd = schemalessCrd({ apiVersion: 'shop.example.com/v1', kind: 'Basket' });
+  const crd = crdOf({ apiVersion: 'shop.example.com/v1', kind: 'Basket' });
   const hook = configMap(undefined, 'hook', { a: '1' }, { annotations: { 'helm.sh/hook': 'pre-install' } });
   const files = { 'crds/basket.yaml': crd, 'templates/hook.yaml': hook };
   const { namespace, run, upgrade4 } = await release('helm4', {}, files);

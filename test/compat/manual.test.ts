@@ -3,9 +3,9 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { KUSTOMIZATION, kustomization, schemalessCrd } from '../deployers/manifests.js';
+import { KUSTOMIZATION, kustomization } from '../deployers/manifests.js';
 import { folderWith } from '../support/files.js';
-import { configMap, FLUX } from '../support/objects.js';
+import { configMap, crdOf, FLUX } from '../support/objects.js';
 import { nextSecond, tempDir } from '../support/processes.js';
 import { expectShown, readSections } from '../support/transcripts.js';
 import { startArgoCd } from './argocd-server.js';
@@ -142,7 +142,7 @@ test('Argo CD and Flux', async () => {
   await follow('Check', [0, 0]);
   await expectAsDeployed('blog');
 
-  await bench.api.installCrd(schemalessCrd(KUSTOMIZATION));
+  await bench.api.installCrd(crdOf(KUSTOMIZATION));
   await Promise.all(['wiki', 'flux-system'].map(createNamespace));
   await bench.api.create('helm', web('wiki', { OLD_DB: 'db1' }));
   await bench.api.create('flux', kustomization('flux-system', 'wiki', [web('wiki')]));

@@ -3,11 +3,12 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { asFluxSends } from '../../src/deployers/flux/zero-values.js';
 import { clientSidePatch } from '../../src/forecast/client-side-patch.js';
-import { kustomization, schemalessCrd, KUSTOMIZATION } from '../deployers/manifests.js';
+import { kustomization, KUSTOMIZATION } from '../deployers/manifests.js';
 import { LAST_APPLIED, withLastApplied } from '../support/api.js';
 import { contentOf } from '../support/changes.js';
 import { authorOf } from '../support/histories/author.js';
 import { MACHINE_CRD } from '../support/histories/kinds/machine.js';
+import { crdOf } from '../support/objects.js';
 import { overlay } from '../support/overlay.js';
 import { run, tempDir } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
@@ -22,7 +23,7 @@ let bench;
 
 beforeAll(async () => {
   bench = await startWorkbench();
-  await Promise.all([MACHINE_CRD, schemalessCrd(KUSTOMIZATION)].map((crd) => bench.api.installCrd(crd)));
+  await Promise.all([MACHINE_CRD, crdOf(KUSTOMIZATION)].map((crd) => bench.api.installCrd(crd)));
 });
 
 afterAll(() => bench?.stop());

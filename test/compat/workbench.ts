@@ -64,6 +64,27 @@ export async function startWorkbench() {
   };
 }
 
+/** A fresh namespace, the arguments that deploy a manifest to it, and the CLI with a home of its own. */
+export async function freshShop(bench) {
+  const [namespace, home] = [await bench.api.freshNamespace('shop'), tempDir('home')];
+  return {
+    namespace,
+    home,
+    release: (manifest, files?) => [
+      'upgrade',
+      '--install',
+      'web',
+      writeChart(manifest, files),
+      '-n',
+      namespace,
+    ],
+    apply: (manifest, ...flags) => ['apply', '-f', writeSource(manifest), '-n', namespace, ...flags],
+    text: (...args) => runCli(args, { kubeconfig: bench.plane.kubeconfig, home }),
+    kubectl: (...args) => bench.kubectl([...args, '-n', namespace]),
+    live: (manifest) => bench.api.get({ ...manifest, metadata: { ...manifest.metadata, namespace } }),
+  };
+}
+
 export function deployment(namespace, env) {
   const labels = { app: 'web' };
   const variables = Object.entries(env).map(([name, value]) => ({ name, value }));

@@ -5,24 +5,6 @@ export const HELM_RELEASE = { apiVersion: 'helm.toolkit.fluxcd.io/v2', kind: 'He
 export const APPLICATION = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Application' };
 export const IN_CLUSTER = 'https://kubernetes.default.svc';
 
-/** Accepts anything, and has no status subresource, so that a test can write the status. */
-export function schemalessCrd({ apiVersion, kind }) {
-  const [group, version] = apiVersion.split('/');
-  const plural = `${kind.toLowerCase()}s`;
-  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-  return {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind, plural },
-      versions: [{ name: version, served: true, storage: true, schema }],
-    },
-  };
-}
-
 function resourceOf({ apiVersion, kind, metadata: { namespace, name } }) {
   const group = apiVersion.includes('/') ? apiVersion.split('/')[0] : undefined;
   return { group, kind, namespace, name };

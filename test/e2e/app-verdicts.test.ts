@@ -8,13 +8,12 @@ import {
   IN_CLUSTER,
   kustomization,
   KUSTOMIZATION,
-  schemalessCrd,
 } from '../deployers/manifests.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { folderWith } from '../support/files.js';
 import { runCommand } from '../support/in-process.js';
-import { ARGO, configMap, deployment, FLUX } from '../support/objects.js';
+import { ARGO, configMap, crdOf, deployment, FLUX } from '../support/objects.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 
 let server, api;
@@ -22,9 +21,7 @@ let server, api;
 beforeAll(async () => {
   server = await startControlPlane();
   api = connect(server);
-  await Promise.all(
-    [KUSTOMIZATION, HELM_RELEASE, APPLICATION].map((type) => api.installCrd(schemalessCrd(type))),
-  );
+  await Promise.all([KUSTOMIZATION, HELM_RELEASE, APPLICATION].map((type) => api.installCrd(crdOf(type))));
 });
 
 afterAll(async () => {

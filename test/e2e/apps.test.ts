@@ -8,11 +8,11 @@ import {
   helmRelease,
   kustomization,
   KUSTOMIZATION,
-  schemalessCrd,
 } from '../deployers/manifests.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
+import { crdOf } from '../support/objects.js';
 import { tempDir } from '../support/processes.js';
 import { runCommand } from '../support/in-process.js';
 import { api as spokeApi, server as spoke } from '../support/shared-server.js';
@@ -26,9 +26,7 @@ let server, api;
 beforeAll(async () => {
   server = await startControlPlane({ context: 'hub' });
   api = connect(server);
-  await Promise.all(
-    [KUSTOMIZATION, HELM_RELEASE, APPLICATION].map((type) => api.installCrd(schemalessCrd(type))),
-  );
+  await Promise.all([KUSTOMIZATION, HELM_RELEASE, APPLICATION].map((type) => api.installCrd(crdOf(type))));
 });
 
 afterAll(async () => {

@@ -3,7 +3,7 @@ import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { uniqueName } from '../support/api.js';
-import { adopted, ARGO, configMap, deployment } from '../support/objects.js';
+import { adopted, ARGO, configMap, crdOf, deployment } from '../support/objects.js';
 import { inRelease, releaseRecord } from '../support/releases.js';
 import { api } from '../support/shared-server.js';
 import { exited, first, isWriteTo, outcomes, reportOn } from './stale-shop.js';
@@ -15,25 +15,7 @@ describe('a custom resource', () => {
   const setStatus = (ref, status) => api.patch('operator', ref, { status }, { subresource: 'status' });
 
   beforeAll(() =>
-    api.installCrd({
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: type },
-      spec: {
-        group,
-        scope: 'Namespaced',
-        names: { kind: 'Rollout', plural: 'rollouts' },
-        versions: [
-          {
-            name: 'v1',
-            served: true,
-            storage: true,
-            subresources: { status: {} },
-            schema: { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } },
-          },
-        ],
-      },
-    }),
+    api.installCrd(crdOf({ apiVersion: `${group}/v1`, kind: 'Rollout' }, { subresources: { status: {} } })),
   );
 
   const withPods = (pod) => ({

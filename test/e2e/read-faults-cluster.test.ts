@@ -6,6 +6,7 @@ import { configMap, failureOf, open, read } from '../kube/fixtures.js';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
+import { crdOf } from '../support/objects.js';
 import { waitFor } from '../support/processes.js';
 import { startProxy } from '../support/proxy.js';
 import { runCli } from '../support/run-cli.js';
@@ -110,20 +111,9 @@ describe('a user confined to one namespace', () => {
 it('names a type whose conversion webhook is down, and reads the rest', async () => {
   const webhook = await serveWebhook(() => ({}));
   await webhook.close();
-  const schema = { openAPIV3Schema: { type: 'object' } };
-  const crd = {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: 'widgets.example.com' },
-    spec: {
-      group: 'example.com',
-      scope: 'Namespaced',
-      names: { plural: 'widgets', kind: 'Widget' },
-      versions: ['v1', 'v2'].map((name) => ({ name, served: true, storage: name === 'v1', schema })),
-    },
-  };
-  await api.installCrd(crd);
   const widget = { apiVersion: 'example.com/v1', kind: 'Widget', metadata: { name: 'w', namespace } };
+  const crd = crdOf(widget, { versions: ['v1', 'v2'], schemaOf: () => ({ type: 'object' }) });
+  await api.installCrd(crd);
   await api.create('test-setup', widget);
   const convertBy = (conversion) => api.patch('test-setup', crd, { spec: { conversion } });
   await convertBy({

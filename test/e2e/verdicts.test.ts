@@ -1,12 +1,12 @@
 // `check` never passes what it did not check, and plays each apply as its deployer would send it.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { schemalessCrd } from '../deployers/manifests.js';
 import { folderWith } from '../support/files.js';
 import {
   adopted,
   ARGO,
   configMap,
+  crdOf,
   deployment,
   envOf,
   FLUX,
@@ -113,7 +113,7 @@ describe('is refused', () => {
 
   test('no type that the input defines', async () => {
     const { check } = await checking();
-    const { code, report } = await check([schemalessCrd(WIDGET), { ...WIDGET, metadata: { name: 'x' } }]);
+    const { code, report } = await check([crdOf(WIDGET), { ...WIDGET, metadata: { name: 'x' } }]);
     expect([code, report.verdicts.new]).toEqual([0, 2]);
   });
 

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
+import { crdOf } from '../support/objects.js';
 import { api, server } from '../support/shared-server.js';
 import { serveWebhook } from '../support/webhook.js';
 import {
@@ -334,28 +335,17 @@ describe('faults that reach across a cluster', () => {
       result: { status: 'Success' },
       convertedObjects: objects.map((object) => ({ ...object, apiVersion })),
     }));
-    const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
-    await own.api.installCrd({
-      apiVersion: 'apiextensions.k8s.io/v1',
-      kind: 'CustomResourceDefinition',
-      metadata: { name: 'widgets.example.com' },
-      spec: {
-        group: 'example.com',
-        scope: 'Namespaced',
-        names: { kind: 'Widget', plural: 'widgets' },
-        versions: ['v1', 'v1beta1'].map((name) => ({ name, served: true, storage: name === 'v1', schema })),
-        conversion: {
-          strategy: 'Webhook',
-          webhook: { conversionReviewVersions: ['v1'], clientConfig: converter.clientConfig },
-        },
-      },
-    });
+    const conversion = {
+      strategy: 'Webhook',
+      webhook: { conversionReviewVersions: ['v1'], clientConfig: converter.clientConfig },
+    };
     const widget = (version, spec?) => ({
       apiVersion: `example.com/${version}`,
       kind: 'Widget',
       metadata: { name: 'w', namespace: shop.namespace },
       spec,
     });
+    await own.api.installCrd(crdOf(widget('v1'), { versions: ['v1', 'v1beta1'], conversion }));
     await deployTwice(own.api, widget('v1', { current: 1, old: 1 }), widget('v1', { current: 1 }));
     await own.api.patch('operator', widget('v1beta1'), { spec: { theirs: 1 } });
     const before = await own.api.get(widget('v1'));

@@ -40,6 +40,12 @@ export function replacesPods(before, { apiVersion, spec }) {
   return !isDeepStrictEqual(before.spec.template, spec.template);
 }
 
+const startsWith = (path, start) =>
+  path === start || ['.', '['].some((next) => path.startsWith(start + next));
+
+/** Whether two paths are the same, or one is inside the other. */
+export const overlap = (a, b) => startsWith(a, b) || startsWith(b, a);
+
 const byPath = (a, b) => (a.path < b.path ? -1 : 1);
 
 /** `tries` are the fieldsV1 nodes at this path. They tell how a list's items are identified. */

@@ -28,6 +28,38 @@ export function deployment(namespace, name, { env = [], container, pod, ...spec 
   };
 }
 
+/**
+ * Defines a namespaced type. By default it accepts anything, and has no status subresource, so that a test can write
+ * the status. `versions` are served, and the one of `apiVersion` is stored.
+ */
+export function crdOf(
+  { apiVersion, kind },
+  { versions, schemaOf = anything, subresources, conversion } = {},
+) {
+  const [group, stored] = apiVersion.split('/');
+  const plural = `${kind.toLowerCase()}s`;
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: (versions ?? [stored]).map((name) => ({
+        name,
+        served: true,
+        storage: name === stored,
+        ...(subresources && { subresources }),
+        schema: { openAPIV3Schema: schemaOf(name) },
+      })),
+      ...(conversion && { conversion }),
+    },
+  };
+}
+
+const anything = () => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true });
+
 /** First deployed with `kubectl apply` as `old`, then applied by the controller as `git`. Resolves to a reconcile. */
 export async function adopted(api, old, git, controller = FLUX) {
   await api.clientSideApply(KUBECTL, old);

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { uniqueName } from './api.js';
+import { crdOf } from './objects.js';
 import { tempDir, waitFor } from './processes.js';
 import { api, fieldmend } from './shared-server.js';
 
@@ -37,22 +38,11 @@ export async function widgetType(
   schemaOf = () => ({ type: 'object', 'x-kubernetes-preserve-unknown-fields': true }),
 ) {
   const group = `${uniqueName('policy')}.example.com`;
-  const crd = (names) => ({
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: `things.${group}` },
-    spec: {
-      group,
-      scope: 'Namespaced',
-      names: { kind: 'Thing', plural: 'things' },
-      versions: names.map((name) => ({
-        name,
-        served: true,
-        storage: name === 'v1',
-        schema: { openAPIV3Schema: { type: 'object', properties: { spec: schemaOf(name) } } },
-      })),
-    },
-  });
+  const crd = (names) =>
+    crdOf(
+      { apiVersion: `${group}/v1`, kind: 'Thing' },
+      { versions: names, schemaOf: (name) => ({ type: 'object', properties: { spec: schemaOf(name) } }) },
+    );
   await api.installCrd(crd(versions));
   const box = await sandbox(`things.${group}`);
   const thing = (version, spec) => ({

@@ -28,7 +28,10 @@ export class ValueTable<Value> {
     return this.step(this.lists, this.tokenOf(key));
   }
 
-  /** Equal data, made of parts that it shares with all other data that has passed through here. Nothing may change it. */
+  /**
+   * Equal data, made of parts that it shares with all other data that has passed through here. The parts of `data` are
+   * replaced in place, and nothing may change it or the result afterwards.
+   */
   share<Data>(data: Data): Data {
     if (typeof data !== 'object' || data === null) return data;
     let node = Array.isArray(data) ? this.lists : this.maps;

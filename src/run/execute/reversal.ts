@@ -133,9 +133,8 @@ export async function planReversal(
   const inside = restore === 'none' ? EMPTY : await claimedInsideAtomics(runs, promised.changes, claimed);
 
   const recorded = withDeploy.filter((change) => 'from' in change);
-  const gone = [...promised.changes, ...recorded].sort((a, b) =>
-    recorded.length > 0 ? (a.index ?? 0) - (b.index ?? 0) : 0,
-  );
+  const gone = [...promised.changes, ...recorded];
+  if (recorded.length > 0) gone.sort((a, b) => (a.index ?? 0) - (b.index ?? 0));
   const restoring = (changes: Change[]) => restoreValues(live, changes, union(claimed, inside), allFields);
   async function ownershipAlone(outcome: Reversal['pruned']): Promise<Reversal> {
     if (sameOwnership(entries, current)) return { pruned: outcome };

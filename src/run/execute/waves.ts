@@ -27,7 +27,7 @@ export class Waves {
   stop?: Deferral;
   private count = 0;
   private readonly proven: Proven = { healthCheck: false, rollout: false };
-  private readonly checks = new Map<Writing, Checks>();
+  private readonly checks = new WeakMap<Writing, Checks>();
 
   constructor(private readonly options: WaveOptions) {}
 

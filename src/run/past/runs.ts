@@ -120,7 +120,7 @@ export class PastRuns {
       const bytes = file ?? (await this.orWarning(this.catalog.readCopy(entry)))?.bytes;
       return bytes && indexJournal(bytes);
     };
-    return getOrAdd(this.indexes, entry, () => read());
+    return getOrAdd(this.indexes, entry, read);
   }
 
   /** What has been undone in the namespaces of these writes. */

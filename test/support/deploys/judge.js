@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { LAST_APPLIED } from '../api.js';
-import { changesBetween } from '../changes.js';
+import { changesBetween, overlap } from '../changes.js';
 import { BASES, SETTINGS, valueOf } from './settings.js';
 
 const KINDS = Object.keys(BASES);
@@ -12,9 +12,6 @@ const KINDS = Object.keys(BASES);
 const OWN_TO_AN_INSTALL =
   /^\.status|^\.metadata\.(uid|creationTimestamp|namespace)$|clusterIPs?$|argocd\.argoproj\.io\/tracking-id$/;
 
-const startsWith = (path, start) =>
-  path === start || ['.', '['].some((next) => path.startsWith(start + next));
-const overlap = (a, b) => startsWith(a, b) || startsWith(b, a);
 const isAbout =
   ({ kind, path }) =>
   ({ setting }) =>

@@ -1,16 +1,10 @@
 // The objects of a generated release, and the settings in which manifests, hand edits and controllers differ.
+import { crdOf } from '../objects.js';
 
-export const GADGET_CRD = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'gadgets.deploys.example.com' },
-  spec: {
-    group: 'deploys.example.com',
-    scope: 'Namespaced',
-    names: { kind: 'Gadget', plural: 'gadgets' },
-    versions: [{ name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: gadgetSchema() } }],
-  },
-};
+export const GADGET_CRD = crdOf(
+  { apiVersion: 'deploys.example.com/v1', kind: 'Gadget' },
+  { schemaOf: gadgetSchema },
+);
 
 function gadgetSchema() {
   const text = { type: 'string' };

@@ -1,10 +1,10 @@
 // What must hold of `fix --take-edits` and the deploy after it. Shares no code with src/.
 import assert from 'node:assert/strict';
-import { changesBetween, replacesPods } from '../../changes.js';
+import { changesBetween, overlap, replacesPods } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
 import { DEPLOYERS } from '../deployers.js';
 import { declares, entriesOf, fieldsOf, isHollow, isRefused, realChanges, valueAt } from '../inspect.js';
-import { mayStay, overlap, parentOf } from './may-stay.js';
+import { mayStay, parentOf } from './may-stay.js';
 import { waitsForDeploy } from './play.js';
 
 /** What the server draws anew for each object. */

@@ -1,5 +1,6 @@
 // Which differences from a fresh install may outlast `fix --take-edits` and a deploy. The evidence is the history and the
 // objects, and never fieldmend's report. Shares no code with src/.
+import { overlap } from '../../changes.js';
 import { LIVE_CONTROLLER } from '../author.js';
 import { DEPLOYERS } from '../deployers.js';
 import { entriesOf, fieldsOf, isHollow, realChanges } from '../inspect.js';
@@ -23,10 +24,6 @@ const GUARDED = {
 const OLD_DEFAULTS =
   /\.(imagePullPolicy|targetPort|policyTypes|revisionHistoryLimit|mode|times|finish)$|\.updateStrategy\./;
 
-export const overlap = (a, b) =>
-  [`${a}.`, `${a}[`].some((start) => `${b}.`.startsWith(start)) ||
-  a.startsWith(`${b}.`) ||
-  a.startsWith(`${b}[`);
 export const parentOf = (path) => path.replace(/\.[^.[\]]*$|\[[^\]]*\]$/, '');
 
 /** A path of fieldsV1 keys, as `changesBetween` writes it. */

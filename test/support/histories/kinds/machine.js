@@ -1,3 +1,4 @@
+import { crdOf } from '../../objects.js';
 import { big, each, metadataInjections, metadataTraits, named, spec } from './fragments.js';
 
 const string = { type: 'string' };
@@ -39,24 +40,12 @@ const machineSpec = object({
   ),
 });
 
-export const MACHINE_CRD = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  metadata: { name: 'machines.histories.example.com' },
-  spec: {
-    group: 'histories.example.com',
-    scope: 'Namespaced',
-    names: { kind: 'Machine', plural: 'machines' },
-    versions: [
-      { name: 'v1', served: true, storage: true, schema: { openAPIV3Schema: object({ spec: machineSpec }) } },
-    ],
-  },
-};
+const MACHINE = { apiVersion: 'histories.example.com/v1', kind: 'Machine' };
+export const MACHINE_CRD = crdOf(MACHINE, { schemaOf: () => object({ spec: machineSpec }) });
 
 const part = (name, ...variants) => variants.map((fields) => spec({ parts: [{ name, ...fields }] }));
 export const machine = {
-  apiVersion: 'histories.example.com/v1',
-  kind: 'Machine',
+  ...MACHINE,
   base: spec({ model: 'm1' }),
   traits: {
     ...metadataTraits,
