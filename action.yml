@@ -1,5 +1,5 @@
 name: fieldmend check
-description: Tell whether a deploy will conflict, be refused, or leave a deletion behind, before it is merged.
+description: Tell whether a deploy will fail, and what it will delete or overwrite, before it is merged.
 branding:
   icon: check-circle
   color: blue
@@ -16,8 +16,10 @@ inputs:
     description: The namespace of manifests that name none.
   to:
     description: The manager that will apply them, such as helm. By default, whatever deploys each object now.
+  allow-delete:
+    description: For check, the objects whose deletion is meant, as TYPE/[NAMESPACE/]NAME, one a line.
   context:
-    description: The kubeconfig's context. The kubeconfig is $KUBECONFIG, and its user needs the right to patch, for dry runs.
+    description: The kubeconfig's context. The kubeconfig is $KUBECONFIG, and its user needs the rights to patch and create, for dry runs.
   args:
     description: More arguments for fieldmend, one a line, such as --config=fieldmend.yaml.
 
@@ -38,5 +40,6 @@ runs:
         INPUT_DEPLOY_COMMAND: ${{ inputs.deploy-command }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}
         INPUT_TO: ${{ inputs.to }}
+        INPUT_ALLOW_DELETE: ${{ inputs.allow-delete }}
         INPUT_CONTEXT: ${{ inputs.context }}
         INPUT_ARGS: ${{ inputs.args }}

@@ -2,25 +2,39 @@ import { Args } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { parseWithDeployCommand, twoSources } from '../src/cli/deploy-command.js';
 import { EXIT, exitCodeOf, hasUnchecked } from '../src/cli/exit-codes.js';
-import { allFlag, connectionFlags, outputFlag, policyFlags, scopeFlags } from '../src/cli/flags.js';
+import {
+  allFlag,
+  connectionFlags,
+  deletionFlags,
+  outputFlag,
+  policyFlags,
+  scopeFlags,
+} from '../src/cli/flags.js';
 import { afterCheck } from '../src/cli/next-steps.js';
-import { connectionOf, jobOf } from '../src/cli/options.js';
+import { connectionOf, jobOf, sourceOptionsOf } from '../src/cli/options.js';
 import { Presenter } from '../src/cli/present.js';
+import { UsageError } from '../src/errors.js';
 import { loadSource } from '../src/input/index.js';
-import { isBlocked } from '../src/report/index.js';
+import { isBlocked, needsAllowing } from '../src/report/index.js';
 import { check } from '../src/run/check/check.js';
-import { addDeployFindings, unrefused } from '../src/run/check/deploy-findings.js';
 
 const { namespace, 'all-namespaces': allNamespaces, app } = scopeFlags;
 
 export default class Check extends BaseCommand {
-  static override summary = 'Say whether an apply will conflict, be refused, or leave a deletion behind.';
+  static override summary = 'Say whether a deploy will fail, and what it will delete or overwrite.';
+
   static override description =
-    "Plays each manifest's apply as a dry run, as its deployer would send it, and ends with the `fix` command for what it found. After --, takes a `helm install`, `helm upgrade` or `kubectl apply`, and runs it only in a form that cannot write. With neither, checks each Helm release against its own record. Writes nothing, but needs the right to patch. Exits 1 if an apply would fail or be stuck, and 3 if a manifest could not be checked.";
-  static override usage = 'check [PATH...] [-n NAME]... [-A] [FLAGS] [-- DEPLOY COMMAND]';
+    "Plays each manifest's apply as a dry run, as its deployer would send it, and ends with the `fix` command for what it found. After --, takes a `helm install`, `helm upgrade` or `kubectl apply`, and runs it only in a form that cannot write. With neither, checks each Helm release against its own record. Given a Helm command, or --app and --complete, it also names the objects that the deploy deletes. Writes nothing, but needs the rights to patch and create. Exits 1 if an apply would fail or be stuck, or a deletion needs --allow-delete, and 3 if something could not be checked.";
+
+  static override usage = 'check [PATH...] [-n NAME]... [-A] [--remove APP] [FLAGS] [-- DEPLOY COMMAND]';
+
   static override examples = [
     { description: 'Before a deploy:', command: 'fieldmend check -- helm upgrade web ./chart -n shop' },
-    { description: 'Before a merge:', command: 'kustomize build ./shop | fieldmend check - -n shop' },
+    {
+      description: 'Before a merge:',
+      command: 'kustomize build ./shop | fieldmend check - --app kustomization/flux-system/shop --complete',
+    },
+    { description: 'Before an uninstall:', command: 'fieldmend check --remove release/shop/web' },
     { description: 'Why a Helm upgrade conflicts:', command: 'fieldmend check -n shop' },
     { description: 'Which releases will fail on Helm 4:', command: 'fieldmend check -A --to helm' },
   ];
@@ -37,6 +51,7 @@ export default class Check extends BaseCommand {
     namespace,
     'all-namespaces': allNamespaces,
     app,
+    ...deletionFlags,
     ...allFlag,
     ...outputFlag(),
     ...policyFlags,
@@ -54,18 +69,34 @@ export default class Check extends BaseCommand {
     const { deploy } = flags;
     const paths = argv.map(String);
     if (deploy && paths.length > 0) throw twoSources();
+    const { remove, complete: isComplete, 'allow-delete': allowedDeletions = [] } = flags;
+    if (remove !== undefined && (deploy ?? paths[0] ?? flags.app) !== undefined)
+      throw new UsageError(
+        '--remove checks an uninstall, and takes no manifests, deploy command or --app.',
+        'Give one or the other.',
+      );
+    if (isComplete && !deploy?.stated.release && (flags.app === undefined || paths.length === 0))
+      throw new UsageError(
+        '--complete says that the files are all the manifests of one app or release.',
+        'Name the files, and that app with --app.',
+      );
     const presenter = new Presenter('check', { ...flags, source: deploy ? ['-'] : paths }, this.progress);
     const job = await jobOf([], flags);
     const source =
-      paths.length > 0
-        ? await loadSource(paths, { flag: 'The input', willBePlaced: job.scope.allNamespaces })
-        : deploy && unrefused(deploy);
-    await check(connectionOf(flags), { ...job, source, assumesSwitch: true }, presenter);
-    if (deploy) addDeployFindings(deploy, presenter, 'verdicts');
+      paths.length > 0 ? await loadSource(paths, { flag: 'The input', ...sourceOptionsOf(job) }) : job.source;
+    await check(
+      connectionOf(flags),
+      { ...job, source, deploy, remove, isComplete, allowedDeletions, assumesSwitch: true },
+      presenter,
+    );
+
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterCheck(report, paths, flags) });
     process.exitCode = hasUnchecked(report, source !== undefined)
       ? EXIT.incomplete
-      : exitCodeOf(report, report.objects.some(isBlocked));
+      : exitCodeOf(
+          report,
+          report.objects.some((object) => isBlocked(object) || needsAllowing(object)),
+        );
   }
 }

@@ -15,7 +15,7 @@ import { fleetOf, jobOf } from '../src/cli/options.js';
 import { Presenter } from '../src/cli/present.js';
 import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
-import { addDeployFindings } from '../src/run/check/deploy-findings.js';
+import { addDeployGaps } from '../src/run/check/deploy-findings.js';
 import { diff } from '../src/run/diff/diff.js';
 
 const { config, to, keep } = policyFlags;
@@ -65,7 +65,7 @@ export default class Diff extends BaseCommand {
     const presenter = new Presenter('diff', { ...flags, 'dry-run': true }, this.progress);
     const job = { ...(await jobOf(argv, flags)), coversDeclared: deploy ? 'only' : 'also' } as const;
     await diff(fleetOf(flags), job, presenter);
-    if (deploy) addDeployFindings(deploy, presenter, 'gaps');
+    if (deploy) addDeployGaps(deploy, presenter);
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterDiff(report, argv, flags) });
     process.exitCode = exitCodeOf(report, (report.summary.different ?? 0) > 0);

@@ -22,7 +22,7 @@ import { terminalReviewer } from '../src/cli/reviewer.js';
 import { fixIntent } from '../src/decide/index.js';
 import { UsageError } from '../src/errors.js';
 import { staysBlocked } from '../src/report/index.js';
-import { addDeployFindings } from '../src/run/check/deploy-findings.js';
+import { addDeployGaps, refusalsOf } from '../src/run/check/deploy-findings.js';
 import type { Job } from '../src/run/load/subject.js';
 import { migrate } from '../src/run/migrate/migrate.js';
 
@@ -73,8 +73,9 @@ export default class Fix extends BaseCommand {
     const presenter = new Presenter('fix', flags, this.progress);
     // A repair for a deploy that cannot start would delete values for nothing.
     if (deploy?.cannotStart) {
-      addDeployFindings({ ...deploy, unchecked: undefined }, presenter, 'verdicts');
-      presenter.resultsFor(deploy.context).warn(CANNOT_START);
+      const results = presenter.resultsFor(deploy.context);
+      for (const result of refusalsOf(deploy)) results.add(result);
+      results.warn(CANNOT_START);
       await presenter.print(presenter.builder.build(true));
       process.exitCode = EXIT.found;
       return;
@@ -95,7 +96,7 @@ export default class Fix extends BaseCommand {
       { journal, dryRun, reviewer, waves, allowUnchecked: flags['allow-unchecked'] },
       this.ui(presenter),
     );
-    if (deploy) addDeployFindings(deploy, presenter, 'gaps');
+    if (deploy) addDeployGaps(deploy, presenter);
 
     const report = presenter.builder.build(dryRun);
     const next = [...afterFix(report, argv, flags), ...replayCommands(reviewer?.fixed ?? [], flags)];

@@ -93,6 +93,16 @@ rules:
     resources: ['*']
     verbs: [get, list, patch]
 ---
+# In addition, for `check` of a deploy that has new objects. fieldmend creates none, but a dry run needs the same right.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: fieldmend-check
+rules:
+  - apiGroups: ['*']
+    resources: ['*']
+    verbs: [create]
+---
 # In addition, to migrate roles and bindings that grant more than their migrator holds. The write itself is
 # exempt from the server's escalation check, but the dry run that forecasts the next reconcile is not.
 apiVersion: rbac.authorization.k8s.io/v1

@@ -46,8 +46,8 @@ function run() {
       'Give one command, with no |, &&, > or $(...). Work those out in an earlier step.',
     );
   }
-  const flags = ['namespace', 'to', 'context'].flatMap((name) =>
-    input(name).map((value) => `--${name}=${value}`),
+  const flags = ['namespace', 'to', 'context', ...(command === 'check' ? ['allow-delete'] : [])].flatMap(
+    (name) => input(name.replace('-', '_')).map((value) => `--${name}=${value}`),
   );
   const sources = command === 'diff' ? manifests.map((path) => `--source=${path}`) : [];
   const rest = command === 'diff' ? deploy : [...manifests, ...deploy];

@@ -88,6 +88,18 @@ export const sourceFlag = {
   ),
 };
 
+export const deletionFlags = inGroup('deletions', {
+  remove: textFlag(
+    'KIND/NAMESPACE/NAME',
+    'Check what uninstalling this Helm `release`, or deleting this app, would delete.',
+  ),
+  complete: switchFlag('The files are all the manifests of --app, so what they lack leaves it.'),
+  'allow-delete': listFlag(
+    'TYPE/[NAMESPACE/]NAME',
+    'Accept the deletion of this object, and of all that it takes along.',
+  ),
+});
+
 export const fileFlag = {
   filename: Flags.string({
     ...repeated,

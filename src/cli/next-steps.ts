@@ -1,9 +1,10 @@
-import { typeAndName } from '../model/object/names.js';
+import { fullName, typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
 import {
   driftOf,
   isPruned,
   isWritten,
+  needsAllowing,
   type DifferenceReport,
   type Invocation,
   type ObjectReport,
@@ -189,11 +190,21 @@ export function afterCheck({ objects }: Report, paths: string[], flags: Parsed):
   const meetsSwitch = objects.some(({ apply }) => apply?.conflictsOnSwitch);
   return [
     ...(curable.length > 0 ? [fixStep(curable, paths, flags)] : []),
+    ...allowStep(objects),
     ...(meetsSwitch ? [switchStep(paths, flags)] : []),
   ];
 }
 
 const MOST_NAMED = 8;
+
+/** An object that another deployer lists is to be kept, so it gets no flag. Naming a cause covers all that it takes along. */
+function allowStep(objects: ObjectReport[]): Step[] {
+  const open = objects.filter((object) => needsAllowing(object) && object.apply?.hazard !== 'contested');
+  const names = [...new Set(open.map((object) => object.apply?.because ?? fullName(object)))];
+  if (names.length === 0) return [];
+  const flags = shellCommand(names.flatMap((name) => ['--allow-delete', name]));
+  return [{ purpose: `If these deletions are meant, run this again with \`${flags}\`` }];
+}
 
 function fixStep(curable: ObjectReport[], paths: string[], flags: Parsed): Step {
   const purpose = 'Clear the way';

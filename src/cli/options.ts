@@ -1,6 +1,7 @@
 import { migrateIntent } from '../decide/index.js';
 import type { Deploy } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
+import type { SourceOptions } from '../input/index.js';
 import type { Scope } from '../kube/index.js';
 import { DELETER, HOLDER, KEEPER } from '../model/ownership/entry.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
@@ -78,8 +79,8 @@ export async function jobOf(
   const policy = { ...policyOf(flags), ...(await configOf(flags)) };
   const job = { scope: scopeOf(args, flags), app: flags.app, policy, intent: intentOf(policy) };
   if (flags.deploy) {
-    const { source, stated } = flags.deploy;
-    return Object.assign(job, { source, stated });
+    const { source, stated, hooks, crds } = flags.deploy;
+    return Object.assign(job, { source, stated, hooks, crds });
   }
   if (!flags.source) return job;
   if (flags.source.includes('-') && flags.filename?.includes('-')) {
@@ -89,7 +90,7 @@ export async function jobOf(
     );
   }
   const { loadSource } = await import('../input/source.js');
-  return { ...job, source: await loadSource(flags.source, { willBePlaced: job.scope.allNamespaces }) };
+  return { ...job, source: await loadSource(flags.source, sourceOptionsOf(job)) };
 }
 
 export function connectionOf(flags: ConnectionFlags): Connection {
@@ -120,4 +121,8 @@ export function wavesOf(flags: { now?: boolean; plan?: string; wave?: number; wa
     );
   }
   return { size: wave ?? 3, waitMs: parseDuration(wait ?? '10m') };
+}
+
+export function sourceOptionsOf({ scope, policy }: Job): SourceOptions {
+  return { willBePlaced: scope.allNamespaces, hasNoHooks: policy.to?.startsWith('kubectl') };
 }

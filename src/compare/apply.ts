@@ -1,5 +1,7 @@
 import {
   clientSidePatch,
+  findUnknownFields,
+  unknownFieldsIn,
   UNMERGEABLE,
   valuesAt,
   withoutUnknownFields,
@@ -34,37 +36,76 @@ export interface AttemptedApply {
   unmatched: string[];
 }
 
-type Applying = Pick<Subject, 'live' | 'last' | 'deployer'>;
+type Applying = Pick<Subject, 'live' | 'last' | 'written' | 'deployer'>;
 
+/** Sends the manifest as its deployer would. A `live` object without a uid does not exist yet. */
 export async function attemptApply(
   subject: Applying,
   next: KubeObject,
   runs: DryRuns,
 ): Promise<AttemptedApply> {
-  const { clientSide, dropsUnknownFields, manager, unforced } = subject.deployer;
-  const send = (manifest: KubeObject) =>
-    clientSide ? sendClientSide(subject, manifest, runs) : runs.apply(manifest, manager, !unforced);
+  const { deployer } = subject;
+  const whole = asSent(subject, next);
+  if (!deployer.clientSide) return attemptServerSide(subject, next, whole, runs);
+  // A strict request is the only way to learn which fields a lenient one loses.
+  const strictly = await sendClientSide(subject, whole, runs, true);
+  const unknown = deployer.isStrict ? [] : unknownFieldsIn(strictly);
+  const answer = unknown.length > 0 ? await sendClientSide(subject, whole, runs, false) : strictly;
+  return { manifest: next, unknown, answer, conflicts: [], unmatched: [] };
+}
 
-  let sent = { manifest: next, unknown: [] as string[] };
-  let answer = await send(next);
+/** The manifest with the parts that no comparison looks at, and that the server may yet refuse. */
+export function asSent({ written, deployer }: Applying, next: KubeObject): KubeObject {
+  const whole = withUncomparedParts(next, written?.next);
+  return deployer.encode?.(whole) ?? whole;
+}
+
+function withUncomparedParts(manifest: KubeObject, written: KubeObject | undefined): KubeObject {
+  if (!written) return manifest;
+  const { namespace, labels, annotations, ...metadata } = written.metadata;
+  const { status } = written;
+  return { ...manifest, ...(status && { status }), metadata: { ...metadata, ...manifest.metadata } };
+}
+
+async function attemptServerSide(
+  subject: Applying,
+  next: KubeObject,
+  whole: KubeObject,
+  runs: DryRuns,
+): Promise<AttemptedApply> {
+  const { dropsUnknownFields, manager, unforced, takesOverFirst, hasUsersRights } = subject.deployer;
+  const send = (manifest: KubeObject, force = !unforced) =>
+    runs.apply(manifest, manager, force, { hasUsersRights });
+  let unknown: string[] = [];
+  let answer = await send(whole);
   if (dropsUnknownFields && answer.outcome === 'refused' && UNMERGEABLE.test(answer.message)) {
-    sent = await withoutUnknownFields(next, send);
-    answer = await send(sent.manifest);
+    unknown = await findUnknownFields(whole, send);
+    answer = await send(withoutUnknownFields(whole, unknown));
   }
-  return { ...sent, answer, ...conflictsIn(answer, subject) };
+  const met = conflictsIn(answer, subject);
+  const isTakenFirst = takesOverFirst && answer.outcome === 'refused' && answer.isConflict;
+  if (isTakenFirst && met.conflicts.length + met.unmatched.length === 0) answer = await send(whole, true);
+  return { manifest: withoutUnknownFields(next, unknown), unknown, answer, ...met };
 }
 
 /** A client-side deployer meets no conflict, since it sets and deletes fields whoever owns them. */
 async function sendClientSide(
-  { live, last, deployer }: Applying,
+  { live, last: recorded, written, deployer }: Applying,
   manifest: KubeObject,
   runs: DryRuns,
+  isStrict: boolean,
 ): Promise<DryRunResult> {
-  if (deployer.replaces) return runs.content(replacing(live, manifest));
+  const sending = { isStrict, hasUsersRights: deployer.hasUsersRights };
   // The annotation has a size limit of its own, which large CRDs exceed.
-  const next = deployer.keepsLastApplied ? withLastApplied(manifest) : manifest;
+  const next = deployer.keepsLastApplied ? withLastApplied(manifest, live) : manifest;
+  if (!live.metadata.uid) {
+    const { resourceVersion, ...metadata } = next.metadata;
+    return runs.create({ ...next, metadata }, sending);
+  }
+  if (deployer.replaces) return runs.content(replacing(live, manifest));
+  const last = deployer.adopts ? next : recorded && withUncomparedParts(recorded, written?.last);
   const patch = clientSidePatch({ live, last, next }, { ignoresDrift: deployer.ignoresLiveCustomResources });
-  return patch ? runs.merge(patch) : { outcome: 'accepted', object: live };
+  return patch ? runs.merge(patch, sending) : { outcome: 'accepted', object: live };
 }
 
 /** Helm 4 does not force, so a hand edit that Helm 3 overwrites silently will stop it. */

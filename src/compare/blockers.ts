@@ -4,7 +4,7 @@ import { resolves } from '../model/fieldset/resolve.js';
 import { covers, filter, has, pathsOf, setOf, union, type FieldSet } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf } from '../model/ownership/aliases.js';
-import { isMainApply, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { isMainApply, ownedFields, parseEntries, type Entry } from '../model/ownership/entry.js';
 import type { Blockers } from './difference.js';
 import { isApplier } from './owners.js';
 import type { Subject } from './subject.js';
@@ -32,9 +32,13 @@ export interface Conflicts {
 /** The fields at which a dry run of the deployer's apply has met another manager. */
 export function conflictsIn(result: DryRunResult, subject: Pick<Subject, 'live' | 'deployer'>): Conflicts {
   if (result.outcome !== 'refused' || !result.isConflict) return { conflicts: [], unmatched: [] };
-  const owned = pathsOf(ownedFields(parseEntries(subject.live.metadata.managedFields)));
+  const entries = parseEntries(subject.live.metadata.managedFields);
+  const owned = pathsOf(ownedFields(entries));
   const byText = new Map(owned.map((path) => [formatPath(path), path]));
-  const [causes, others] = [[...new Set(result.causes)], ownedByOthers(subject)];
+  const causes = [...new Set(result.causes)];
+  const { deployer } = subject;
+  const isTakenFirst = (entry: Entry) => deployer.takesOverFirst && deployer.takesOver?.(entry);
+  const others = ownedFields(entries.filter((entry) => !isApplier(entry, deployer) && !isTakenFirst(entry)));
   return {
     // A dry run also meets the deployer's own Update entry, which a real apply would absorb first.
     conflicts: causes

@@ -34,8 +34,8 @@ export interface Comparison {
 
 export type OwnedNode = OwnerTree<Owner>;
 
-/** What the deployer's next apply would do. */
-export type ApplyVerdict = 'passes' | 'new' | 'conflict' | 'refused' | 'stuck';
+/** What the next deploy would do with an object. The last two are for one that leaves the deploy. */
+export type ApplyVerdict = 'passes' | 'new' | 'conflict' | 'refused' | 'stuck' | 'deletes' | 'abandons';
 
 /** What is in the way of the deployer's next apply. */
 export interface Blockers {

@@ -22,6 +22,7 @@ export { touchesIgnored, UNTRACKED, type Exemptions, type IgnoreStep, type Skip 
 export { mayBeKubectl } from './former.js';
 export { isMadeByCluster } from './generated.js';
 export { Inspection } from './inspect.js';
+export { leftOutOf } from './left-out.js';
 export { withListKeys } from './list-keys.js';
 export {
   catalogued,
@@ -39,6 +40,7 @@ export { suspectedOrphans } from './suspects.js';
 export type { Unrecorded } from './unrecorded.js';
 export { timeOf } from './values/author.js';
 export { FreshInstall } from './values/fresh-install.js';
+export { amountOf, isStoredFormOf } from './values/spelling.js';
 export type { ValueDifference } from './values/values.js';
 export {
   isInsideDropped,

@@ -3,7 +3,7 @@ import { field, startsWith, type Path } from '../model/fieldset/path.js';
 import { overlaps, setOf } from '../model/fieldset/set.js';
 import { once } from '../model/memo.js';
 import type { KubeObject } from '../model/object/object.js';
-import { attemptApply, effectOn, type AttemptedApply } from './apply.js';
+import { asSent, attemptApply, effectOn, type AttemptedApply } from './apply.js';
 import { compareOwnership } from './ownership.js';
 import type { Subject } from './subject.js';
 import { findUnrecorded, type Unrecorded } from './unrecorded.js';
@@ -13,7 +13,7 @@ import {
   type ValueComparison,
   type ValueDifference,
 } from './values/values.js';
-import { nextValue } from './wanted.js';
+import { lastHas, nextHas, nextValue } from './wanted.js';
 
 /**
  * One object's differences, and what its next apply does. Every command reads these answers, so no two can disagree.
@@ -56,6 +56,13 @@ export class Inspection<Known extends Subject = Subject> {
     return (await this.differences()).differences.filter(isDeclared);
   }
 
+  /** The differences that someone has made by hand, and that are gone `afterwards`. That takes no request where none seems to be. */
+  async overwrittenIn(afterwards: KubeObject): Promise<ValueDifference[]> {
+    const isLost = (each: ValueDifference) =>
+      isMadeByHand(each, this.subject) && effectOn(each, this.subject, afterwards) === 'resets';
+    return this.asWritten().some(isLost) ? (await this.values()).differences.filter(isLost) : [];
+  }
+
   /** `values`, each with what the next apply does about it. */
   readonly differences = once(async (): Promise<ValueComparison> => {
     const { live, next, deployer } = this.subject;
@@ -87,10 +94,13 @@ export class Inspection<Known extends Subject = Subject> {
 
   /** A server-side apply that brings no new value and drops none leaves the object as it is, so it need not be sent. */
   private setsNothing(differences: ValueDifference[]): boolean {
+    const { next } = this.subject;
+    const sent = { next: next && asSent(this.subject, next) };
     const isUnmentioned = ({ kind, path, dropped, atomic }: ValueDifference) =>
       kind === 'extra' &&
       !dropped &&
       !atomic &&
+      !nextHas(sent, path) &&
       path.every((_, depth) => nextValue(this.subject, path.slice(0, depth + 1)) !== null);
     return !this.subject.deployer.clientSide && differences.every(isUnmentioned);
   }
@@ -108,4 +118,10 @@ const isDeclared = ({ kind }: ValueDifference) => kind !== 'extra';
 /** Such as a Deployment's revision. It is plainly no default, so the server need not be asked about it. */
 function isControllersNote({ kind, by, path }: ValueDifference): boolean {
   return kind === 'extra' && by === 'controller' && path[0] === field('metadata');
+}
+
+/** Without a record of the last deploy, a value that nobody has written may just be new in the manifest. */
+function isMadeByHand({ by, kind, path }: ValueDifference, subject: Subject): boolean {
+  if (by === 'nobody') return kind !== 'extra' && lastHas(subject, path);
+  return by !== 'deployer' && by !== 'former-deployer' && by !== 'controller';
 }

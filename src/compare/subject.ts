@@ -16,6 +16,10 @@ export interface Subject {
   last?: KubeObject;
   /** What it will apply, where that or `last` is known. */
   next?: KubeObject;
+  /** Where the user gave `next`: both manifests as they were written, with the status and all of the metadata. */
+  written?: { last?: KubeObject; next: KubeObject };
+  /** The entries at other API versions than `next`'s, where the server fails the apply on one. `live` is then at `next`'s. */
+  oldEntries?: Entry[];
   /** What else may be running: the object in each revision that has failed since `last`, and `last`'s other copies. */
   alsoDeployed?: KubeObject[];
   /** Where a chart renders the object several times, the copies that come before `next`. */
@@ -61,6 +65,8 @@ export interface DeployerFacts {
   takesOver?(entry: Entry): boolean;
   /** Every version of it does so. Otherwise a forecast warns of the takeover, and no verdict counts on it. */
   alwaysTakesOver?: boolean;
+  /** It does so before it applies, and so meets no conflict with those entries. */
+  takesOverFirst?: boolean;
   /** It installs whole objects, and never merely patches one. */
   installsWhole?: boolean;
   /** It may be one of several pipelines that each deploy a part of the object. */
@@ -77,8 +83,18 @@ export interface DeployerFacts {
   replaces?: boolean;
   /** Client-side, it stores the manifest in the last-applied annotation. */
   keepsLastApplied?: boolean;
-  /** It deletes and re-creates an object that the server refuses to change. */
-  recreates?: boolean;
+  /** The object is new to its release, so it takes the next manifest for the last one too. */
+  adopts?: boolean;
+  /** It deletes the object and makes it anew: each time, or where the server finds the change invalid. */
+  recreates?: 'always' | 'if-invalid';
+  /** It has the server refuse a field that the type does not have. */
+  isStrict?: boolean;
+  /** It runs with the user's own rights, and is no controller with an account of its own. */
+  hasUsersRights?: boolean;
+  /** It dry-runs all its objects before it applies any, so none can make room for another. */
+  triesAllFirst?: boolean;
+  /** Adds what its own encoding of a manifest adds. */
+  encode?: (manifest: KubeObject) => KubeObject;
   /** It leaves out a manifest's fields that the type does not have, where the server would refuse them. */
   dropsUnknownFields?: boolean;
   /** Why it will refuse to deploy the object at all, before it sends anything. */
@@ -102,6 +118,8 @@ export interface DeployerFacts {
 
   /** Why nothing at all may be written. */
   handsOff?: Skip;
+  /** With `handsOff`: the deployer applies the object all the same, so it can still be checked. */
+  stillApplies?: boolean;
   /** Why the object cannot be compared with what is wanted. API versions are still repaired. */
   skip?: Skip;
   /** Why fields may be handed over, but not deleted by fieldmend itself. */

@@ -103,6 +103,10 @@ export const nextLacks = ({ next }: Manifests, path: Path): boolean =>
 /** The value as the next manifest writes it, under this very name. It may be a null, which resets the field. */
 export const nextValue = ({ next }: Manifests, path: Path): Json | undefined => resolveWithNull(next, path);
 
+/** Whether the two manifests differ at the path. */
+export const isChanging = ({ last, next }: Manifests, path: Path): boolean =>
+  !jsonEqual(resolve(last, path), resolve(next, path));
+
 /** Whether the next apply makes the deployer an owner of the path. An empty list gives it nothing to own. */
 export function nextClaims({ next }: Manifests, path: Path): boolean {
   return resolves(next, path) && !jsonEqual(resolve(next, path), []);

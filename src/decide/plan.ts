@@ -24,13 +24,18 @@ import {
 import { FieldFacts } from './field-facts.js';
 import { forLikeObjects, type Decided } from './like-objects.js';
 import { onlyUnblocks } from './presets.js';
-import { applyRelabels, goalVersion, planRelabels, workingVersion } from './relabels.js';
+import { applyRelabels, goalVersion, planRelabels, relabelsOf, workingVersion } from './relabels.js';
 import { isStale, roleOf } from './roles.js';
 import { awaitingConsent, needsConsent, whySkipped } from './skips.js';
 
 const LEFT_ON_REQUEST: Skip = {
   reason: 'opted-out',
   hint: "The deployer's settings say to leave its stale fields. Change those, or name fields with --take.",
+};
+
+const VERSIONS_FIRST: Skip = {
+  reason: 'unchecked',
+  hint: 'No apply can be tried until its entries have moved.',
 };
 
 /** Compares one object with what its deployer wants, and decides what to do about each difference. */
@@ -55,6 +60,13 @@ function planWith(
   const plan = emptyPlan(subject);
   if (subject.deployer.handsOff) return { ...plan, status: 'skipped', skip: subject.deployer.handsOff };
 
+  if (subject.oldEntries && onlyUnblocks(subject.intent))
+    return {
+      ...plan,
+      relabels: relabelsOf(subject, subject.oldEntries, plan.apiVersion),
+      skip: VERSIONS_FIRST,
+      status: 'fixable',
+    };
   // An entry at a lost API version breaks every apply, so that is repaired even where no field is decided on.
   const relabels = needsRelabels(subject) ? planRelabels(subject, plan.apiVersion) : [];
   const skip = whySkipped(subject);

@@ -1,3 +1,4 @@
+import type { Subject } from '../compare/index.js';
 import type { KubeObject } from '../model/object/object.js';
 import { entryId, isApplyOf, parseEntries, type Entry, type Identity } from '../model/ownership/entry.js';
 import { carriesOver, isOlder, isRemoved, relabel, type Versions } from '../model/ownership/versions.js';
@@ -25,13 +26,20 @@ export function goalVersion(working: string, policy: Policy, versions: Versions)
     : working;
 }
 
-export function planRelabels({ live, whole, policy, versions }: SubjectWithPolicy, to: string): Relabel[] {
-  return parseEntries(live.metadata.managedFields).flatMap((entry) => {
+export function planRelabels(subject: SubjectWithPolicy, to: string): Relabel[] {
+  const { live, whole, policy, versions } = subject;
+  const isOutdated = (entry: Entry) =>
+    policy.relabelVersions && isOlder(entry.apiVersion, to) && (!whole || carriesOver(entry, live));
+  const moving = parseEntries(live.metadata.managedFields).filter(
+    (entry) => entry.apiVersion !== to && (isRemoved(entry.apiVersion, versions) || isOutdated(entry)),
+  );
+  return relabelsOf(subject, moving, to);
+}
+
+export function relabelsOf({ versions }: Subject, entries: readonly Entry[], to: string): Relabel[] {
+  return entries.map((entry) => {
     const { manager, apiVersion: from } = entry;
-    if (from === to) return [];
-    const removed = isRemoved(from, versions);
-    const outdated = policy.relabelVersions && isOlder(from, to) && (!whole || carriesOver(entry, live));
-    return removed || outdated ? [{ manager, id: entryId(entry), from, to, removed }] : [];
+    return { manager, id: entryId(entry), from, to, removed: isRemoved(from, versions) };
   });
 }
 

@@ -1,27 +1,36 @@
+import type { Basis, DeployerFacts, Skip, Subject } from '../compare/index.js';
 import type { KubeObject } from '../model/object/object.js';
 import type { Entry, Identity } from '../model/ownership/entry.js';
-import type { Basis, DeployerFacts, Skip, Subject } from '../compare/index.js';
-import type { App, AppFailure, AppKind, Marks } from './apps/app.js';
+import type { App, AppFailure, AppKind, Marks, ReleaseName } from './apps/app.js';
 import type { ReleaseRevision, Releases } from './helm/releases.js';
 
 /** All that is particular to one program that deploys objects. */
-export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply' | 'sharesObjects'> {
+export interface Deployer extends Pick<
+  DeployerFacts,
+  'prunes' | 'nextApply' | 'sharesObjects' | 'isStrict' | 'triesAllFirst' | 'encode'
+> {
   /** The name on its Apply entry. */
   manager: string;
   /** The labels and annotations that it adds to what it applies, and that rendered manifests lack. */
-  marks: RegExp;
+  marks: Pick<RegExp, 'test'>;
   /** It is known to add nothing else. */
   addsOnlyMarks?: true;
   /** Its Apply entry makes it the deployer only where no other deployer has one. */
   lastResort?: true;
   /** Its server-side applies overwrite what other managers own, rather than conflict. */
   forces?: true;
+  /** It runs in a cluster, with an account of its own. */
+  isController?: true;
   /** What it makes of a manifest before it sends that. */
   sends?(manifest: KubeObject): KubeObject;
   /** Whether it leaves out the fields that this object's type does not have. */
   dropsUnknownFields?(object: KubeObject): boolean;
-  /** Whether the object's own marks, in Git or live, tell it to replace the object, or to re-create it if it must. */
-  overwrites?(inGit: KubeObject, live: KubeObject): { replaces?: boolean; recreates?: boolean };
+  /** Whether the object's marks, in its manifest or live, or its app tell it to replace the object or to re-create it. */
+  overwrites?(
+    manifest: KubeObject,
+    live: KubeObject,
+    known: { app?: App; forcedByFleet?: ReadonlySet<string> },
+  ): Pick<DeployerFacts, 'replaces' | 'recreates'>;
   /** It deploys through a Helm release, so a move between two such deployers keeps the record. */
   usesRelease?: true;
   /** The managers whose Update entries on this object are their live work. `type` is `group/Kind`. */
@@ -30,19 +39,25 @@ export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply' | '
   clientSide?: { managers: string[]; cure: string; always?: true };
   /** Whether its tracking marks are on the object. */
   tracks?(object: KubeObject, app: App | undefined): boolean;
-  /** What its own records say of the object. */
+  /** What its own records say of the object. `release` is the one that a deploy command names. */
   recorded?(
     object: KubeObject,
-    known: { entries: readonly Writer[]; app?: App; releases?: Releases },
+    known: { entries: readonly Writer[]; app?: App; releases?: Releases; release?: ReleaseName },
   ): Recorded | undefined;
   /** Labels or annotations, with the values, in lower case, that opt an object out. */
   optOuts?: [key: string, values: string[]][];
+  /** Whether it does not apply an object that has this manifest. */
+  passesOver?(manifest: KubeObject, live: KubeObject): boolean;
   /** Why its options on the object, in Git or live, rule out a server-side apply. */
   objectOptions?(inGit: KubeObject, live: KubeObject): Skip | undefined;
   /** The entries that it takes over by itself, unguarded, at its next apply. */
   takeover?: {
     by: string;
     always?: true;
+    /** It does so before the apply, which is not forced. */
+    first?: true;
+    /** Whether the object's marks turn it off. */
+    isOff?(object: KubeObject): boolean;
     takes(entry: Entry, spared: readonly string[], app?: App): boolean;
   };
   /** What to warn of when its objects are handed to another deployer. */
@@ -51,7 +66,12 @@ export interface Deployer extends Pick<DeployerFacts, 'prunes' | 'nextApply' | '
 }
 
 /** What controllers that force, and apply again at intervals, have in common. */
-export const RECONCILES = { forces: true, prunes: 'by-itself', nextApply: 'the next reconcile' } as const;
+export const RECONCILES = {
+  isController: true,
+  forces: true,
+  prunes: 'by-itself',
+  nextApply: 'the next reconcile',
+} as const;
 
 /** An entry without its fields, which most objects never need to have parsed. */
 export type Writer = Identity & { time?: string };
@@ -70,6 +90,7 @@ export interface Recorded
   /** Why the deployer will not apply the object again. */
   notApplied?: Skip;
   locked?: Skip;
+  refusal?: DeployerFacts['refusal'];
   /** Why the record is too doubtful to delete by: another lists the object too, or a later one may be missing. */
   contested?: Skip;
   release?: ReleaseRevision;

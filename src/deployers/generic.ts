@@ -1,5 +1,5 @@
 import { RECONCILES, type Deployer } from './deployer.js';
-import { recordedInRelease } from './helm/recorded.js';
+import { recordedInRelease, releaseNamedBy } from './helm/recorded.js';
 
 // Controllers whose apps fieldmend does not read.
 
@@ -13,10 +13,14 @@ export const configSync: Deployer = {
 
 export const rancherFleet: Deployer = {
   manager: 'fleetagent',
+  isController: true,
   prunes: 'at-next-deploy',
   nextApply: "Fleet's next deploy of the bundle",
   usesRelease: true,
   recorded: recordedInRelease,
+  overwrites: (_manifest, live, { forcedByFleet }) => ({
+    replaces: forcedByFleet?.has(releaseNamedBy(live)?.name ?? ''),
+  }),
   marks: /^(objectset\.rio\.cattle\.io\/|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/,
   atWork: (type) => /^fleet\.cattle\.io\//.test(type) && ['fleetagent'],
   tracks: ({ metadata }) => metadata.labels?.['objectset.rio.cattle.io/hash'] !== undefined,

@@ -4,8 +4,10 @@ import { LAST_APPLIED_PATH } from '../model/object/last-applied.js';
 import type { Entry } from '../model/ownership/entry.js';
 import { matchesGlob } from '../model/text/glob.js';
 import { RECONCILES, type Deployer } from './deployer.js';
+import { KUBECTL_TAKEOVER } from './flux/flux.js';
 import { helm } from './helm/helm.js';
 import { lastAppliedTo } from './last-applied.js';
+import type { Stated } from './stated.js';
 
 // Deployers whose name on an entry proves nothing, since scripts patch under the same names. The user or the evidence
 // says that one deploys the object, and its name then tells how it behaves.
@@ -22,9 +24,27 @@ const ONLY_CLIENT_SIDE = [
 /** The name changes with the provider's version. */
 const TERRAFORM_HELM = 'terraform-provider-helm*';
 
-type Traits = Partial<Pick<Deployer, 'forces' | 'prunes' | 'nextApply' | 'addsOnlyMarks'>>;
+type Traits = Partial<
+  Pick<
+    Deployer,
+    'isController' | 'forces' | 'prunes' | 'nextApply' | 'marks' | 'addsOnlyMarks' | 'isStrict' | 'takeover'
+  >
+>;
 
-const KUBECTL = { nextApply: 'your next `kubectl apply`', addsOnlyMarks: true } as const;
+/** What `--applyset` and `--record` add to a manifest. */
+export const KUBECTL_MARKS = {
+  applyset: 'applyset.kubernetes.io/part-of',
+  record: 'kubernetes.io/change-cause',
+};
+
+const anyOf = (keys: string[]) => ({ test: (key: string) => keys.includes(key) });
+
+const KUBECTL = {
+  nextApply: 'your next `kubectl apply`',
+  marks: anyOf(Object.values(KUBECTL_MARKS)),
+  addsOnlyMarks: true,
+  isStrict: true,
+} as const;
 /** It applies only when its own plan has a change, and even then may not prune. */
 const TERRAFORM: Traits = { nextApply: 'your next `terraform apply`', prunes: 'never' };
 
@@ -34,15 +54,16 @@ const TRAITS: [glob: string, traits: Traits][] = [
   ['Terraform', { ...TERRAFORM, addsOnlyMarks: true }],
   ['HashiCorp', TERRAFORM],
   [TERRAFORM_HELM, TERRAFORM],
-  ['pulumi-kubernetes*', { nextApply: 'your next `pulumi up`' }],
-  ['eks', { nextApply: "the add-on's next update" }],
+  [
+    'pulumi-kubernetes*',
+    { nextApply: 'your next `pulumi up`', takeover: { ...KUBECTL_TAKEOVER, by: 'Pulumi', first: true } },
+  ],
+  ['eks', { nextApply: "the add-on's next update", isController: true }],
   ['tanka', { nextApply: 'your next `tk apply`' }],
   ['kluctl', { nextApply: 'your next `kluctl deploy`' }],
   ['kro.run/applyset', RECONCILES],
   ['provider-kubernetes/*', RECONCILES],
 ];
-
-const NO_MARKS = /(?!)/;
 
 function traitsOf(manager: string): Traits | undefined {
   return TRAITS.find(([glob]) => matchesGlob(glob, manager))?.[1];
@@ -51,7 +72,7 @@ function traitsOf(manager: string): Traits | undefined {
 export function serverSideApplier(manager: string): Deployer {
   return {
     manager,
-    marks: NO_MARKS,
+    marks: anyOf([]),
     sharesObjects: true,
     prunes: 'at-next-deploy',
     nextApply: `the next apply by ${manager}`,
@@ -78,10 +99,11 @@ export function clientSideApplier(writer: string): Deployer {
 }
 
 /** A `kubectl apply` that the user has typed, under any field manager. */
-export function typedKubectl(manager: string, isServerSide: boolean): Deployer {
-  if (!isServerSide) return { ...clientSideApplier(manager), ...KUBECTL };
+export function typedKubectl(manager: string, { serverSide, marks = [], isLenient }: Stated): Deployer {
+  const traits = { ...KUBECTL, marks: anyOf(marks), isStrict: !isLenient };
+  if (!serverSide) return { ...clientSideApplier(manager), ...traits, isController: undefined };
   const takeover = { by: 'kubectl', always: true, takes: isClientSideApply } as const;
-  return { manager, marks: NO_MARKS, sharesObjects: true, prunes: 'at-next-deploy', ...KUBECTL, takeover };
+  return { manager, sharesObjects: true, prunes: 'at-next-deploy', ...traits, takeover };
 }
 
 /** Whether the entry is that of a client-side apply, which kubectl and Argo CD take over when they switch. */

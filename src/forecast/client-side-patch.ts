@@ -37,14 +37,16 @@ const KEEP_ONLY_DECLARED = ['strategy', 'volumes', 'resourceClaims'];
  * What a client-side deployer sends: whatever `next` declares and `live` lacks, and the deletion of whatever `last`
  * declared and `next` does not. Undefined if there is nothing to send.
  *
- * Helm `ignoresDrift` in a custom resource: it compares its two manifests, and does not look at the live object.
+ * Helm `ignoresDrift` in a custom resource: it compares its two manifests, and does not look at the live object. It has
+ * the Go type of a CRD, which it therefore merges like any built-in kind.
  */
 export function clientSidePatch(
   { live, last, next }: { live: KubeObject; last?: KubeObject; next: KubeObject },
   { ignoresDrift = false } = {},
 ): MergePatch | undefined {
   const isStrategic = hasGoType(next.apiVersion);
-  const base = ignoresDrift && !isStrategic ? (last ?? live) : live;
+  const isCustom = !isStrategic && next.kind !== 'CustomResourceDefinition';
+  const base = ignoresDrift && isCustom ? (last ?? live) : live;
   const patcher = new Patcher(isStrategic ? next.kind : undefined, isStrategic || ignoresDrift);
   const changes = patcher.changes('', base, { ...next, apiVersion: base.apiVersion });
   const body = patcher.combine('', patcher.deletions('', last, next), changes);

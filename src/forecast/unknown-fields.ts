@@ -7,22 +7,24 @@ import type { DryRunResult } from './dry-runs.js';
 const MOST_ROUNDS = 10;
 const UNKNOWN_FIELD = /(?:^|\s)(\.[^\n]*?): field not declared in schema/g;
 
-/** The manifest without the fields that its type lacks, as Flux sends it. Only a refused apply can name those. */
-export async function withoutUnknownFields(
-  given: KubeObject,
+/** The manifest's fields that its type lacks. Only a refused apply can name those. */
+export async function findUnknownFields(
+  manifest: KubeObject,
   apply: (manifest: KubeObject) => Promise<DryRunResult>,
-): Promise<{ manifest: KubeObject; unknown: string[] }> {
-  let manifest = given;
+): Promise<string[]> {
   const unknown: string[] = [];
   for (let round = 0; round < MOST_ROUNDS; round++) {
-    const answer = await apply(manifest);
+    const answer = await apply(withoutUnknownFields(manifest, unknown));
     const message = answer.outcome === 'refused' ? answer.message : '';
     const paths = Array.from(message.matchAll(UNKNOWN_FIELD), ([, path = '']) => path);
     if (paths.every((path) => unknown.includes(path))) break;
     unknown.push(...paths);
-    for (const path of paths) manifest = withoutField(manifest, namesInText(path)) as KubeObject;
   }
-  return { manifest, unknown };
+  return unknown;
+}
+
+export function withoutUnknownFields(manifest: KubeObject, unknown: string[]): KubeObject {
+  return unknown.reduce((rest, path) => withoutField(rest, namesInText(path)) as KubeObject, manifest);
 }
 
 /** A field that one item of a list cannot have, none can. */
@@ -38,5 +40,11 @@ function withoutField(value: Json, names: string[]): Json {
 }
 
 export function describeUnknownFields(paths: string[]): string[] {
-  return paths.map((path) => `Its type has no field ${path}, so its deployer leaves that out.`);
+  return paths.map((path) => `Its type has no field ${path}, so that is left out.`);
+}
+
+/** The fields that a strict request was refused for, in the form that an apply's refusal has them. */
+export function unknownFieldsIn(answer: DryRunResult): string[] {
+  const list = answer.outcome === 'refused' ? answer.message.split('strict decoding error: ')[1] : undefined;
+  return Array.from((list ?? '').matchAll(/unknown field "(.*?)"/g), ([, path = '']) => `.${path}`);
 }

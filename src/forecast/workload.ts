@@ -25,28 +25,55 @@ export function customPodTemplates(object: KubeObject): Json[] {
   return isBuiltIn(object.apiVersion) ? [] : search(object.spec);
 }
 
-/** The ConfigMaps and Secrets that the object's pods read, each as `Kind/name`. */
-export function configReadBy(object: KubeObject): Set<string> {
-  const read = new Set<string>();
-  const add = (kind: string, name: string | undefined) => name && read.add(`${kind}/${name}`);
+/** An object that a workload names. */
+export interface Reference {
+  /** `Kind/name` */
+  id: string;
+  /** Its pods start without it. */
+  isOptional: boolean;
+}
+
+/** What the object's pods name: in its own namespace, or for the whole cluster. */
+export function referencesOf(object: KubeObject): Reference[] {
+  const found: Reference[] = [];
+  function add(kind: string, source: Json | undefined, key = 'name'): void {
+    const name = textAt(source, key);
+    if (name) found.push({ id: `${kind}/${name}`, isOptional: getField(source, 'optional') === true });
+  }
+  if (object.kind === 'StatefulSet') add('Service', object.spec, 'serviceName');
   for (const pod of [podOf(object), ...customPodTemplates(object)]) {
+    const spec = getField(pod, 'spec');
+    add('ServiceAccount', spec, 'serviceAccountName');
+    add('PriorityClass', spec, 'priorityClassName');
+    add('RuntimeClass', spec, 'runtimeClassName');
+    for (const secret of listAt(spec, 'imagePullSecrets')) add('Secret', secret);
     for (const container of containersOf(pod)) {
       for (const source of listAt(container, 'envFrom')) {
-        add('ConfigMap', textAt(source, 'configMapRef', 'name'));
-        add('Secret', textAt(source, 'secretRef', 'name'));
+        add('ConfigMap', getField(source, 'configMapRef'));
+        add('Secret', getField(source, 'secretRef'));
       }
       for (const variable of listAt(container, 'env')) {
-        add('ConfigMap', textAt(variable, 'valueFrom', 'configMapKeyRef', 'name'));
-        add('Secret', textAt(variable, 'valueFrom', 'secretKeyRef', 'name'));
+        add('ConfigMap', getIn(variable, 'valueFrom', 'configMapKeyRef'));
+        add('Secret', getIn(variable, 'valueFrom', 'secretKeyRef'));
       }
     }
-    for (const volume of listAt(pod, 'spec', 'volumes')) {
+    for (const volume of listAt(spec, 'volumes')) {
+      add('PersistentVolumeClaim', getField(volume, 'persistentVolumeClaim'), 'claimName');
+      add('Secret', getField(volume, 'secret'), 'secretName');
       for (const source of [volume, ...listAt(volume, 'projected', 'sources')]) {
-        const secret = getField(source, 'secret');
-        add('ConfigMap', textAt(source, 'configMap', 'name'));
-        add('Secret', textAt(secret, 'secretName') ?? textAt(secret, 'name'));
+        add('ConfigMap', getField(source, 'configMap'));
+        add('Secret', getField(source, 'secret'));
       }
     }
   }
-  return read;
+  return found;
+}
+
+/** The ConfigMaps and Secrets that the object's pods read, each as `Kind/name`. */
+export function configReadBy(object: KubeObject): Set<string> {
+  return new Set(
+    referencesOf(object)
+      .map(({ id }) => id)
+      .filter((id) => /^(ConfigMap|Secret)\//.test(id)),
+  );
 }

@@ -7,6 +7,7 @@ import { isName, toKubeObject } from './kube-object.js';
 export interface LocatedObject {
   object: KubeObject;
   line: number;
+  template?: string;
 }
 
 type Item = Pick<Piece, 'value' | 'line'>;
@@ -37,7 +38,9 @@ export async function* objectsIn(
   for await (const piece of pieces) {
     if (piece.role === 'document') {
       if (piece.value !== null) onDocument?.();
-      yield* unpack(piece, onGenerated, waiting);
+      const { template } = piece;
+      for (const found of unpack(piece, onGenerated, waiting))
+        yield template ? { ...found, template } : found;
       [waiting, unnamed] = [[], 0];
     } else if (waiting.length === 0 && hasType(piece.value) && isNamed(piece.value)) {
       yield* unpack(piece, onGenerated);

@@ -15,7 +15,11 @@ export interface FileObject {
   file: string;
   /** Where the object starts, or else the list that holds it. */
   line?: number;
+  /** The chart's file that Helm has rendered it from, such as `web/templates/service.yaml`. */
+  template?: string;
 }
+
+export const isInCrdsFolder = (template = ''): boolean => /^[^/]+(\/charts\/[^/]+)*\/crds\//.test(template);
 
 export interface ReadOptions extends Listeners {
   checkFolder?: FolderCheck;
@@ -35,8 +39,8 @@ export async function* readStream(
   listeners: Listeners = {},
 ): AsyncIterable<FileObject> {
   try {
-    for await (const { object, line } of objectsIn(readPieces(decodeStream(limited(bytes))), listeners))
-      yield { object, file, line };
+    for await (const found of objectsIn(readPieces(decodeStream(limited(bytes))), listeners))
+      yield { ...found, file };
   } catch (error) {
     if (!(error instanceof Malformed)) throw error;
     throw new UsageError(`${placeOf({ file, line: error.line })}: ${error.message}`, error.suggestion);
@@ -76,8 +80,13 @@ function standardInput(): AsyncIterable<Uint8Array> {
 }
 
 /** `name` is what messages call the text. */
-export async function objectsInText(text: Buffer | string, name: string): Promise<FileObject[]> {
+export async function objectsInText(
+  text: Buffer | string,
+  name: string,
+  listeners?: Listeners,
+): Promise<FileObject[]> {
   const objects: FileObject[] = [];
-  for await (const object of readStream(Readable.from([Buffer.from(text)]), name)) objects.push(object);
+  for await (const object of readStream(Readable.from([Buffer.from(text)]), name, listeners))
+    objects.push(object);
   return objects;
 }

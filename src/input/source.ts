@@ -12,6 +12,10 @@ export interface Source {
   find(live: KubeObject): KubeObject | undefined;
   /** Where a chart renders the object several times, the copies before the one that `find` gives. */
   earlierCopies?: (live: KubeObject) => KubeObject[];
+  /** The chart's file that Helm has rendered the object's manifest from. */
+  templateOf?: (live: KubeObject) => string | undefined;
+  /** The manifests whose values are encrypted or masked. They cannot be compared, and are deployed all the same. */
+  unreadable?: KubeObject[];
   /** Absent where they can only be looked up. */
   manifests?: KubeObject[];
   /** One line for each kind of manifest that was left out, for the user to see. */
@@ -40,8 +44,10 @@ export interface SourceOptions {
   flag?: string;
   /** Manifests that name no namespace will be given one, so until then two may share a name. */
   willBePlaced?: boolean;
-  /** Several manifests may be for one object, as in a chart. The last is applied last. */
-  allowsCopies?: boolean;
+  /** They are just what a program will send. None is masked, and several may be for one object: the last is applied last. */
+  areAsSent?: boolean;
+  /** Their deployer knows no hooks, and applies them like the others. */
+  hasNoHooks?: boolean;
 }
 
 export async function loadSource(paths: string[], options: SourceOptions = {}): Promise<LoadedSource> {
@@ -63,14 +69,14 @@ export async function loadSource(paths: string[], options: SourceOptions = {}): 
 
 export async function sourceOf(
   objects: AsyncIterable<FileObject> | FileObject[],
-  { flag = '--source', willBePlaced, allowsCopies }: SourceOptions,
+  { flag = '--source', willBePlaced, areAsSent, hasNoHooks }: SourceOptions,
 ): Promise<LoadedSource> {
   const hooks: FileObject[] = [];
   const encrypted: FileObject[] = [];
   const usable: FileObject[] = [];
   for await (const manifest of objects) {
-    if (isHook(manifest.object)) hooks.push(manifest);
-    else if (hidesValues(manifest.object)) encrypted.push(manifest);
+    if (!hasNoHooks && isHook(manifest.object)) hooks.push(manifest);
+    else if (!areAsSent && hidesValues(manifest.object)) encrypted.push(manifest);
     else usable.push(manifest);
   }
   const warnings = [
@@ -80,14 +86,21 @@ export async function sourceOf(
       'manifests whose values SOPS has encrypted or flux build or argocd has masked',
     ),
   ];
-  const copies = allowsCopies
-    ? [...groupBy(usable, ({ object }) => objectKey(refOf(object))).values()]
-    : undefined;
+  // A chart may render an object twice. Among any other files, two manifests for one object are a mistake.
+  const mayBeCopy = (each: FileObject) => areAsSent === true || each.template !== undefined;
+  const copies = [
+    ...groupBy(usable, (each) =>
+      mayBeCopy(each) ? `${each.file} ${objectKey(refOf(each.object))}` : each,
+    ).values(),
+  ];
   const source = new IndexedSource(
-    copies?.flatMap((each) => each.slice(-1)) ?? usable,
-    warnings,
-    flag,
-    copies?.filter(({ length }) => length > 1),
+    copies.flatMap((each) => each.slice(-1)),
+    {
+      flag,
+      warnings,
+      unreadable: encrypted.map(({ object }) => object),
+      copies: copies.filter(({ length }) => length > 1),
+    },
   );
   if (!willBePlaced) source.index();
   return source;
@@ -99,12 +112,21 @@ type Index = Map<string, Map<string, FileObject>>;
 class IndexedSource implements LoadedSource {
   private known?: Index;
 
+  readonly warnings: string[];
+  readonly unreadable: KubeObject[];
+
   constructor(
     private readonly files: FileObject[],
-    readonly warnings: string[],
-    private readonly flag: string,
-    private readonly copies: FileObject[][] = [],
-  ) {}
+    private readonly rest: {
+      flag: string;
+      warnings: string[];
+      unreadable: KubeObject[];
+      copies: FileObject[][];
+    },
+  ) {
+    this.warnings = rest.warnings;
+    this.unreadable = rest.unreadable;
+  }
 
   get isEmpty(): boolean {
     return this.files.length + this.warnings.length === 0;
@@ -129,21 +151,27 @@ class IndexedSource implements LoadedSource {
   };
 
   readonly earlierCopies = (live: KubeObject): KubeObject[] => {
-    const found = this.find(live);
-    const copies = this.copies.find((each) => each.at(-1)?.object === found) ?? [];
+    const found = lookUp(this.index(), refOf(live));
+    const isFound = (each?: FileObject) =>
+      each?.file === found?.file &&
+      each?.line === found?.line &&
+      each?.object.metadata.name === live.metadata.name;
+    const copies = this.rest.copies.find((each) => isFound(each.at(-1))) ?? [];
     return copies.slice(0, -1).map(({ object }) => object);
   };
 
+  readonly templateOf = (live: KubeObject) => lookUp(this.index(), refOf(live))?.template;
+
   async placed(findHomes: () => Promise<HomesOf>): Promise<Source> {
     if (this.files.every(({ object }) => object.metadata.namespace)) return this;
-    return new IndexedSource(placeManifests(this.files, await findHomes()), this.warnings, this.flag);
+    return new IndexedSource(placeManifests(this.files, await findHomes()), this.rest);
   }
 
   /** Throws if two manifests of one object differ. */
   index(): Index {
     if (this.known) return this.known;
     const index: Index = new Map();
-    for (const file of this.files) add(index, file, this.flag);
+    for (const file of this.files) add(index, file, this.rest.flag);
     return (this.known = index);
   }
 }

@@ -7,7 +7,9 @@ export {
   apiVersionOf,
   discover,
   findType,
+  typeName,
   type Discovery,
+  type Gap,
   type ResourceType,
 } from './discovery/discovery.js';
 export { matchTypes, parseScopeArgs, type ScopeArg, type TypeNames } from './discovery/scope-syntax.js';
@@ -19,6 +21,7 @@ export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
 export { clusterId, namespaceUid, readObject } from './read/objects.js';
 export { listPages, METADATA_LIST, type ListOptions } from './read/pages.js';
+export { mayDelete } from './read/user.js';
 export { dryRun, ServerDryRuns, type SendDryRun } from './write/dry-run.js';
 export { fingerprintOf, traceIn, type Write } from './write/write.js';
 export {

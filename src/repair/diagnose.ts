@@ -5,6 +5,7 @@ import {
   hasEntryToAbsorb,
   isInsideDropped,
   lastFields,
+  leftOutOf,
   nextClaims,
   ownedByOthers,
   withListKeys,
@@ -15,7 +16,7 @@ import {
   type Inspection,
 } from '../compare/index.js';
 import { isEntitled, stuckOrHeld, type StuckOrHeld, type SubjectWithPolicy } from '../decide/index.js';
-import { UNMERGEABLE, type DryRuns } from '../forecast/index.js';
+import { UNMERGEABLE, type DryRuns, type Refused } from '../forecast/index.js';
 import { startsWith, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, has, overlaps, setOf, union } from '../model/fieldset/set.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -37,7 +38,7 @@ export interface Diagnosis {
   blockers?: Blockers;
   /** The server's refusal, where there is one, even behind a conflict. */
   message?: string;
-  /** Where the apply passes: what it makes of the object. */
+  /** Where the server accepts the apply: what it makes of the object. */
   result?: KubeObject;
 }
 
@@ -52,12 +53,11 @@ export async function diagnose(
   if (answer.outcome === 'unsupported')
     throw new Error(`the server cannot dry-run ${deployer.clientSide ? 'a patch' : 'an apply'} of it`);
   const comparison = inspection.ownership();
-  if (
-    answer.outcome === 'refused' &&
-    (deployer.clientSide || (!answer.isConflict && UNMERGEABLE.test(answer.message)))
-  )
+  if (answer.outcome === 'refused' && (deployer.clientSide || isBeyondOwnership(answer)))
     return { verdict: 'refused', named: [], held: [], message: answer.message };
   if (answer.outcome === 'accepted' && deployer.clientSide) {
+    const leftOut = await leftOutOf(answer.object, subject, inspection.runs);
+    if (leftOut.length > 0) return { verdict: 'stuck', named: leftOut, held: [], result: answer.object };
     // A client-side apply deletes what it drops whoever owns that, unless the server has a second name for the value.
     const staying =
       subject.last === subject.next ? [] : droppedButStaying(subject, comparison, answer.object);
@@ -87,6 +87,13 @@ export async function diagnose(
       return { verdict: 'passes', named: [], held: heldByOthers, result: answer.object };
   }
   return searchBlockers(await withListKeys(subject, inspection.runs), comparison, attempt, inspection.runs);
+}
+
+/** No handover helps against a manifest that is too large or does not fit the schema, a lack of rights, or a stale `resourceVersion`. */
+function isBeyondOwnership({ isConflict, isForbidden, code, message }: Refused): boolean {
+  return (
+    !isConflict && (isForbidden === true || code === undefined || code === 409 || UNMERGEABLE.test(message))
+  );
 }
 
 /** Projects the apply with more and more handed over to the deployer, until it passes and leaves nothing stuck. */
@@ -123,7 +130,8 @@ async function searchBlockers(
   const message = actual.outcome === 'refused' ? actual.message : undefined;
   const failure = conflicts.length > 0 ? 'conflict' : message !== undefined ? 'refused' : undefined;
   const held = staying.held.filter(({ path }) => overlaps(others, path));
-  const diagnosis = { named: conflicts, held, message };
+  const result = !failure && actual.outcome === 'accepted' ? actual.object : undefined;
+  const diagnosis = { named: conflicts, held, message, result };
   // The server refuses the real apply and accepts its imitation, so imitations cannot show what would cure it.
   if (failure && message !== undefined && projected.outcome !== 'refused')
     return { ...diagnosis, verdict: failure };
@@ -154,12 +162,7 @@ async function searchBlockers(
   // Step 3: a dropped value that the server fills in again is as good as gone.
   const defaults = setOf(comingBack(live, await search.dryRun(cure), staying.stuck));
   const stuck = staying.stuck.filter((path) => !has(defaults, path));
-  if (!failure && stuck.length === 0)
-    return {
-      ...diagnosis,
-      verdict: 'passes',
-      result: actual.outcome === 'accepted' ? actual.object : undefined,
-    };
+  if (!failure && stuck.length === 0) return { ...diagnosis, verdict: 'passes' };
   const mustGo = dropped.filter(
     (map) => failure !== undefined || stuck.some((path) => startsWith(path, map)),
   );

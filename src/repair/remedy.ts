@@ -11,7 +11,6 @@ import { fieldName, formatPath, startsWith, type Path } from '../model/fieldset/
 import { isSecret, type KubeObject } from '../model/object/object.js';
 import { isSensitive } from '../model/object/redact.js';
 import { nodeAt } from '../model/ownership/tree.js';
-import { isRemoved } from '../model/ownership/versions.js';
 import { shellWord } from '../model/text/shell.js';
 import type { Policy } from '../policy/index.js';
 import { checkPlan } from './check-plan.js';
@@ -104,10 +103,8 @@ function whyIncurable(
   inspection: Inspection,
   { verdict, named, message }: Diagnosis,
 ): string {
-  const { live, versions } = subject;
-  if (live.metadata.managedFields?.some(({ apiVersion = '' }) => isRemoved(apiVersion, versions))) {
-    return 'An entry names an API version that its CRD no longer has, which makes every apply fail. Run migrate without --unblock.';
-  }
+  if (verdict === 'stuck' && subject.deployer.clientSide)
+    return 'A client-side apply will never store this. Apply it server-side.';
   if (message !== undefined) {
     return verdict === 'stuck'
       ? `The server refuses to remove what the manifest drops, so put that back in the manifest. The server says: ${message}`

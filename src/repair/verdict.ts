@@ -3,51 +3,23 @@ import {
   goesWithTakeover,
   isApplier,
   nextHas,
-  type ApplyVerdict,
+  type AttemptedApply,
   type Inspection,
   type Owner,
-  type StayingValue,
   type Subject,
 } from '../compare/index.js';
 import type { SubjectWithPolicy } from '../decide/index.js';
-import { describeUnknownFields } from '../forecast/index.js';
+import { describeUnknownFields, type Refused } from '../forecast/index.js';
 import { fieldPath, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import type { KubeObject } from '../model/object/object.js';
 import { holdersAt } from '../model/ownership/aliases.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
 import { count } from '../model/text/words.js';
-import { diagnose, type Diagnosis } from './diagnose.js';
-import { findRemedy, type Cure } from './remedy.js';
-
-/** What the deployer's apply would do, and what to do about it. */
-export interface ApplyCheck extends Pick<Diagnosis, 'verdict' | 'blockers' | 'message'> {
-  /** The fields in the way, each with the other managers that hold it. */
-  inTheWay: StayingValue[];
-  /** Dropped values that will stay for a good reason. */
-  held?: Diagnosis['held'];
-  /** Conflicting fields that no entry has under that name. */
-  unmatched?: string[];
-  /** The apply passes, and leaves the workload with fewer replicas. */
-  scalesDown?: { from: number; to: number };
-  /** The server refuses the change, and the deployer is set to delete and re-create the object then. */
-  recreates?: true;
-  /** For a release that Helm upgrades client-side: the fields at which a switch to server-side would conflict. */
-  conflictsOnSwitch?: Path[];
-  /** What a passing apply does that its user may not expect. */
-  warnings?: string[];
-  cure?: Cure;
-  /** Where there is no cure, what to do instead. */
-  advice?: string;
-}
-
-export function isFailing(apply: { verdict: ApplyVerdict } | undefined): boolean {
-  return apply !== undefined && apply.verdict !== 'passes' && apply.verdict !== 'new';
-}
-
-export function refusal(message: string, advice: string): ApplyCheck {
-  return { verdict: 'refused', inTheWay: [], message, advice };
-}
+import { forbidden, isFailing, refusal, type ApplyCheck } from './apply-check.js';
+import { diagnose } from './diagnose.js';
+import { checkOldEntries } from './old-entries.js';
+import { findRemedy } from './remedy.js';
 
 /** Undefined where the object has no manifest, or no deployer to apply it. */
 export async function checkApply(
@@ -55,11 +27,17 @@ export async function checkApply(
   inspection: Inspection,
 ): Promise<ApplyCheck | undefined> {
   const { live, deployer } = given;
-  if (deployer.handsOff) return undefined;
-  if (deployer.refusal)
+  if (deployer.refusal && (!deployer.handsOff || deployer.stillApplies))
     return refusal(deployer.refusal.message, `${deployer.refusal.message}. ${deployer.refusal.hint}`);
-  const attempt = deployer.skip ? undefined : await inspection.apply();
+  if (deployer.skip ?? (deployer.handsOff && !deployer.stillApplies)) return undefined;
+  const attempt = await inspection.apply();
   if (!attempt) return undefined;
+  const { answer, unmatched, unknown } = attempt;
+  if (answer.outcome === 'refused' && answer.isForbidden) return forbidden(answer.message);
+  if (answer.outcome === 'refused' && given.oldEntries)
+    return checkOldEntries(given, inspection, answer.message);
+  if (deployer.recreates === 'always')
+    return recreation(attempt, inspection, 'its deployer is set to do that.');
 
   const subject = { ...given, next: attempt.manifest };
   const diagnosis = await diagnose(subject, inspection, attempt);
@@ -67,24 +45,58 @@ export async function checkApply(
   const rivalsAt = (path: Path) =>
     holdersAt(live, inspection.ownership().tree, path).filter((owner) => !isApplier(owner, deployer));
   const scalesDown = result && scaleDownBy(subject, rivalsAt(REPLICAS), result);
-  const warnings = describeUnknownFields(attempt.unknown);
+  const warnings = describeUnknownFields(unknown);
   if (scalesDown)
     warnings.push(`Its apply scales it down from ${scalesDown.from} to ${count(scalesDown.to, 'replica')}.`);
   const inTheWay = named.map((path) => ({ path, holders: rivalsAt(path) }));
-  const { unmatched } = attempt;
-  const check = { verdict, inTheWay, held, unmatched, blockers, message, scalesDown, warnings };
+  const check = {
+    verdict,
+    inTheWay,
+    held,
+    unmatched,
+    unknown,
+    blockers,
+    message,
+    result,
+    scalesDown,
+    warnings,
+  };
   if (!isFailing(check)) return check;
-
   if (
-    !blockers &&
     deployer.recreates &&
-    (await new FreshInstall(attempt.manifest, inspection.runs).object())
+    answer.outcome === 'refused' &&
+    isInvalid(answer) &&
+    (deployer.clientSide ?? !blockers)
   ) {
-    warnings.push(`It will be deleted and made anew, since the server refuses the change: ${message ?? ''}`);
-    return { verdict: 'passes', inTheWay: [], recreates: true, warnings };
+    const anew = await recreation(attempt, inspection, `the server refuses the change: ${answer.message}`);
+    if (anew.recreates) return anew;
+  }
+  if (deployer.handsOff) {
+    // Whoever has opted out of the takeover means other managers' fields to stay.
+    if (verdict === 'stuck') return { verdict: 'passes', inTheWay: [], held: inTheWay, result, warnings };
+    if (blockers) return { ...check, advice: deployer.handsOff.hint };
   }
   const cure = await findRemedy(subject, inspection, attempt, diagnosis);
   return typeof cure === 'string' ? { ...check, advice: cure } : { ...check, cure };
+}
+
+/** The refusals after which a deployer that is set to force deletes the object. A policy's 403 is not one. */
+function isInvalid({ code, message }: Refused): boolean {
+  return code === 409 || code === 422 || /is\simmutable|immutable\sfield/.test(message);
+}
+
+async function recreation(
+  { manifest }: AttemptedApply,
+  { runs }: Inspection,
+  why: string,
+): Promise<ApplyCheck> {
+  const fresh = new FreshInstall(manifest, runs);
+  const result = await fresh.object();
+  if (fresh.refusal !== undefined)
+    return refusal(fresh.refusal, `It would be deleted, and could not be made anew: ${fresh.refusal}`);
+  if (!result) throw new Error('it would be deleted and made anew, and its creation could not be tried');
+  const warnings = [`It will be deleted and made anew, since ${why}`];
+  return { verdict: 'passes', inTheWay: [], recreates: true, result, warnings };
 }
 
 const REPLICAS = fieldPath('spec', 'replicas');

@@ -3,7 +3,6 @@ import { getOrAdd } from '../model/memo.js';
 import { compareRefs } from '../model/object/names.js';
 import { objectKey } from '../model/object/object.js';
 import type { ExpiredRule } from '../policy/index.js';
-import { isFailing } from '../repair/index.js';
 import type { RunName } from '../run/past/run-name.js';
 import type { ObjectOutcome, ObjectResult } from '../run/result.js';
 import type { Results } from '../run/ui.js';
@@ -180,7 +179,11 @@ function totalsOf(counts: ReadonlyMap<string, number>, tally: Tally): Record<str
 function isListed(command: Report['command'], object: ObjectReport): boolean {
   const { apply, warnings } = object;
   if (command === 'check')
-    return !apply || isFailing(apply) || apply.held !== undefined || warnings !== undefined;
+    return (
+      !apply ||
+      !['passes', 'new'].includes(apply.verdict) ||
+      (apply.held ?? apply.overwrites ?? warnings) !== undefined
+    );
   return command === 'undo' || command === 'verify' || hasFinding(object);
 }
 

@@ -5,6 +5,7 @@ import { shownValue } from '../model/object/redact.js';
 import { shellCommand } from '../model/text/shell.js';
 import type { ApplyCheck, Cure } from '../repair/index.js';
 import type { ObjectResult } from '../run/result.js';
+import { describeDifferences } from './describe-differences.js';
 import { PIPE_AGAIN } from './formats/words.js';
 import type { ApplyReport, BlockerReport, RemedyReport } from './model.js';
 
@@ -16,13 +17,23 @@ export interface Invocation {
   namesContext: boolean;
 }
 
-export function describeApply({ subject }: ObjectResult, apply: ApplyCheck): ApplyReport {
+export function describeApply(result: ObjectResult, apply: ApplyCheck): ApplyReport {
+  const { subject } = result;
+  const { oldEntries = [], overwrites = [], because, hazard, allowed } = apply;
+  const edits = overwrites.map((each) => ({ ...each, nextApply: 'resets' as const, attention: true }));
+  const overwritten = describeDifferences(result, edits).map(({ elements, ...edit }) => edit);
   const { verdict, inTheWay, held = [], unmatched = [], message, scalesDown, recreates } = apply;
   return {
     verdict,
     blockers: [
       ...inTheWay.flatMap((value) => blockerRows(subject, value)),
       ...unmatched.map((path) => ({ path })),
+      ...oldEntries.map(({ manager, subresource, apiVersion }) => ({
+        path: '.metadata.managedFields',
+        manager,
+        subresource,
+        apiVersion,
+      })),
     ],
     ...(held.length > 0 && {
       held: held.flatMap((value) => blockerRows(subject, value).map((row) => ({ ...row, rule: value.rule }))),
@@ -30,6 +41,10 @@ export function describeApply({ subject }: ObjectResult, apply: ApplyCheck): App
     ...(verdict === 'refused' && { message }),
     scalesDown,
     recreates,
+    because,
+    hazard,
+    allowed,
+    ...(edits.length > 0 && { overwrites: overwritten.map(({ path }) => path), overwritten }),
     conflictsOnSwitch: apply.conflictsOnSwitch?.map(formatPath),
   };
 }

@@ -98,6 +98,8 @@ export interface DifferenceReport {
 /** A field that is in the way of an apply. A Secret's values are already redacted. */
 export interface BlockerReport {
   path: string;
+  /** With the path `.metadata.managedFields`: the old API version of this manager's entry, which is itself in the way. */
+  apiVersion?: string;
   /** Absent where nobody owns it. */
   manager?: string;
   subresource?: string;
@@ -107,8 +109,15 @@ export interface BlockerReport {
   wanted?: Json;
 }
 
-/** What the deployer's apply of its manifest would do, before any migration. */
-export interface ApplyReport extends Pick<ApplyCheck, 'verdict' | 'scalesDown' | 'recreates'> {
+/** What the deploy would do with an object, before any migration. */
+export interface ApplyReport extends Pick<
+  ApplyCheck,
+  'verdict' | 'scalesDown' | 'recreates' | 'because' | 'hazard' | 'allowed'
+> {
+  /** The paths of the hand edits that the apply resets or deletes. */
+  overwrites?: string[];
+  /** The same edits, with their values and authors. */
+  overwritten?: Omit<DifferenceReport, 'elements'>[];
   blockers: BlockerReport[];
   /** Fields that the manifest drops, and that a live manager or the `replicas` guard holds. */
   held?: (BlockerReport & { rule?: Rule })[];
@@ -191,7 +200,7 @@ export interface Report {
   /** The config file's rules that are past their date. */
   expired: ExpiredRule[];
   /** For `check`, how many objects got each verdict, listed or not. */
-  verdicts?: Record<ApplyVerdict, number>;
+  verdicts?: Partial<Record<ApplyVerdict, number>>;
   /** For `diff`, how many objects were compared on each basis, listed or not. */
   bases?: Partial<Record<Basis, number>>;
   /** About the run as a whole, such as opt-outs that could not be checked. */

@@ -44,6 +44,10 @@ export function staysBlocked(object: ObjectReport): boolean {
   return isFailing(object.apply) && (!isWritten(object) || object.stillBlocked === true);
 }
 
+/** Whether the deploy deletes it, and that has a hazard which the user has not accepted. */
+export const needsAllowing = ({ apply }: ObjectReport): boolean =>
+  apply?.hazard !== undefined && !apply.allowed;
+
 export const NOW = 'now';
 
 /** When an object's forecast comes true: `now`, or a phrase such as "at your next `helm upgrade`". */

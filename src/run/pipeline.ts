@@ -2,12 +2,15 @@
 import { pMapIterable } from 'p-map';
 import { Inspection } from '../compare/index.js';
 import { UsageError } from '../errors.js';
-import type { ResourceType, SendDryRun } from '../kube/index.js';
+import { failsOnAnEntry } from '../forecast/index.js';
+import { ConflictError, orUndefined, type ResourceType, type SendDryRun } from '../kube/index.js';
 import type { KubeObject, ObjectRef } from '../model/object/object.js';
-import type { Versions } from '../model/ownership/versions.js';
+import { parseEntries, type Entry } from '../model/ownership/entry.js';
+import { isBuiltIn, type Versions } from '../model/ownership/versions.js';
 import { ObjectGone, untilSettled } from './attempts.js';
+import { inDeploy } from './load/in-deploy.js';
 import { withContent, type Candidate, type Listed } from './load/listed.js';
-import { load } from './load/load.js';
+import { load, readAt } from './load/load.js';
 import { neighboursAfterDeploy } from './load/neighbours-after-deploy.js';
 import type { Instructions, LoadedSubject } from './load/subject.js';
 import type { Session } from './session.js';
@@ -82,12 +85,30 @@ export async function inspectOnce<Result>(
   { instructions, sendDryRun, work }: Step<Result>,
   listed?: KubeObject,
 ): Promise<Result> {
-  const subject = await load(session, type, result, instructions, listed);
-  const runs = session.dryRuns(
-    type,
-    subject.live,
-    sendDryRun,
-    neighboursAfterDeploy(session, subject, instructions),
-  );
-  return work(new Inspection(subject, runs));
+  const inspectionOf = (subject: Inspected['subject']) => {
+    const afterDeploy = neighboursAfterDeploy(session, subject, instructions);
+    const runs = session.dryRuns(type, subject.live, sendDryRun, afterDeploy);
+    return new Inspection(subject, inDeploy(runs, session, subject, instructions));
+  };
+  const inspection = inspectionOf(await load(session, type, result, instructions, listed));
+  const { subject } = inspection;
+  const oldEntries = await entriesInTheWay(inspection);
+  if (!subject.next || !oldEntries) return work(inspection);
+  const live = await readAt(session, type, result, subject.next.apiVersion);
+  if (live.metadata.resourceVersion !== subject.live.metadata.resourceVersion) throw new ConflictError();
+  return work(inspectionOf({ ...subject, live, oldEntries }));
+}
+
+/** The entries at other API versions than the manifest's, if its apply fails on one of them. */
+async function entriesInTheWay(inspection: Inspected): Promise<Entry[] | undefined> {
+  const { live, next, deployer, versions } = inspection.subject;
+  const isOld = ({ apiVersion }: { apiVersion?: string }) => apiVersion !== next?.apiVersion;
+  const mayFail =
+    next && !deployer.clientSide && !isBuiltIn(next.apiVersion) && versions.served.includes(next.apiVersion);
+  if (!mayFail || !live.metadata.managedFields?.some(isOld)) return undefined;
+  // The step meets a failed request for itself.
+  const attempt = await orUndefined(inspection.apply());
+  return attempt && failsOnAnEntry(attempt.answer)
+    ? parseEntries(live.metadata.managedFields).filter(isOld)
+    : undefined;
 }

@@ -45,7 +45,15 @@ export interface ObjectOutcome extends ObjectRef {
   reason?: string;
   /** The next step, as a sentence. */
   hint?: string;
+  /** A line for a shell that takes that step. */
+  command?: string;
   warnings?: string[];
+  /** For an object that a deploy deletes or drops: the releases and apps that list it, as `--app` takes them. */
+  listedBy?: string[];
+  /** For an object that a deploy deletes: the workloads that still need it, each as `Kind/name`. */
+  usedBy?: string[];
+  /** It is in a chart's `crds/`, which no upgrade applies, and is missing or differs from that. */
+  staleCrd?: true;
   /** Why this run leaves a `fixable` object for a later one. */
   deferred?:
     | 'limit'
@@ -147,6 +155,14 @@ export function withVerdict(result: ObjectResult, apply: ApplyCheck | undefined)
     apply,
     hint: apply?.advice,
     status: result.status === 'clean' ? 'review' : result.status,
+  };
+}
+
+export function withDifferences(result: ObjectResult, differences: JudgedDifference[]): ObjectResult {
+  return {
+    ...result,
+    differences,
+    status: differences.some(({ attention }) => attention) ? 'different' : 'clean',
   };
 }
 

@@ -1,4 +1,4 @@
-import { loadApps, type Apps } from '../deployers/index.js';
+import { Listings, loadApps, type Apps } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { DryRuns } from '../forecast/index.js';
 import {
@@ -17,7 +17,10 @@ import {
   type ResourceType,
   type SendDryRun,
 } from '../kube/index.js';
+import { once } from '../model/memo.js';
+import { contextWords } from '../model/object/names.js';
 import { groupOf, type KubeObject, type ObjectRef } from '../model/object/object.js';
+import { shellCommand } from '../model/text/shell.js';
 import type { Config } from '../policy/index.js';
 import { DEFAULT_NAMESPACE, type ClusterStamp } from '../records/index.js';
 import { PastRuns } from './past/runs.js';
@@ -65,6 +68,20 @@ export class Session {
       context === undefined
         ? loadApps(home)
         : Session.use({ ...this.connection, context }, (hub) => loadApps(home, hub)));
+  }
+
+  readonly listings = once(async () => new Listings(await this.apps()));
+
+  /** A kubectl command for a shell, aimed at this cluster as the user has aimed fieldmend. */
+  kubectl(words: string[]): string {
+    const { kubeconfig, context, as, asGroups = [] } = this.connection;
+    return shellCommand([
+      ...['kubectl', ...words],
+      ...(kubeconfig ? ['--kubeconfig', kubeconfig] : []),
+      ...contextWords(context),
+      ...(as ? ['--as', as] : []),
+      ...asGroups.flatMap((group) => ['--as-group', group]),
+    ]);
   }
 
   readonly sendDryRun: SendDryRun = (request) => dryRun(this.cluster, request);

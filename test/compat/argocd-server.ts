@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { APPLICATION, IN_CLUSTER } from '../deployers/manifests.js';
@@ -97,6 +97,7 @@ async function createRepository(manifests) {
   const git = (...args) => mustRun('git', args, { cwd: dir, env: cliEnvironment() });
   await git('init', '--quiet');
   async function commit(contents) {
+    for (const name of readdirSync(join(dir, 'app'))) rmSync(join(dir, 'app', name));
     contents.forEach((manifest, index) => {
       writeFileSync(join(dir, 'app', `${index}.json`), JSON.stringify(manifest));
     });
@@ -107,6 +108,7 @@ async function createRepository(manifests) {
       '-c',
       'user.email=test@example.com',
       'commit',
+      '--allow-empty',
       '-qm',
       'Write manifests',
     );
@@ -170,5 +172,5 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
   /** One refresh can still report on the state before a write that has only just happened. */
   const refreshUntil = (what, check) => waitFor(what, async () => check(await refresh()), { interval: 1000 });
 
-  return { commit, refresh, refreshUntil, sync, syncBy };
+  return { ref, commit, refresh, refreshUntil, sync, syncBy };
 }

@@ -4,22 +4,27 @@ import { startDaemon } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { programs } from './programs.js';
 
-/**
- * Runs the real workload controllers, and plays the kubelet: a pod becomes ready unless it lacks a variable
- * that its `needs` annotation names, or its namespace is in `frozen`.
- */
-export async function startControllers({ plane, api }) {
+/** Runs some of Kubernetes' own controllers, named with commas between them. */
+export async function startControllerManager(plane, controllers) {
   const args = [
     `--kubeconfig=${plane.kubeconfig}`,
     '--secure-port=0',
     '--leader-elect=false',
     '--kube-api-qps=200',
-    '--controllers=deployment,replicaset,statefulset',
+    `--controllers=${controllers}`,
   ];
-  const manager = startDaemon(await programs.controllerManager(), args, {
+  return startDaemon(await programs.controllerManager(), args, {
     env: cliEnvironment({ kubeconfig: plane.kubeconfig }),
     logFile: join(plane.dir, 'kube-controller-manager.log'),
   });
+}
+
+/**
+ * Runs the real workload controllers, and plays the kubelet: a pod becomes ready unless it lacks a variable
+ * that its `needs` annotation names, or its namespace is in `frozen`.
+ */
+export async function startControllers({ plane, api }) {
+  const manager = await startControllerManager(plane, 'deployment,replicaset,statefulset');
   const frozen = new Set();
   let isRunning = true;
 

@@ -8,6 +8,7 @@ import { GADGET_CRD } from '../support/deploys/settings.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { seedsIn } from '../support/random.js';
 import { startArgoCd } from './argocd-server.js';
+import { startControllerManager } from './controllers.js';
 import { programs } from './programs.js';
 import { startWorkbench } from './workbench.js';
 
@@ -18,12 +19,13 @@ const { FIELDMEND_TEST_SEEDS: seeds = USUAL.seeds, FIELDMEND_TEST_DEPLOYERS: dep
 
 const stories = seedsIn(seeds).map((seed) => generateDeploy(seed, deployers.split(',')));
 const exercised = new Set();
-let workbench, bench;
+let workbench, bench, controllers;
 
 beforeAll(async () => {
   workbench = await startWorkbench();
   const { plane, api, home } = workbench;
   await api.installCrd(GADGET_CRD);
+  controllers = await startControllerManager(plane, 'garbagecollector,resourcequota,pvc-protection');
   bench = {
     api,
     home,
@@ -36,10 +38,11 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await bench?.argo?.stop();
+  await controllers?.stop();
   await workbench?.stop();
 });
 
-function retell({ seed, steps, next, mistake }) {
+function retell({ seed, steps, next, mistake, reshaping }) {
   const settings = (declared) =>
     [...declared].map(
       ([{ kind, name }, value]) =>
@@ -52,6 +55,7 @@ function retell({ seed, steps, next, mistake }) {
         : `${deployer} deploys ${settings(declared).join(' ')}`,
     ),
     `The manifests become ${settings(next).join(' ')}${mistake ? ', at first with a mistake' : ''}`,
+    `Last, ${JSON.stringify(reshaping, (_, value) => value?.metadata?.name ?? value)}`,
     `To repeat: FIELDMEND_TEST_SEEDS=${seed} FIELDMEND_TEST_DEPLOYERS=${deployers} npm run test:compat -- deploys`,
   ].join('\n  - ');
 }
@@ -75,9 +79,13 @@ test.runIf(stories.length >= seedsIn(USUAL.seeds).length && deployers === USUAL.
   () => {
     expect([...exercised].sort()).toEqual([
       'a conflict',
+      ...['contested', 'data', 'in-use', 'none'].map((hazard) => `a deletion with the hazard ${hazard}`),
+      'a deploy over quota',
       'a deploy that passes unaided',
       'a guarded setting',
       'a hotfix',
+      'a misspelt field that is dropped',
+      'a misspelt field that is refused',
       'a refused deploy',
       'add by controller',
       'add by former-deployer',

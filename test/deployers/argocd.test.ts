@@ -3,7 +3,7 @@ import { exemptionsFrom } from '../../src/deployers/apps/ignore-rules.js';
 import { applicationApp } from '../../src/deployers/argocd/application.js';
 import { deployingTo } from '../../src/deployers/argocd/destination.js';
 import { settingsRules } from '../../src/deployers/argocd/ignore.js';
-import { withLiveValues } from '../../src/deployers/argocd/live-values.js';
+import { withLiveValues } from '../../src/deployers/apps/live-values.js';
 import { application, IN_CLUSTER } from './manifests.js';
 
 const SERVER_SIDE = 'ServerSideApply=true';

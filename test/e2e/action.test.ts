@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { folderWith } from '../kube/beside-kubectl.js';
-import { adopted, ARGO, configMap } from '../support/objects.js';
+import { adopted, ARGO, claim, configMap } from '../support/objects.js';
 import { run } from '../support/processes.js';
+import { inRelease, releaseRecord } from '../support/releases.js';
 import { cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
 
@@ -97,4 +98,18 @@ test.each([
   const { code, summary } = await runAction({ manifests });
   expect(code).toBe(2);
   expect(summary).toContain(`did not run\n\n    Error: ${cause}`);
+});
+
+test('a deletion with a hazard fails the job, unless allow-delete names it', async () => {
+  const home = await api.freshNamespace('action');
+  const manifests = [configMap(home, 'settings', {}), claim(home, 'data')];
+  for (const manifest of manifests) await api.apply('helm', inRelease(manifest, 'web'));
+  await api.create('helm', releaseRecord(home, 'web', manifests));
+  const inputs = { manifests: 'a.json', args: `--app=release/${home}/web\n--complete` };
+  const dropping = (more) => runAction({ ...inputs, ...more }, { 'a.json': manifests[0] });
+  expect(await dropping()).toMatchObject({ code: 1, summary: expect.stringContaining('Will be deleted') });
+  expect(await dropping({ 'allow-delete': 'pvc/data\n' })).toMatchObject({
+    code: 0,
+    summary: expect.stringContaining('allowed'),
+  });
 });

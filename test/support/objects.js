@@ -11,6 +11,20 @@ export const configMap = (namespace, name, data, metadata) => ({
   data,
 });
 
+export const service = (namespace, name, spec) => ({
+  apiVersion: 'v1',
+  kind: 'Service',
+  metadata: { name, namespace },
+  spec: { ports: [{ port: 80 }], ...spec },
+});
+
+export const claim = (namespace, name, storageClassName, metadata) => ({
+  apiVersion: 'v1',
+  kind: 'PersistentVolumeClaim',
+  metadata: { name, namespace, ...metadata },
+  spec: { storageClassName, accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } },
+});
+
 /** `env` lists the names of its variables. */
 export function deployment(namespace, name, { env = [], container, pod, ...spec } = {}) {
   const labels = { app: name };

@@ -14,8 +14,8 @@ import { isSameValue } from './walk.js';
 export class FreshInstall {
   private first?: Promise<KubeObject | undefined>;
   private second?: Promise<KubeObject | undefined>;
-  /** Once `object` has settled: the server was asked, and found fault with the manifest. */
-  isRefused = false;
+  /** Once `object` has settled: the fault that the server has found with the manifest. */
+  refusal?: string;
 
   constructor(
     private readonly manifest: KubeObject,
@@ -47,7 +47,7 @@ export class FreshInstall {
     // The live object holds its addresses and node ports, so the copy cannot have them.
     const held = allocationsIn(copy).filter((path) => ![resolve(copy, path)].flat().includes('None'));
     const result = await this.runs.create(withoutPaths(copy, setOf(held)));
-    this.isRefused = result.outcome === 'refused';
+    this.refusal = result.outcome === 'refused' ? result.message : undefined;
     if (result.outcome !== 'accepted') return undefined;
     const placements = held.map((path) => ({ path, value: resolve(copy, path) ?? null }));
     const created = withPlacements(

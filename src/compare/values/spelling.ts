@@ -41,7 +41,7 @@ export function isStoredFormOf(
 const QUANTITY = /^([+-]?[\d.]+(?:[eE][+-]?\d+)?)(?:([KMGTPE])i|([numkMGTPE]))?$/;
 
 /** The amount of a quantity such as `500m` or `1Gi`. NaN for anything else. */
-function amountOf(value: Json | undefined): number {
+export function amountOf(value: Json | undefined): number {
   if (typeof value === 'number' || typeof value === 'bigint') return Number(value);
   const [, digits, binary, decimal = ' '] = (typeof value === 'string' && QUANTITY.exec(value)) || [];
   const scale = binary ? 1024 ** ' KMGTPE'.indexOf(binary) : 1000 ** ('num kMGTPE'.indexOf(decimal) - 3);

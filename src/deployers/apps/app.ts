@@ -4,6 +4,7 @@ import { contextWords } from '../../model/object/names.js';
 import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
+import type { Deletion } from './deletion.js';
 
 export interface Site {
   cluster: Cluster;
@@ -32,8 +33,19 @@ export interface App extends AppName {
   release?: ReleaseName;
   /** The namespace that it gives to manifests that name none. */
   destination?: string;
+  /** What it would delete. An app that drives Helm deletes through its release, so this is for where that cannot be read. */
+  deletion: Deletion;
+  /** For an app that drives Helm: why deleting it would not uninstall its release, as a sentence. */
+  keepsRelease?: string;
+  /** For the same: whether becoming this manifest makes it uninstall its release, and install another. */
+  reinstallsFor?(next: KubeObject): boolean;
   /** A manager that it is told to take over, besides those that its controller always does. */
   takesFrom?: string;
+  /** Whether it is set to send the whole object in place of the live one. */
+  replaces?: boolean;
+  /** Whether it is set to force, and so to delete and re-create an object that it cannot change. */
+  recreates?: boolean;
+
   // These are given the object with the annotations that Git has for it, where those are known.
   report(object: KubeObject): AppReport;
   exemptions(object: KubeObject): Exemptions;
@@ -42,10 +54,6 @@ export interface App extends AppName {
   isServerSide?(object: KubeObject): boolean;
   /** Whether it soon applies the object again without anyone asking, if only the object's ownership has changed. */
   reconciles?(object: KubeObject): boolean;
-  /** Whether it sends the whole object in place of the live one. */
-  replaces?(object: KubeObject): boolean;
-  /** Whether it deletes and re-creates an object that the server refuses to change. */
-  recreates?(object: KubeObject): boolean;
   /** The fields whose live values it puts into a manifest before it applies that. */
   keepsLive?(object: KubeObject): Pick<Exemptions, 'managers' | 'paths'> | undefined;
   /** Why it will not apply the object again, although it lists it. */

@@ -1,9 +1,10 @@
+import type { Skip } from '../../compare/index.js';
 import { UsageError } from '../../errors.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { Skip } from '../../compare/index.js';
 import { Releases } from '../helm/releases.js';
 import { deployerNamed, DEPLOYERS } from '../list.js';
 import { appTitle, type App, type AppKind, type AppName, type Loaded, type Site } from './app.js';
+import { releasesForcedByFleet } from './fleet-bundles.js';
 import { keysOf } from './membership.js';
 
 export interface About {
@@ -20,6 +21,8 @@ export interface About {
 /** What a cluster's Kustomizations, HelmReleases, Applications and Helm releases say about its objects. */
 export interface Apps {
   releases: Releases;
+  /** The names of the releases whose objects Fleet replaces whole. */
+  forcedByFleet: ReadonlySet<string>;
   /** The one app of this deployer that lists the object. */
   appOf(object: KubeObject, manager: string): App | undefined;
   /** The managers of the deployers that have an app which lists the object. */
@@ -29,8 +32,14 @@ export interface Apps {
   destinations: string[];
   /** Needs only the object's metadata. With no target, names the app if just one lists the object. */
   about(object: KubeObject, target: string | undefined): About;
-  /** Tells the objects of the app `KIND/NAMESPACE/NAME`. */
-  members(app: string): (object: KubeObject) => boolean;
+  /** Every app that deploys to this cluster. */
+  all: Listing[];
+  /** The apps that were read, and deploy to another cluster. */
+  elsewhere: AppName[];
+  /** Why there may be apps that could not be read, each as a sentence. */
+  unreadable: string[];
+  /** The app `KIND/NAMESPACE/NAME`, as the user has given it to a flag. */
+  find(text: string, flag: string): Listing;
   /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
   warnings(): string[];
 }
@@ -40,17 +49,21 @@ export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
   const loading = DEPLOYERS.flatMap(({ manager, apps: controller }) =>
     controller ? controller.load(home, hub).then((loaded) => ({ manager, controller, ...loaded })) : [],
   );
-  return indexApps(await Promise.all(loading), new Releases(home.cluster, home.discovery));
+  const [sources, forcedByFleet] = await Promise.all([
+    Promise.all(loading),
+    releasesForcedByFleet(hub ?? home),
+  ]);
+  return { ...indexApps(sources, new Releases(home.cluster, home.discovery)), forcedByFleet };
 }
 
 type AppSource = Loaded & { manager: string; controller: AppKind };
 
-interface Listing {
+export interface Listing {
   app: App;
   manager: string;
 }
 
-function indexApps(sources: AppSource[], releases: Releases): Apps {
+function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forcedByFleet'> {
   const index = new Map<string, Listing[]>();
   const gaps = new Map<string, string>();
   for (const { manager, controller, apps, gap } of sources) {
@@ -94,10 +107,12 @@ function indexApps(sources: AppSource[], releases: Releases): Apps {
       if (bears) unchecked.add(bears);
       return { app, unreadable, unchecked: bears, warnings };
     },
-    members(text) {
-      const members = new Set(findApp(sources, text).members);
-      return (object) => keysOf(object).some((key) => members.has(key));
-    },
+    all: sources.flatMap(({ apps, manager }) => apps.map((app) => ({ app, manager }))),
+    elsewhere: sources.flatMap(({ elsewhere }) => elsewhere),
+    unreadable: sources.flatMap(({ controller: { kind }, gap }) =>
+      gap?.unreadable ? `${kind}s were not all read: ${gap.cause}. ${gap.remedy}` : [],
+    ),
+    find: (text, flag) => findApp(sources, text, flag),
     warnings: () => [...[...unchecked].sort(), ...releases.warnings],
   };
 }
@@ -109,23 +124,27 @@ function hasMarks({ metadata: { labels, annotations } }: KubeObject, manager: st
   return Object.keys(labels ?? {}).some(isMark) || Object.keys(annotations ?? {}).some(isMark);
 }
 
-function findApp(sources: AppSource[], text: string): App {
+function findApp(sources: AppSource[], text: string, flag: string): Listing {
   const [type = '', namespace, name, ...more] = text.split('/');
   const source = sources.find(({ controller }) => namesOf(controller).includes(type.toLowerCase()));
   if (!source || !namespace || !name || more.length > 0) {
     throw new UsageError(
-      `--app ${text} is not KIND/NAMESPACE/NAME of a Kustomization, HelmRelease, Application or Helm release.`,
-      'Write it as in --app kustomization/flux-system/apps, application/argocd/shop or release/shop/web.',
+      `${flag} ${text} is not KIND/NAMESPACE/NAME of a Kustomization, HelmRelease, Application or Helm release.`,
+      `Write it as in ${flag} kustomization/flux-system/apps, application/argocd/shop or release/shop/web.`,
     );
   }
-  const { controller, apps, elsewhere, gap } = source;
+  const { controller, manager, apps, elsewhere, gap } = source;
   const title = appTitle({ kind: controller.kind, namespace, name });
   const isWanted = (app: AppName) => app.namespace === namespace && app.name === name;
   const app = apps.find(isWanted);
-  if (app?.members.length) return app;
+  if (app?.members.length) return { app, manager };
 
   // An empty scope would read as "all clean".
-  if (app) throw new UsageError(`${title} lists no objects yet.`, 'Scope the run with -n or -l instead.');
+  if (app)
+    throw new UsageError(
+      `${title} lists no objects yet.`,
+      flag === '--app' ? 'Scope the run with -n or -l instead.' : 'Try again once it has been reconciled.',
+    );
   if (gap) throw new UsageError(`${title} cannot be used: ${gap.cause}.`, gap.remedy);
   if (elsewhere.some(isWanted))
     throw new UsageError(`${title} deploys to another cluster.`, controller.whenRemote);

@@ -41,6 +41,18 @@ export function exemptionsFrom(rules: readonly IgnoreRule[], object: KubeObject,
   };
 }
 
+/** What the rules are certain to name in the object. */
+export function ignoredExactly(
+  rules: readonly IgnoreRule[],
+  object: KubeObject,
+): Pick<Exemptions, 'managers' | 'paths'> {
+  const selecting = rules.filter((rule) => rule.selects(object));
+  return {
+    managers: selecting.flatMap((rule) => rule.managers),
+    paths: selecting.flatMap((rule) => rule.exactPaths ?? rule.paths).filter((path) => path.length > 0),
+  };
+}
+
 /** RFC 6901, forgiving a slash too few at the start or too many at the end. */
 export function pointerPath(pointer: string): IgnoreStep[] {
   const trimmed = pointer.replace(/^\/|\/$/g, '');

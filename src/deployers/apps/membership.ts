@@ -1,9 +1,23 @@
-import { groupOf, type KubeObject } from '../../model/object/object.js';
+import { groupOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+
+const RBAC = 'rbac.authorization.k8s.io';
 
 /** The id under which a Flux inventory lists an object. Argo CD's lists are filed under it too. */
 export function inventoryId(group: string, kind: string, namespace: string, name: string): string {
-  const spelled = group === 'rbac.authorization.k8s.io' ? name.replaceAll(':', '__') : name;
+  const spelled = group === RBAC ? name.replaceAll(':', '__') : name;
   return `${namespace}_${spelled}_${group}_${kind}`;
+}
+
+/** The object that an id names. Its version is not part of the id. */
+export function refOfInventoryId(id: string, version = 'v1'): ObjectRef {
+  const [, namespace, spelled = '', group = '', kind = ''] = /^([^_]*)_(.*)_([^_]*)_([^_]*)$/.exec(id) ?? [];
+  const name = group === RBAC ? spelled.replaceAll('__', ':') : spelled;
+  return {
+    apiVersion: group ? `${group}/${version}` : version,
+    kind,
+    namespace: namespace || undefined,
+    name,
+  };
 }
 
 /** Stands for every object of a HelmRelease that keeps no inventory. No inventory id starts with `/`. */

@@ -4,27 +4,19 @@ import type { KubeObject } from '../../model/object/object.js';
 import { createdAt, identityOf, isApplyOf, secondsOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import { appName, appTitle, failureOf, type App } from '../apps/app.js';
-import { exemptionsFrom, type IgnoreRule } from '../apps/ignore-rules.js';
+import { exemptionsFrom, ignoredExactly } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
+import type { Settings } from './config.js';
+import { deletionByApplication } from './deletion.js';
 import { ignoreDifferencesRule } from './ignore.js';
-import { hasFailed, nextSync, selfHeals, syncWith, whyNotApplied } from './sync.js';
+import { hasFailed, nextSync, selfHeals, syncOptions, syncWith, whyNotApplied } from './sync.js';
+import { ARGOCD_MANAGER, isTrackedBy, trackingLabelOn } from './tracking.js';
 
-export const ARGOCD_MANAGER = 'argocd-controller';
 const SERVER_SIDE = 'ServerSideApply=true';
 export const REPLACE = 'Replace=true';
 const NO_MIGRATION = 'ClientSideApplyMigration=false';
 const RESPECT_IGNORED = 'RespectIgnoreDifferences=true';
 const MIGRATION_MANAGER = 'argocd.argoproj.io/client-side-apply-migration-manager';
-const LONGEST_LABEL = 63;
-export const TRACKING_LABEL = 'app.kubernetes.io/instance';
-
-/** What argocd-cm says for all Applications. */
-export interface Settings {
-  rules: IgnoreRule[];
-  /** The key of the label by which it tracks objects, if that is not the default. */
-  trackingLabel?: string;
-  unchecked?: string;
-}
 
 export interface ArgoSite {
   /** The context where Argo CD runs, and the one that the Application deploys to. */
@@ -44,6 +36,7 @@ export function applicationApp(application: KubeObject, settings: Settings, site
   const title = appTitle(name);
   const qualified =
     name.namespace === controlNamespace(application) ? name.name : `${name.namespace}/${name.name}`;
+  const instance = qualified.replace('/', '_');
   const policy = textsAt(application, 'spec', 'syncPolicy', 'syncOptions');
   const operation =
     getIn(application, 'operation', 'sync') ??
@@ -107,6 +100,7 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     uid: application.metadata.uid,
     createdAt: createdAt(application),
     members: [...resources.keys()],
+    deletion: deletionByApplication(application, resources, (live) => isTrackedBy(instance, live, settings)),
     failure: hasFailed(application)
       ? failureOf(name, status('operationState', 'message') ?? '', site.home ?? '', {
           render,
@@ -125,35 +119,17 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     destination,
     takesFrom: application.metadata.annotations?.[MIGRATION_MANAGER],
     reconciles: (object) => selfHeals(application, site) && alwaysServerSide(object),
-    replaces: () => policy.includes(REPLACE),
-    recreates: () => policy.includes(REPLACE) && policy.includes('Force=true'),
-    keepsLive(object) {
-      if (!policy.includes(RESPECT_IGNORED)) return undefined;
-      const selecting = ignoreRules.filter((rule) => rule.selects(object));
-      return {
-        managers: selecting.flatMap((rule) => rule.managers),
-        paths: selecting.flatMap((rule) => rule.exactPaths ?? rule.paths).filter((path) => path.length > 0),
-      };
-    },
-    adds({ metadata }) {
-      const key = settings.trackingLabel || TRACKING_LABEL;
-      const instance = asLabelValue(qualified.replace('/', '_'));
-      return metadata.labels?.[key] === instance ? { labels: { [key]: instance } } : {};
-    },
+    replaces: policy.includes(REPLACE),
+    // `Force=true` among its own options does nothing. Only a sync that is under way shows its strategy.
+    recreates: ['apply', 'hook'].some(
+      (strategy) => getIn(application, 'operation', 'sync', 'syncStrategy', strategy, 'force') === true,
+    ),
+    keepsLive: (object) =>
+      policy.includes(RESPECT_IGNORED) ? ignoredExactly(ignoreRules, object) : undefined,
+    adds: (object) => trackingLabelOn(object, instance, settings),
   };
-}
-
-/** Argo CD shortens a name that is too long for a label, which must also end in a letter or digit. */
-function asLabelValue(name: string): string {
-  return name.slice(0, LONGEST_LABEL).replace(/[^a-z\d]+$/i, '');
 }
 
 function wasApplied({ metadata: { managedFields = [] } }: KubeObject): boolean {
   return managedFields.some((entry) => isApplyOf(identityOf(entry), ARGOCD_MANAGER));
-}
-
-export function syncOptions({ metadata }: KubeObject): string[] {
-  return (
-    metadata.annotations?.['argocd.argoproj.io/sync-options']?.split(',').map((option) => option.trim()) ?? []
-  );
 }

@@ -2,17 +2,17 @@ import { KUBECTL_APPLY } from '../../compare/index.js';
 import { fieldPath } from '../../model/fieldset/path.js';
 import { getIn } from '../../model/json/value.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
-import { groupOf, type KubeObject } from '../../model/object/object.js';
+import { isCrd, qualifiedKind, type KubeObject } from '../../model/object/object.js';
 import { identityOf, isApplyOf, isLater, isUpdateOf, lastWrite } from '../../model/ownership/entry.js';
 import type { Marks } from '../apps/app.js';
 import { RECONCILES, type Deployer, type Writer } from '../deployer.js';
 import { lastAppliedTo } from '../last-applied.js';
 import { isClientSideApply } from '../others.js';
-import { ARGOCD_MANAGER, REPLACE, syncOptions, TRACKING_LABEL } from './application.js';
+import { REPLACE } from './application.js';
 import { argoApplications } from './applications.js';
-import { hookOf } from './sync.js';
+import { hookOf, syncOptions } from './sync.js';
+import { ARGOCD_MANAGER, CLIENT_SIDE_MANAGERS, hasTrackingId, TRACKING_LABEL } from './tracking.js';
 
-const CLIENT_SIDE_MANAGERS = [ARGOCD_MANAGER, 'argocd-application-controller'];
 const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
 
 export const argoCd: Deployer = {
@@ -49,10 +49,13 @@ export const argoCd: Deployer = {
     const hint = `Argo CD does not apply it server-side. Remove ${option} from its argocd.argoproj.io/sync-options annotation, and sync with ServerSideApply=true.`;
     return { reason: 'client-side', hint };
   },
-  overwrites(inGit, live) {
-    const options = [...syncOptions(inGit), ...syncOptions(live)];
-    const replaces = options.includes(REPLACE);
-    return { replaces, recreates: replaces && options.includes('Force=true') };
+  overwrites(manifest, live, { app }) {
+    const options = [...syncOptions(manifest), ...syncOptions(live)];
+    const replaces = options.includes(REPLACE) || app?.replaces;
+    if (!options.includes('Force=true') && !app?.recreates) return { replaces };
+    if (!replaces) return { recreates: 'if-invalid' };
+    // Deleting one of these would delete all that it holds.
+    return { replaces, recreates: isCrd(live) || qualifiedKind(live) === 'Namespace' ? undefined : 'always' };
   },
   takeover: {
     by: 'Argo CD',
@@ -63,13 +66,6 @@ export const argoCd: Deployer = {
   },
   apps: argoApplications,
 };
-
-/** The id names the object itself, which tells it from one that was copied to a child. */
-function hasTrackingId({ apiVersion, kind, metadata }: KubeObject): boolean {
-  const [, type, name] =
-    /^[^:]*:([^:]*):[^/]*\/(.*)$/.exec(metadata.annotations?.['argocd.argoproj.io/tracking-id'] ?? '') ?? [];
-  return type === `${groupOf(apiVersion)}/${kind}` && name === metadata.name;
-}
 
 /** Last-applied is Argo CD's word only while its Update entry owns it, and it has not applied server-side since. */
 function syncedManifest(object: KubeObject, entries: readonly Writer[]): KubeObject | undefined {

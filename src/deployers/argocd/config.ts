@@ -1,11 +1,21 @@
 import { hasCode, isRequestError, orUndefined, type Cluster } from '../../kube/index.js';
 import { getField, listAt, textAt, type Json } from '../../model/json/value.js';
-import type { Settings } from './application.js';
+import type { IgnoreRule } from '../apps/ignore-rules.js';
 import type { Registry } from './destination.js';
 import { settingsRules } from './ignore.js';
 import { skipsReconcile } from './sync.js';
 
 // What Argo CD keeps in its own namespace.
+
+/** What argocd-cm says for all Applications. */
+export interface Settings {
+  rules: IgnoreRule[];
+  /** The key of the label by which it tracks objects, if that is not the default. */
+  trackingLabel?: string;
+  /** `label`, `annotation` or `annotation+label`, where that is set. The default depends on Argo CD's version. */
+  trackingMethod?: string;
+  unchecked?: string;
+}
 
 const pathIn = (namespace: string, rest: string) =>
   `/api/v1/namespaces/${encodeURIComponent(namespace)}/${rest}`;
@@ -18,6 +28,7 @@ export async function readSettings(cluster: Cluster, namespace: string): Promise
     });
     return {
       rules: settingsRules(getField(configMap, 'data')),
+      trackingMethod: textAt(configMap, 'data', 'application.resourceTrackingMethod')?.trim(),
       trackingLabel: textAt(configMap, 'data', 'application.instanceLabelKey')?.trim(),
     };
   } catch (error) {

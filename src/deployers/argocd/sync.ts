@@ -78,3 +78,9 @@ export function syncWith(
     ...contextWords(hub),
   ]);
 }
+
+export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
+
+export function syncOptions({ metadata }: KubeObject): string[] {
+  return metadata.annotations?.[SYNC_OPTIONS]?.split(',').map((option) => option.trim()) ?? [];
+}

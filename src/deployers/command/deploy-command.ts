@@ -12,8 +12,9 @@ import {
   type Discovery,
 } from '../../kube/index.js';
 import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
-import { agreeOnDestination, type Destination } from './cluster.js';
-import { SUPPORTED_COMMANDS } from './command-line.js';
+import { someOf } from '../../model/text/words.js';
+import { agreeOnDestination, type Agreement, type Destination } from './cluster.js';
+import { named, SUPPORTED_COMMANDS, type CommandLine } from './command-line.js';
 import { helmCommand } from './helm.js';
 import { kubectlCommand } from './kubectl.js';
 import { programOf } from './program.js';
@@ -21,12 +22,14 @@ import type { Refusal, Rendering } from './rendering.js';
 import { typedValuesIn, withoutAnyPart, type TypedValue } from './typed-values.js';
 
 /** What a deploy command would send, to where, and how. */
-export interface Deploy extends Pick<Rendering, 'stated' | 'refusals' | 'unchecked'> {
+export interface Deploy extends Omit<Rendering, 'manifests' | 'warnings'> {
   /** For fieldmend's own requests. */
   destination: Destination;
   /** The name of the context that it comes to. */
   context: string;
   source: Source & Pick<LoadedSource, 'manifests'>;
+  /** The program has printed all its manifests. */
+  isWhole: boolean;
   /** A refusal stops the whole deploy before it writes anything. kubectl would go on with the other objects. */
   cannotStart: boolean;
   /** No report or journal may repeat the command, since these can be passwords. */
@@ -51,16 +54,20 @@ export async function renderDeployCommand(
   const cluster = await connect({ ...own, ...agreement.own });
   try {
     const discovery = await discover(cluster);
-    const rendering = await command.render(agreement);
-    const { stated, manifests, unchecked, warnings } = rendering;
+    const isSameUser = hasSameUser(agreement, command.line);
+    const rendering = await command.render(agreement, { cluster, discovery, isSameUser });
+    const { manifests, warnings, ...found } = rendering;
+    const { stated, unchecked } = found;
     requireTrueRefusals(rendering.refusals, discovery);
     const namespace = stated.release?.namespace ?? agreement.own.namespace ?? cluster.namespace;
 
     const source = await sourceOf(manifests ?? [], {
       flag: 'The deploy command',
-      allowsCopies: program === 'helm',
+      areAsSent: true,
+      hasNoHooks: true,
     });
-    if (manifests?.length === 0 && rendering.refusals.length === 0)
+    // A chart that renders nothing is a deploy too: it deletes all that the release has.
+    if (program === 'kubectl' && manifests?.length === 0 && rendering.refusals.length === 0)
       throw new UsageError('The deploy command deploys no objects.', 'Check its files, values and selector.');
     const stoppedEarly = !manifests && unchecked === undefined ? [STOPPED_EARLY] : [];
     const refusals = [
@@ -68,18 +75,19 @@ export async function renderDeployCommand(
       ...(await inMissingNamespaces(cluster, discovery, source.manifests, rendering)),
     ];
     return {
+      ...found,
       destination: { ...agreement.own, namespace },
       context: cluster.context,
-      stated: { ...stated, byCommand: true },
+      stated: { ...stated, byCommand: true, isAnotherUser: !isSameUser },
       source: {
         find: (live) => source.find(live),
         earlierCopies: source.earlierCopies,
         manifests: source.manifests,
-        warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly],
+        warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly, ...aboutHooks(found.hooks)],
       },
       refusals,
       cannotStart: program === 'helm' && refusals.some(({ isLate }) => !isLate),
-      unchecked,
+      isWhole: manifests !== undefined,
       typedValues,
     };
   } catch (error) {
@@ -89,6 +97,17 @@ export async function renderDeployCommand(
   } finally {
     cluster.close();
   }
+}
+
+function aboutHooks(hooks: KubeObject[] = []): string[] {
+  const named = someOf(hooks, 3, ({ kind, metadata }) => `${kind}/${metadata.name}`);
+  return hooks.length > 0 ? [`Helm's hooks were not run: ${named}`] : [];
+}
+
+function hasSameUser({ own, command, env }: Agreement, { flags }: CommandLine): boolean {
+  const logsIn =
+    named(flags, ['token', 'kube-token', 'client-certificate']).length > 0 || Boolean(env.HELM_KUBETOKEN);
+  return !logsIn && own.as === command.as && String(own.asGroups ?? '') === String(command.asGroups ?? '');
 }
 
 /** A program also misses a type when it cannot read that type's API group. */
@@ -124,10 +143,13 @@ async function inMissingNamespaces(
   manifests: KubeObject[],
   { stated: { release }, creates = [] }: Rendering,
 ): Promise<Refusal[]> {
-  const declared = manifests.filter(({ kind }) => kind === 'Namespace').map(({ metadata }) => metadata.name);
-  // Helm stores its record in the release's namespace before it applies any manifest.
-  const created = [...creates, ...declared.filter((name) => name !== release?.namespace)];
   const refs = manifests.map((manifest) => located(refOf(manifest), discovery, cluster.namespace));
+  // kubectl keeps the order of its files. Helm starts with Namespaces, but stores its record in its own before that.
+  const comesInTime = ({ kind, name }: ObjectRef, index: number) =>
+    kind === 'Namespace' &&
+    name !== release?.namespace &&
+    !refs.slice(0, index).some((earlier) => earlier.namespace === name);
+  const created = [...creates, ...refs.filter(comesInTime).map(({ name }) => name)];
   const needed = new Set([release?.namespace, ...refs.map(({ namespace }) => namespace)]);
   const missing = new Set<string>();
   await Promise.all(
@@ -140,6 +162,7 @@ async function inMissingNamespaces(
   const lacksHome = release !== undefined && missing.has(release.namespace);
   return refs.flatMap((ref) => {
     const namespace = lacksHome ? release.namespace : (ref.namespace ?? '');
+    if (ref.kind === 'Namespace' && !release) missing.delete(ref.name);
     if (!missing.has(namespace)) return [];
     const hint = lacksHome ? 'Create it first, or add --create-namespace.' : 'Create it first.';
     return [{ ...ref, message: `the namespace ${namespace} does not exist`, hint, isLate: !lacksHome }];

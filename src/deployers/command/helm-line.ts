@@ -10,6 +10,7 @@ import {
   type CommandLine,
   type Flag,
 } from './command-line.js';
+import { withInputAsDash } from './runner.js';
 
 // The flags of `helm install` and `helm upgrade`, in Helm 3 and 4.
 
@@ -17,7 +18,7 @@ import {
 const SWITCHES = names(`
   atomic cleanup-on-fail create-namespace debug dependency-update devel disable-openapi-validation enable-dns force
   force-conflicts force-replace generate-name help hide-notes hide-secret insecure-skip-tls-verify install
-  kube-insecure-skip-tls-verify no-hooks pass-credentials plain-http render-subchart-notes replace
+  kube-insecure-skip-tls-verify no-hooks pass-credentials plain-http recreate-pods render-subchart-notes replace
   reset-then-reuse-values reset-values reuse-values rollback-on-failure skip-crds skip-schema-validation take-ownership
   verify wait wait-for-jobs`);
 
@@ -31,6 +32,8 @@ const WITH_VALUE = names(`
 export const CHART_FLAGS = names(`
   ca-file cert-file content-cache devel insecure-skip-tls-verify key-file keyring pass-credentials password plain-http
   registry-config repo repository-cache repository-config username verify version`);
+
+export const VALUE_FLAGS = names('set set-file set-json set-literal set-string values');
 
 const DESTINATION_FLAGS = ['kubeconfig', 'kube-context', 'namespace', 'kube-as-user', 'kube-as-group'];
 /** The output is fieldmend's to choose, and debugging prints the chart's values. */
@@ -57,7 +60,7 @@ export function parseHelm(words: string[]): CommandLine {
   });
   const [idle] = named(line.flags, ['help', 'hide-secret']);
   if (idle) throw new UsageError(`Helm deploys nothing when it is given --${idle.name}.`, 'Leave it out.');
-  return line;
+  return withInputAsDash(line);
 }
 
 /** A flag outranks its variable. */

@@ -1,8 +1,9 @@
+import { KUBECTL_APPLY } from '../../compare/index.js';
 import { UsageError } from '../../errors.js';
-import { objectsInText } from '../../input/index.js';
 import { readKubercDefaults } from '../../kube/index.js';
 import { tryParseJson } from '../../model/json/text.js';
 import { textAt } from '../../model/json/value.js';
+import { KUBECTL_MARKS } from '../others.js';
 import type { Agreement } from './cluster.js';
 import {
   flagsAimedAt,
@@ -17,8 +18,14 @@ import {
   type Flag,
 } from './command-line.js';
 import { plainMessage } from './messages.js';
-import { CORRECT_THE_TYPE, missingTypesIn, type Renderer, type Rendering } from './rendering.js';
-import { Runner } from './runner.js';
+import {
+  CORRECT_THE_TYPE,
+  manifestsPrinted,
+  missingTypesIn,
+  type Renderer,
+  type Rendering,
+} from './rendering.js';
+import { Runner, withInputAsDash } from './runner.js';
 
 /** The values of `--cascade` and `--validate` are optional, and so need their `=`. */
 const SWITCHES = names(`
@@ -32,13 +39,14 @@ const WITH_VALUE = names(`
   profile profile-output prune-allowlist prune-whitelist request-timeout selector server subresource template timeout
   tls-server-name token user username v vmodule`);
 
-/**
- * The only flags of the user's that `kubectl create` is given: they choose the manifests, or reach the cluster.
- * Some of its others write even in a dry run, as `--raw` does.
- */
-const PASSED_ON = names(`
-  filename kustomize recursive selector as-uid as-user-extra cache-dir certificate-authority client-certificate
-  client-key disable-compression insecure-skip-tls-verify password request-timeout tls-server-name token username`);
+// Only these flags of the user's are passed on. Some others write even in a dry run, as `--raw` does.
+const OF_THE_MANIFESTS = names('filename kustomize recursive selector');
+const OF_THE_CONNECTION = names(`
+  as-uid as-user-extra cache-dir certificate-authority client-certificate client-key disable-compression
+  insecure-skip-tls-verify password request-timeout tls-server-name token username`);
+const OF_THE_APPLY = names(`
+  all applyset cascade force force-conflicts grace-period prune prune-allowlist prune-whitelist selector server-side
+  timeout validate wait`);
 
 /** A kuberc could give `kubectl create` any flag as a default. */
 const NO_KUBERC = { KUBERC: 'off', KUBECTL_KUBERC: 'false' };
@@ -64,7 +72,7 @@ export async function kubectlCommand(words: string[]): Promise<Renderer> {
     takesValue: (name) => (WITH_VALUE.includes(name) ? true : SWITCHES.includes(name) ? false : undefined),
   });
   const defaults = (await defaultsFor(typed)).filter(({ name }) => named(typed.flags, [name]).length === 0);
-  const line = { ...typed, flags: [...defaults, ...typed.flags] };
+  const line = withInputAsDash({ ...typed, flags: [...defaults, ...typed.flags] });
   requireCheckable(line);
 
   const value = (name: string) => valueOf(line.flags, name);
@@ -116,24 +124,41 @@ function requireCheckable({ flags, operands }: CommandLine): void {
       'Leave it out of the command, and out of the defaults in your kuberc.',
     );
   }
-  const serverSide = isOn(flags, 'server-side');
-  if (isOn(flags, serverSide ? 'force' : 'force-conflicts')) {
-    throw new UsageError(
-      `kubectl would fail: ${serverSide ? '--force cannot be used with' : '--force-conflicts needs'} --server-side.`,
-      'Correct the command.',
-    );
-  }
+}
+
+/** kubectl tests its flags before it reads a manifest, so a dry run with no manifests tells whether it accepts them. */
+async function requireAccepted(runner: Runner, flags: Flag[], connection: Flag[]): Promise<void> {
+  const doubtful = named(flags, OF_THE_APPLY);
+  if (doubtful.every(({ name }) => name === 'server-side')) return;
+  const dryRun = isOn(flags, 'server-side') && !isOn(flags, 'force') ? 'server' : 'client';
+  const { stderr } = await runner.run(
+    ['apply', `--dry-run=${dryRun}`, '--filename=-', ...spell([...connection, ...doubtful])],
+    '',
+  );
+  const error = /^error: (.*)/m.exec(stderr)?.[1];
+  if (error === undefined || error.startsWith('no objects passed')) return;
+  // This dry run's own flag is the first thing that kubectl finds fault with there.
+  const cause = error.startsWith('--dry-run')
+    ? '--force cannot be used with --server-side'
+    : plainMessage(error);
+  throw new UsageError(`kubectl would fail: ${cause}`, 'Correct the command.');
 }
 
 /** A dry run of `kubectl apply` would print the live objects. That of `kubectl create` prints the manifests. */
 async function render(line: CommandLine, { command, env }: Agreement): Promise<Rendering> {
   const { flags } = line;
-  const destination = flagsAimedAt(command, { context: 'context', as: 'as', asGroup: 'as-group' });
-  const { succeeded, stdout, stderr } = await new Runner(line, { ...env, ...NO_KUBERC }).run([
-    ...['create', '--dry-run=client', '--output=json', '--validate=false'],
-    ...spell([...destination, ...named(flags, PASSED_ON)]),
+  const runner = new Runner(line, { ...env, ...NO_KUBERC });
+  const connection = [
+    ...flagsAimedAt(command, { context: 'context', as: 'as', asGroup: 'as-group' }),
+    ...named(flags, OF_THE_CONNECTION),
+  ];
+  const [{ succeeded, stdout, stderr }] = await Promise.all([
+    runner.run([
+      ...['create', '--dry-run=client', '--output=json', '--validate=false'],
+      ...spell([...connection, ...named(flags, OF_THE_MANIFESTS)]),
+    ]),
+    requireAccepted(runner, flags, connection),
   ]);
-
   const refusals = missingTypesIn(stderr).map((object) => ({ ...object, hint: CORRECT_THE_TYPE }));
   const errors = stderr.split('\n').filter((text) => !REMARK.test(text) && missingTypesIn(text).length === 0);
   if (!succeeded && (errors.length > 0 || refusals.length === 0)) {
@@ -142,20 +167,28 @@ async function render(line: CommandLine, { command, env }: Agreement): Promise<R
       'Correct the command or the files. Nothing was deployed.',
     );
   }
-
-  const serverSide = isOn(flags, 'server-side');
-  const manager = valueOf(flags, 'field-manager') ?? (serverSide ? 'kubectl' : 'kubectl-client-side-apply');
+  const { manifests, unnamed } = await manifestsPrinted(stdout, "kubectl's output");
   return {
-    stated: { manager, serverSide, force: isOn(flags, 'force-conflicts') },
-    manifests: await objectsInText(stdout, "kubectl's output"),
-    refusals,
-    warnings: [
-      ...(isOn(flags, 'prune') ? ['The objects that --prune would delete were not looked for.'] : []),
-      ...(isOn(flags, 'force')
-        ? [
-            'With --force, kubectl deletes and re-creates an object whose patch is refused. That was not played.',
-          ]
-        : []),
+    stated: statedIn(flags),
+    manifests,
+    refusals: [...refusals, ...unnamed],
+    warnings: isOn(flags, 'prune') ? ['Deletions were not checked: fieldmend does not play --prune.'] : [],
+  };
+}
+
+function statedIn(flags: Flag[]): Rendering['stated'] {
+  const serverSide = isOn(flags, 'server-side');
+  const validation = valueOf(flags, 'validate')?.toLowerCase() ?? 'strict';
+  return {
+    manager: valueOf(flags, 'field-manager') ?? (serverSide ? 'kubectl' : KUBECTL_APPLY),
+    serverSide,
+    force: isOn(flags, 'force-conflicts'),
+    recreates: isOn(flags, 'force') ? 'if-invalid' : undefined,
+    isLenient:
+      validation === 'warn' ? !isOn(flags, 'warnings-as-errors') : /^(0|f|false|ignore)$/.test(validation),
+    marks: [
+      ...(valueOf(flags, 'applyset') ? [KUBECTL_MARKS.applyset] : []),
+      ...(isOn(flags, 'record') ? [KUBECTL_MARKS.record] : []),
     ],
   };
 }

@@ -1,6 +1,7 @@
-import type { FileObject } from '../../input/index.js';
+import { objectsInText, type FileObject } from '../../input/index.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
-import type { Stated } from '../delivery/facts.js';
+import type { Site } from '../apps/app.js';
+import type { Stated } from '../stated.js';
 import type { Agreement, NamedDestination } from './cluster.js';
 import type { CommandLine } from './command-line.js';
 
@@ -9,7 +10,13 @@ export interface Renderer {
   line: CommandLine;
   destination: NamedDestination;
   /** Runs it in a form that cannot write. */
-  render(agreement: Agreement): Promise<Rendering>;
+  render(agreement: Agreement, site: CommandSite): Promise<Rendering>;
+}
+
+/** The cluster as fieldmend's own requests see it. */
+export interface CommandSite extends Site {
+  /** The command has the same rights as those requests. */
+  isSameUser: boolean;
 }
 
 /** An object that the deploy would fail on before it applied anything to it. */
@@ -28,10 +35,38 @@ export interface Rendering {
   manifests?: FileObject[];
   /** The namespaces that the program creates by itself. */
   creates?: string[];
+  /** The hooks that it creates and runs. */
+  hooks?: KubeObject[];
+  /** What it stores of the deploy, before it applies anything. */
+  record?: KubeObject;
+  crds?: ChartCrds;
+  /** It fails where it may not delete an object. Helm 3 goes on, and leaves the object. */
+  failsUnlessDeleted?: boolean;
   refusals: Refusal[];
   /** Why nothing can be said of a deploy that may well succeed. */
   unchecked?: string;
   warnings: string[];
+}
+
+/** The manifests in a chart's `crds/` folders, which no upgrade applies. */
+export interface ChartCrds {
+  manifests: KubeObject[];
+  /** The ways to hand some of them to kubectl, the best first: a command that prints them, or a file. */
+  sources: { names: string[]; printedBy?: string[]; file?: string }[];
+}
+
+/** The manifests that a program has printed. One that has only a `generateName` cannot be applied, and is a refusal. */
+export async function manifestsPrinted(
+  text: Buffer | string,
+  title: string,
+): Promise<{ manifests: FileObject[]; unnamed: Refusal[] }> {
+  const unnamed: Refusal[] = [];
+  function onGenerated(kindAndPrefix: string): void {
+    const [kind = '', name = ''] = kindAndPrefix.split('/');
+    const message = 'it has only a generateName, and an apply needs a name';
+    unnamed.push({ apiVersion: '', kind, name, message, hint: 'Give it a name.', isLate: true });
+  }
+  return { manifests: await objectsInText(text, title, { onGenerated }), unnamed };
 }
 
 const MISSING_TYPE =
@@ -57,3 +92,5 @@ export function inNamespace(manifest: KubeObject, namespace: string): KubeObject
     metadata: { ...manifest.metadata, namespace: manifest.metadata.namespace || namespace },
   };
 }
+
+export const APPLY_CRDS_FIRST = "Apply the chart's crds/ first, since no upgrade does.";

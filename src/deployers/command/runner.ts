@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
 import { UsageError } from '../../errors.js';
-import type { CommandLine } from './command-line.js';
+import { named, type CommandLine, type Flag } from './command-line.js';
 
 export interface Outcome {
   succeeded: boolean;
@@ -9,9 +9,20 @@ export interface Outcome {
   stderr: string;
 }
 
-const STANDARD_INPUT = /(?:^|[,=])(?:-|\/dev\/stdin)(?:$|,)/;
+const FILE_FLAGS = ['filename', 'values', 'set-file'];
+const STANDARD_INPUT = /(?:^|[,=])-(?:$|,)/;
+/** A child's input is a socket, which cannot be opened by these names. Both programs take `-` for the same. */
+const INPUT_BY_PATH = /(?<=^|[,=])\/(?:dev\/stdin|(?:dev|proc\/self)\/fd\/0)(?=$|,)/g;
 /** How a shell spells `<(...)`. */
 const DESCRIPTOR = /\/(?:dev|proc\/self)\/fd\/(\d+)/g;
+
+export function withInputAsDash(line: CommandLine): CommandLine {
+  const respelled = (flag: Flag) => ({ ...flag, value: flag.value?.replace(INPUT_BY_PATH, '-') });
+  return {
+    ...line,
+    flags: line.flags.map((flag) => (FILE_FLAGS.includes(flag.name) ? respelled(flag) : flag)),
+  };
+}
 
 /** Runs the user's own program, with no shell, and gives it the input that its command line names. */
 export class Runner {
@@ -24,7 +35,7 @@ export class Runner {
     { program, flags }: CommandLine,
     private readonly env: NodeJS.ProcessEnv,
   ) {
-    const files = flags.filter(({ name }) => ['filename', 'values', 'set-file'].includes(name));
+    const files = named(flags, FILE_FLAGS);
     const paths = files.map(({ value = '' }) => value);
     this.program = program;
     this.descriptors = paths.flatMap((path) =>
@@ -38,8 +49,10 @@ export class Runner {
     return this.descriptors.length === 0;
   }
 
-  async run(args: string[]): Promise<Outcome> {
-    const input = this.readsStandardInput ? await (this.input ??= buffer(process.stdin)) : undefined;
+  /** `ownInput` takes the place of fieldmend's standard input. */
+  async run(args: string[], ownInput?: string): Promise<Outcome> {
+    const input =
+      ownInput ?? (this.readsStandardInput ? await (this.input ??= buffer(process.stdin)) : undefined);
     const stdio = Array.from({ length: Math.max(2, ...this.descriptors) + 1 }, (_, index) =>
       index <= 2 ? 'pipe' : this.descriptors.includes(index) ? index : 'ignore',
     );

@@ -1,31 +1,29 @@
 import {
   isMetadataPatch,
-  mayBeKubectl,
   type DeployerFacts,
   type Exemptions,
   type Skip,
   type Subject,
 } from '../../compare/index.js';
-import { isControlled, type KubeObject } from '../../model/object/object.js';
-import { isApplyOf } from '../../model/ownership/entry.js';
+import type { KubeObject } from '../../model/object/object.js';
+import { isApplyOf, parseEntries } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { App, AppFailure, AppReport } from '../apps/app.js';
-import type { Apps } from '../apps/apps.js';
 import { NO_EXEMPTIONS } from '../apps/ignore-rules.js';
-import { withLiveValues } from '../argocd/live-values.js';
+import { withLiveValues } from '../apps/live-values.js';
 import type { Deployer } from '../deployer.js';
 import { rancherFleet } from '../generic.js';
-import { whyHelmRefuses } from '../helm/adoption.js';
-import { releaseNamedBy } from '../helm/recorded.js';
+import { isAdopting, whyHelmRefuses } from '../helm/adoption.js';
+import { marksOf } from '../helm/recorded.js';
 import type { ReleaseRevision } from '../helm/releases.js';
 import { DEPLOYERS } from '../list.js';
 import { detectDeployer, isClientSideWrite, managersAtWork, statedDeployer, writersOf } from './detect.js';
-import type { DeliveryInputs, DeliveryFacts, Stated } from './facts.js';
+import type { DeliveryFacts, DeliveryInputs } from './facts.js';
 import type { Detected } from './infer.js';
 import { asApplied, presumedAdded } from './manifest.js';
-import { whyAppliesBeside, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
+import { isStillApplied, whyAppliesBeside, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
 
-type Manifests = Pick<Subject, 'last' | 'next' | 'alsoDeployed' | 'alsoNext'>;
+type Manifests = Pick<Subject, 'last' | 'next' | 'written' | 'alsoDeployed' | 'alsoNext'>;
 
 /** How an object is deployed and what its deployer wants, with what only reports say of that. */
 export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof Manifests> {
@@ -48,20 +46,25 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
   const clientSide = whyClientSide(facts, exemptions);
   const names =
     target === undefined ? [] : [target, ...((clientSide && deployer?.clientSide?.managers) ?? [])];
-  const { last, next, alsoDeployed, alsoNext } = wantedStates(facts, {
+  const { last, next, written, alsoDeployed, alsoNext } = wantedStates(facts, {
     manager: target,
     names,
     activeManagers,
     clientSide,
   });
   const failure = app?.failure ?? recorded?.failure;
-  const takeover = clientSide ? undefined : deployer?.takeover;
-  const overwrites = deployer?.overwrites?.(inGit, live);
-  const replaces = overwrites?.replaces === true || app?.replaces?.(inGit);
+  const isTakeoverOff = deployer?.takeover?.isOff?.(rendered ?? live) === true;
+  const takeover = clientSide || isTakeoverOff ? undefined : deployer?.takeover;
+  const overwrites =
+    deployer?.overwrites?.(rendered ?? live, live, { app, forcedByFleet: inputs.apps?.forcedByFleet }) ??
+    stated;
+  const { replaces, recreates } = overwrites;
+  const adopts = isAdopting(facts);
+  const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
+  const handsOff = whyHandsOff(live, next) ?? optedOut ?? recorded?.locked;
   const sharesObjects = deployer?.sharesObjects;
   const onlyPatches = sharesObjects === true && next !== undefined && isMetadataPatch(live, next, names);
   const { inferred, listed } = evidenceOf(facts, clientSide);
-  const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
 
   return {
     deployer: {
@@ -76,28 +79,37 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
       nextApply: deployer?.nextApply ?? 'its next apply',
       takesOver: takeover && takeoverTest(takeover, target, exemptions.managers, app),
       alwaysTakesOver: takeover?.always,
+      takesOverFirst: takeover?.first,
       installsWhole: deployer?.usesRelease,
       sharesObjects,
       onlyPatches,
       listedSince: recorded?.listedSince,
       lackedUntil: Math.max(recorded?.lackedUntil ?? 0, app?.createdAt ?? 0) || undefined,
-      ignoresLiveCustomResources: deployer?.usesRelease,
+      ignoresLiveCustomResources: deployer?.usesRelease && !(adopts && stated.mergesAdopted),
+      adopts,
       omitsSecrets: deployer?.usesRelease,
       replaces,
       keepsLastApplied: clientSide !== undefined && !deployer?.usesRelease && !replaces,
-      recreates: overwrites?.recreates === true || app?.recreates?.(inGit),
+      recreates,
+      isStrict: deployer?.isStrict,
+      hasUsersRights: rendered && deployer && !deployer.isController && !stated.isAnotherUser,
+      triesAllFirst: deployer?.triesAllFirst,
+      encode: deployer?.encode,
       dropsUnknownFields: deployer?.dropsUnknownFields?.(live),
-      refusal: whyHelmRefuses(facts),
+      refusal: recorded?.refusal ?? whyHelmRefuses(facts),
       activeManagers,
       rivalManagers: entries
         .filter((entry) => DEPLOYERS.some((each) => isClientSideWrite(entry, each)))
         .map(({ manager }) => manager)
         .filter((manager) => !activeManagers.includes(manager)),
-      ignoredManagers: exemptions.managers,
+      ignoredManagers: isTakeoverOff
+        ? [...exemptions.managers, ...sparedIn(live, deployer)]
+        : exemptions.managers,
       ignoredPaths: exemptions.paths,
       failing: failure !== undefined,
       inSyncAt: app?.inSyncAt,
-      handsOff: whyHandsOff(live, next) ?? optedOut ?? recorded?.locked,
+      handsOff,
+      stillApplies: handsOff && !optedOut && isStillApplied(facts, next),
       skip: whyNotComparable(facts, next, clientSide),
       appliesBeside: whyAppliesBeside(facts, onlyPatches),
       unsafeToDelete: inputs.everyRelease ? whyUnsafeToDelete(facts, last, clientSide) : undefined,
@@ -105,6 +117,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
     basis: rendered ? 'source' : ((next && recorded?.basis) ?? 'ownership'),
     last,
     next,
+    written,
     alsoDeployed,
     alsoNext,
     current: detected.deployer?.manager,
@@ -125,6 +138,14 @@ function takeoverTest(
   return (entry) => entry.manager !== deployer && !entry.subresource && takeover.takes(entry, spared, app);
 }
 
+/** Where the deployer's takeover is turned off, the managers that it would have taken from are meant to keep their fields. */
+function sparedIn(live: KubeObject, deployer: Deployer | undefined): string[] {
+  const spared = parseEntries(live.metadata.managedFields).filter((entry) =>
+    deployer?.takeover?.takes(entry, []),
+  );
+  return spared.map(({ manager }) => manager);
+}
+
 function gatherFacts(live: KubeObject, activeManagers: string[], inputs: DeliveryInputs): DeliveryFacts {
   const { stated, rendered, apps } = inputs;
   const entries = writersOf(live);
@@ -136,7 +157,12 @@ function gatherFacts(live: KubeObject, activeManagers: string[], inputs: Deliver
   const target = deployer?.manager;
   const about = apps?.about(live, target);
   const recorded = hasOwnRecords(deployer, detected)
-    ? deployer?.recorded?.(live, { entries, app: about?.app, releases: apps?.releases })
+    ? deployer?.recorded?.(live, {
+        entries,
+        app: about?.app,
+        releases: apps?.releases,
+        release: stated.release,
+      })
     : undefined;
   const inGit = rendered
     ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
@@ -189,34 +215,6 @@ function whyNotComparable(
   return next ? undefined : clientSide;
 }
 
-/**
- * The reads that `deployedState` needs done for this object, if any are left.
- * Only a look at `everyRelease` of the namespace shows that no other lists the object.
- */
-export function readRecords(
-  live: KubeObject,
-  stated: Stated,
-  apps: Apps,
-  everyRelease: boolean,
-): Promise<unknown> | undefined {
-  if (!releaseNamedBy(live)) return undefined;
-  const { deployer, by } = detectDeployer(live, writersOf(live), managersAtWork(live), { apps });
-  // Where no known deployer has written the object, its release may be what shows who deploys it.
-  const mayBeHelms = by !== 'entry' && (stated.manager !== undefined || !isControlled(live));
-  if (!deployer?.usesRelease && !mayBeHelms && !stated.byCommand) return undefined;
-  const name = apps.appOf(live, stated.manager ?? deployer?.manager ?? '')?.release ?? releaseNamedBy(live);
-  if (!name) return undefined;
-  const { releases } = apps;
-  // Only kubectl's standing depends on the older revisions, which are large.
-  const hasKubectl = live.metadata.managedFields?.some((entry) => !entry.subresource && mayBeKubectl(entry));
-  const reads = [
-    releases.read(name),
-    hasKubectl ? releases.readHistory(name) : undefined,
-    everyRelease ? releases.readAll(name.namespace) : undefined,
-  ].filter((read) => read !== undefined);
-  return reads.length > 0 ? Promise.all(reads) : undefined;
-}
-
 /** Old deployers leave their records behind, so a record counts only while it is the present deployer's. */
 function hasOwnRecords(deployer: Deployer | undefined, { deployer: current, by }: Detected): boolean {
   if (by !== 'entry' || current === deployer) return true;
@@ -233,9 +231,10 @@ function wantedStates(
   const coming = rendered ?? recorded?.next ?? recorded?.last;
   if (!coming || target === undefined) return {};
   const byApp = about?.app?.adds?.(live);
+  const byHelm = rendered && facts.stated.release && marksOf(facts.stated.release);
   const adds = {
-    labels: { ...recorded?.adds?.labels, ...byApp?.labels },
-    annotations: { ...recorded?.adds?.annotations, ...byApp?.annotations },
+    labels: { ...recorded?.adds?.labels, ...byApp?.labels, ...byHelm?.labels },
+    annotations: { ...recorded?.adds?.annotations, ...byApp?.annotations, ...byHelm?.annotations },
   };
   const presumed =
     recorded?.last || deployer?.addsOnlyMarks
@@ -254,9 +253,15 @@ function wantedStates(
     alsoNext: rendered ? facts.renderedCopies : recorded?.alsoNext,
   };
   if (coming === recorded?.last) return { last, next: last, ...others };
-  const sent = applied(deployer?.sends?.(coming) ?? coming);
+  const asWritten = deployer?.sends?.(coming) ?? coming;
+  const sent = applied(asWritten);
   const keptLive = about?.app?.keepsLive?.(inGit);
-  return { last, next: keptLive ? withLiveValues(sent, live, keptLive) : sent, ...others };
+  return {
+    last,
+    next: keptLive ? withLiveValues(sent, live, keptLive) : sent,
+    written: rendered && { last: recorded?.last, next: asWritten },
+    ...others,
+  };
 }
 
 function whyClientSide(

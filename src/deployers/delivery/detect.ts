@@ -13,7 +13,7 @@ import { helm } from '../helm/helm.js';
 import { releaseNamedBy } from '../helm/recorded.js';
 import { deployerNamed, DEPLOYERS } from '../list.js';
 import { clientSideApplier, isOnlyClientSide, serverSideApplier, typedKubectl } from '../others.js';
-import type { Stated } from './facts.js';
+import type { Stated } from '../stated.js';
 import { ambiguous, inferDeployer, type Clues, type Detected } from './infer.js';
 
 export function writersOf({ metadata }: KubeObject): Writer[] {
@@ -111,18 +111,20 @@ function managersOf(contenders: { deployer: Deployer }[]): string[] {
 /** The deployer that the user's word means. */
 export function statedDeployer(
   manager: string,
-  { byCommand, release, serverSide, confirms }: Stated,
+  stated: Stated,
   detected: Detected,
   hasManifest: boolean,
 ): { deployer: Deployer; isSwitching: boolean } {
+  const { byCommand, release, serverSide, confirms } = stated;
   if (byCommand)
     return {
-      deployer: serverSide === undefined || release ? helm : typedKubectl(manager, serverSide),
+      deployer: serverSide === undefined || release ? helm : typedKubectl(manager, stated),
       isSwitching: false,
     };
   const known = deployerNamed(manager);
-  if (known) return { deployer: known, isSwitching: true };
-  if (isOnlyClientSide(manager)) return { deployer: clientSideApplier(manager), isSwitching: false };
+  if (known) return { deployer: known, isSwitching: serverSide !== false };
+  if (isOnlyClientSide(manager) || serverSide === false)
+    return { deployer: clientSideApplier(manager), isSwitching: false };
 
   const found = detected.deployer?.manager === manager ? detected.deployer : undefined;
   const isSwitching = serverSide === true || (hasManifest && !confirms);

@@ -1,21 +1,10 @@
 import type { Subject } from '../../compare/index.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
-import type { ReleaseName } from '../apps/app.js';
 import type { About, Apps } from '../apps/apps.js';
 import type { Deployer, Recorded, Writer } from '../deployer.js';
+import type { Stated } from '../stated.js';
 import type { Detected } from './infer.js';
-
-/** The user's word on who deploys, and how: `--to`, or a deploy command. */
-export interface Stated {
-  manager?: string;
-  serverSide?: boolean;
-  force?: boolean;
-  /** If `manager` is found to deploy client-side, the user means just that, and no switch to server-side. */
-  confirms?: boolean;
-  byCommand?: boolean;
-  release?: ReleaseName;
-}
 
 export interface DeliveryInputs {
   stated: Stated;
@@ -26,6 +15,8 @@ export interface DeliveryInputs {
   rendered?: KubeObject;
   /** Where a chart renders the object several times, the copies that come before that. */
   renderedCopies?: KubeObject[];
+  /** The file of a chart that it was rendered from, where Helm's comment says so. */
+  template?: string;
   /** Absent for an object of a file. */
   apps?: Apps;
   pending?: FieldSet;

@@ -1,5 +1,5 @@
 import { UNTRACKED, Wholeness, type Skip } from '../../compare/index.js';
-import { refOf, type KubeObject } from '../../model/object/object.js';
+import { hasMark, refOf, type KubeObject } from '../../model/object/object.js';
 import { isApplyOf, isLater, lastWrite } from '../../model/ownership/entry.js';
 import { isBuiltIn } from '../../model/ownership/versions.js';
 import { appTitle } from '../apps/app.js';
@@ -105,8 +105,10 @@ export function whyAppliesBeside(facts: DeliveryFacts, onlyPatches: boolean): Sk
   return isPatch ? appliesBeside('Its manifest is only a patch') : undefined;
 }
 
+const IGNORE = 'fieldmend.io/ignore';
+
 const OPT_OUTS: NonNullable<Deployer['optOuts']> = [
-  ['fieldmend.io/ignore', ['true']],
+  [IGNORE, ['true']],
   ...DEPLOYERS.flatMap(({ optOuts = [] }) => optOuts),
 ];
 
@@ -124,4 +126,14 @@ export function whyHandsOff(object: KubeObject, manifest: KubeObject | undefined
     }
   }
   return undefined;
+}
+
+/** Whether an object that fieldmend may not write is applied all the same, and the user has not asked to leave it out. */
+export function isStillApplied(
+  { live, deployer, recorded }: DeliveryFacts,
+  next: KubeObject | undefined,
+): boolean {
+  if (!next) return recorded?.refusal !== undefined;
+  const isIgnored = [live, next].some((each) => hasMark(each, IGNORE, 'true'));
+  return !isIgnored && !deployer?.passesOver?.(next, live);
 }

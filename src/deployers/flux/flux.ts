@@ -1,6 +1,6 @@
 import { getIn, isObject, listAt, textAt, textsAt } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
-import { conditionOf, type KubeObject } from '../../model/object/object.js';
+import { conditionOf, groupOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { createdAt, secondsOf, type Entry } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
 import {
@@ -15,8 +15,10 @@ import {
   type Site,
 } from '../apps/app.js';
 import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
+import { refOfInventoryId } from '../apps/membership.js';
 import { readApps } from '../apps/read-apps.js';
 import { fluxSelector } from './selector.js';
+import { asFluxEncodes, asFluxSends } from './zero-values.js';
 
 // What Kustomizations and HelmReleases have in common.
 
@@ -52,6 +54,19 @@ export async function loadFluxApps(
 
 export function inventoryOf(app: KubeObject): string[] {
   return listAt(app, 'status', 'inventory', 'entries').flatMap((entry) => textAt(entry, 'id') ?? []);
+}
+
+export function objectsInInventory(app: KubeObject): ObjectRef[] {
+  const entries = listAt(app, 'status', 'inventory', 'entries');
+  return entries.map((entry) => refOfInventoryId(textAt(entry, 'id') ?? '', textAt(entry, 'v')));
+}
+
+/** Whether the two labels that a Flux controller adds name this app. */
+export function isLabelledFor(app: KubeObject, { metadata: { labels } }: KubeObject): boolean {
+  const group = groupOf(app.apiVersion);
+  return (
+    labels?.[`${group}/name`] === app.metadata.name && labels[`${group}/namespace`] === app.metadata.namespace
+  );
 }
 
 export function fluxIgnoreRules(app: KubeObject, ...field: string[]): IgnoreRule[] {
@@ -115,3 +130,5 @@ export function commonMetadataOf(app: KubeObject): Marks {
   };
   return { labels: stringsIn('labels'), annotations: stringsIn('annotations') };
 }
+
+export const APPLIES_AS_FLUX = { sends: asFluxSends, encode: asFluxEncodes, triesAllFirst: true };

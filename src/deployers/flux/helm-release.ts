@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import type { Skip } from '../../compare/index.js';
-import { listAt, textAt } from '../../model/json/value.js';
+import { getIn, listAt, textAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
 import { releaseKey } from '../apps/membership.js';
 import type { Deployer } from '../deployer.js';
+import { DELETES_AS_HELM } from '../helm/deletion.js';
 import { recordedInRelease } from '../helm/recorded.js';
 import {
   commonMetadataOf,
@@ -14,9 +15,11 @@ import {
   fluxReport,
   fluxState,
   inventoryOf,
+  isLabelledFor,
   isSuspended,
   loadFluxApps,
   nextReconcile,
+  objectsInInventory,
 } from './flux.js';
 
 const DRIFT_DETECTION = 'helm.toolkit.fluxcd.io/driftDetection';
@@ -32,6 +35,7 @@ const helmReleases: AppKind = {
 
 export const helmController: Deployer = {
   manager: 'helm-controller',
+  isController: true,
   forces: true,
   prunes: 'at-next-deploy',
   nextApply: "the HelmRelease's next upgrade",
@@ -47,6 +51,7 @@ export const helmController: Deployer = {
   usesRelease: true,
   tracks: ({ metadata }) => metadata.labels?.['helm.toolkit.fluxcd.io/name'] !== undefined,
   recorded: recordedInRelease,
+  overwrites: (_manifest, _live, { app }) => ({ replaces: app?.replaces }),
   apps: helmReleases,
 };
 
@@ -81,6 +86,14 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
     inSyncAt: undefined,
     release: { namespace: storageNamespace, name: releaseName(release) },
     destination: textAt(release, 'spec', 'targetNamespace') ?? name.namespace,
+    deletion: {
+      ...DELETES_AS_HELM,
+      objects: () => objectsInInventory(release),
+      hasDeployed: (live) => isLabelledFor(release, live),
+    },
+    keepsRelease: isSuspended(release) ? `${appTitle(name)} is suspended.` : undefined,
+    reinstallsFor: (next) => !isSuspended(next) && changesTarget(release, next),
+    replaces: getIn(release, 'spec', 'upgrade', 'force') === true,
     adds: () => commonMetadataOf(release),
     reconciles: (object) => correctsDrift(object) && !isSuspended(release),
     isServerSide: () => method === 'enabled',
@@ -93,11 +106,32 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
   };
 }
 
+/** helm-controller cannot move a release to another name, namespace or chart, so it uninstalls it. */
+function changesTarget(now: KubeObject, next: KubeObject): boolean {
+  const targetOf = (release: KubeObject) => [
+    derivedName(release),
+    ...['targetNamespace', 'storageNamespace'].map(
+      (name) => textAt(release, 'spec', name) ?? now.metadata.namespace,
+    ),
+  ];
+  // The name of a chart in a Git repository or an OCI artifact is known only once that is fetched.
+  const [was, is] = [now, next].map((release) => {
+    const chart = getIn(release, 'spec', 'chart', 'spec');
+    return textAt(chart, 'sourceRef', 'kind') === 'HelmRepository' ? textAt(chart, 'chart') : undefined;
+  });
+  return (
+    targetOf(now).join() !== targetOf(next).join() || (was !== undefined && is !== undefined && was !== is)
+  );
+}
+
 /** The Helm release's name as last recorded, or else as helm-controller derives it. */
 function releaseName(release: KubeObject): string {
+  return textAt(listAt(release, 'status', 'history')[0], 'name') ?? derivedName(release);
+}
+
+function derivedName(release: KubeObject): string {
   const targetNamespace = textAt(release, 'spec', 'targetNamespace');
   const name =
-    textAt(listAt(release, 'status', 'history')[0], 'name') ??
     textAt(release, 'spec', 'releaseName') ??
     (targetNamespace ? `${targetNamespace}-${release.metadata.name}` : release.metadata.name);
   if (name.length <= MAX_RELEASE_NAME) return name;

@@ -1,12 +1,11 @@
 import { RECONCILES, type Deployer } from '../deployer.js';
-import { KUBECTL_TAKEOVER } from './flux.js';
-import { asFluxSends } from './zero-values.js';
+import { APPLIES_AS_FLUX, KUBECTL_TAKEOVER } from './flux.js';
 
 export const fluxOperator: Deployer = {
   ...RECONCILES,
   manager: 'flux-operator',
   marks: /^((resourceset\.)?fluxcd\.controlplane\.io\/name(space)?|app\.kubernetes\.io\/managed-by)$/,
   atWork: (type) => /^fluxcd\.controlplane\.io\//.test(type) && ['flux-operator'],
-  sends: asFluxSends,
+  ...APPLIES_AS_FLUX,
   takeover: KUBECTL_TAKEOVER,
 };

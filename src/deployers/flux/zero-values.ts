@@ -1,5 +1,5 @@
 import { isEmptyCollection, isObject, type Json, type JsonObject } from '../../model/json/value.js';
-import type { KubeObject } from '../../model/object/object.js';
+import { qualifiedKind, type KubeObject } from '../../model/object/object.js';
 import { withStoredData } from '../../model/ownership/aliases.js';
 import { hasGoType } from '../../model/ownership/versions.js';
 
@@ -59,6 +59,14 @@ const SENT_AS_WRITTEN = ['Role', 'ClusterRole'];
 export function asFluxSends(manifest: KubeObject): KubeObject {
   if (!passesThroughGoType(manifest)) return manifest;
   return withStoredData(withoutZeroValues(manifest, '', manifest.kind) as KubeObject);
+}
+
+/** Flux sends no status. A Service's Go type always has a `targetPort`, and its 0 resets one that was set by hand. */
+export function asFluxEncodes({ status, ...manifest }: KubeObject): KubeObject {
+  const { spec } = manifest;
+  if (qualifiedKind(manifest) !== 'Service' || !isObject(spec) || !Array.isArray(spec.ports)) return manifest;
+  const ports = spec.ports.map((port) => (isObject(port) ? { targetPort: 0, ...port } : port));
+  return { ...manifest, spec: { ...spec, ports } };
 }
 
 export function passesThroughGoType({ apiVersion, kind }: KubeObject): boolean {

@@ -1,7 +1,7 @@
-import { refOf, type KubeObject } from '../../model/object/object.js';
-import type { Skip } from '../../compare/index.js';
+import type { DeployerFacts, Skip } from '../../compare/index.js';
+import { refOf, type KubeObject, type ObjectType } from '../../model/object/object.js';
 import { isMainApply } from '../../model/ownership/entry.js';
-import { failureOf, type ReleaseName } from '../apps/app.js';
+import { failureOf, type Marks, type ReleaseName } from '../apps/app.js';
 import type { Deployer } from '../deployer.js';
 import { timesOf } from './history.js';
 import { copiesIn } from './record.js';
@@ -17,6 +17,14 @@ const LEFT_BEHIND = {
   moved: 'has otherwise moved to another deployer. The object is not in its manifests: add it or delete it.',
 };
 
+export const UNLOCK = 'Wait for that to end, or roll the release back.';
+
+/** What Helm adds to each object of a release. */
+export const marksOf = ({ namespace, name }: ReleaseName): Marks => ({
+  labels: { 'app.kubernetes.io/managed-by': 'Helm' },
+  annotations: { [RELEASE_NAME]: name, [RELEASE_NAMESPACE]: namespace },
+});
+
 export function releaseNamedBy({ metadata: { annotations } }: KubeObject): ReleaseName | undefined {
   const [name, namespace] = [annotations?.[RELEASE_NAME], annotations?.[RELEASE_NAMESPACE]];
   return name && namespace ? { namespace, name } : undefined;
@@ -31,7 +39,8 @@ export function leftBehindBy({ namespace, name }: ReleaseName, why: keyof typeof
 }
 
 /** What the object's release says of it, for Helm and for the controllers that drive Helm. */
-export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { entries, app, releases }) => {
+export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, known) => {
+  const { entries, app, releases } = known;
   if (object.metadata.annotations?.['helm.sh/hook'] !== undefined) {
     return {
       notApplied: {
@@ -40,7 +49,9 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
       },
     };
   }
-  const named = releaseNamedBy(object);
+  // An upgrade goes by its own record, whichever release has marked the object since.
+  const named =
+    known.release && releases?.lists(known.release, refOf(object)) ? known.release : releaseNamedBy(object);
   const isHelmItself = !entries.some(
     ({ manager }) => manager === 'helm-controller' || manager === 'fleetagent',
   );
@@ -57,12 +68,10 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
   if (!release) return undefined;
   const { namespace, name, status, deployed, failed, attempts, superseded } = release;
   if (/^pending-|^uninstalling$/.test(status)) {
-    return {
-      locked: {
-        reason: 'locked',
-        hint: `Its Helm release, ${namespace}/${name}, is ${status}. Wait for that to end, or roll the release back.`,
-      },
-    };
+    const message = `Its Helm release, ${namespace}/${name}, is ${status}`;
+    // A deploy command's own dry run has the last word, and a controller that drives Helm unlocks its release.
+    const refusal = isHelmItself && !known.release ? { message, hint: UNLOCK } : undefined;
+    return { locked: { reason: 'locked', hint: `${message}. ${UNLOCK}` }, refusal };
   }
   if (status === 'uninstalled') return { notApplied: leftBehindBy(release, 'uninstalled') };
   // A release may keep its records in a database, so having none in the cluster says nothing of its objects.
@@ -83,7 +92,7 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
     alsoDeployed: [...deployedCopies.slice(0, -1), ...attempted.flat()],
     alsoNext: (attempted[0] ?? deployedCopies).slice(0, -1),
     ...timesOf(releases?.historyOf(release) ?? [], ref),
-    adds: { labels: { 'app.kubernetes.io/managed-by': 'Helm' } },
+    adds: { labels: marksOf(release).labels },
     clientSide: app?.isServerSide?.(object) ? undefined : !newest.serverSide,
     absorbs: !(running ?? newest).serverSide,
     release: { namespace, name, revision: newest.number },
@@ -106,3 +115,11 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, { e
     },
   };
 };
+
+/** Helm reads the last revision's manifests at each upgrade, and fails on one whose API the cluster no longer serves. */
+export function lostApi({ apiVersion, kind }: ObjectType): NonNullable<DeployerFacts['refusal']> {
+  return {
+    message: `the release's record has it as a ${kind} of ${apiVersion}, which the cluster no longer serves`,
+    hint: "No change to the chart cures that. Rewrite the record with Helm's mapkubeapis plugin, or install that CRD again.",
+  };
+}

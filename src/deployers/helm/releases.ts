@@ -24,6 +24,8 @@ export interface ReleaseRevision extends ReleaseName {
 export interface Release extends ReleaseName {
   /** That of the newest revision. `absent` if there is no record. */
   status: string;
+  /** The kind of its records. */
+  storedAs?: string;
   /** The number of the newest revision, whatever its status. */
   newest: number;
   deployed?: Revision;
@@ -53,12 +55,18 @@ export function revisionsOf({ attempts, deployed, superseded }: Release): Revisi
   return [...attempts, deployed, superseded].filter((revision) => revision !== undefined);
 }
 
+/** The revision that the next upgrade compares its manifests with. */
+export const upgradedFrom = ({ deployed, failed, superseded }: Release): Revision | undefined =>
+  deployed ?? failed ?? superseded;
+
 const hasManifest = (release: Release, ref: ObjectRef) =>
   revisionsOf(release).some((each) => keyIn(each, ref));
 
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
 export class Releases {
   readonly warnings = new Set<string>();
+  /** `readAll` has found the releases of the cluster, or at least of a namespace. */
+  hasSearched = false;
   private readonly known = new Map<string, Release | undefined>();
   private readonly histories = new Map<string, PastRevision[]>();
   private readonly reads = new Map<string, Promise<unknown>>();
@@ -101,13 +109,14 @@ export class Releases {
     );
   }
 
-  /** Reads the releases of the whole cluster, or for a user who may not, of the namespace. */
+  /** Reads the releases of the whole cluster and resolves to true, or for a user who may not, those of the namespace. */
   readAll(namespace: string): Promise<unknown> {
     const readIn = (where?: string) =>
-      getOrAdd(this.reads, where ?? '', async () =>
-        Promise.all((await this.namesIn(where)).map(async (name) => this.read(name))),
-      );
-    return readIn().catch(() => orUndefined(readIn(namespace)));
+      getOrAdd(this.reads, where ?? '', async () => {
+        await Promise.all((await this.namesIn(where)).map(async (name) => this.read(name)));
+        return (this.hasSearched = true);
+      });
+    return readIn().catch(() => orUndefined(readIn(namespace)).then(() => false));
   }
 
   /** Rejects if Helm's Secrets cannot be listed. */
@@ -127,10 +136,10 @@ export class Releases {
     return release !== undefined && release.status !== 'uninstalled' && hasManifest(release, ref);
   }
 
-  /** Of the releases read so far, those whose manifest has the object. */
+  /** Of the releases read so far, those that list the object. */
   listing(ref: ObjectRef): Release[] {
     return [...this.known.values()].flatMap((release) =>
-      release && hasManifest(release, ref) ? release : [],
+      release && this.lists(release, ref) ? release : [],
     );
   }
 
@@ -160,6 +169,7 @@ export class Releases {
       return {
         ...name,
         status,
+        storedAs: records[0]?.kind,
         newest: newestOf(records),
         deployed: deployed && (await unpackRevision(deployed)),
         failed: status === 'failed' ? attempts[0] : undefined,

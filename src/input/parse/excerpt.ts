@@ -9,6 +9,8 @@ export interface Piece {
   role: 'item' | 'document';
   value: Json;
   line: number;
+  /** The chart's file that Helm's latest `# Source:` comment names. */
+  template?: string;
 }
 
 /** Text gathered for one parse, which remembers where in the file its lines were. */

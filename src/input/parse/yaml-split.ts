@@ -4,6 +4,7 @@ import { parseYamlExcerpt } from './yaml-parse.js';
 
 const MARKER = /^(?:---|\.\.\.)(?=\s)/;
 const ITEMS_KEY = /^(["']?)items\1[ \t]*:\s+(?:#.*\n)?$/;
+const HELM_SOURCE = /^# Source: (\S+)/;
 const IDENTITY_KEY = /^(kind|metadata):\s/;
 
 /** What Helm prints among the manifests while it fetches a chart or its dependencies. */
@@ -30,6 +31,7 @@ export class YamlSplitter {
   /** `expected`: the next line may start the list. `over`: the rest of the document is parsed whole. */
   private splitting: 'possible' | 'expected' | 'over' = 'expected';
   private list: { indent: number; line: number; item: Excerpt } | undefined;
+  private template: string | undefined;
   private identityKeys = new Map<string, number>();
 
   constructor(private line: number) {}
@@ -62,6 +64,7 @@ export class YamlSplitter {
     }
     const indent = text.search(/\S/);
     if (indent < 0 || text[indent] === '#' || (!this.document && text.startsWith('%'))) {
+      if (!this.document) this.template = HELM_SOURCE.exec(text)?.[1] ?? this.template;
       (this.list?.item ?? this.document)?.add(text);
       return;
     }
@@ -121,7 +124,7 @@ export class YamlSplitter {
     this.endItem(false);
     if (this.document) {
       const { value } = parseYamlExcerpt(this.document);
-      this.pieces.push({ role: 'document', value, line: this.document.line });
+      this.pieces.push({ role: 'document', value, line: this.document.line, template: this.template });
     }
     [this.document, this.splitting] = [undefined, 'expected'];
     this.identityKeys.clear();

@@ -22,7 +22,9 @@ const ADMISSION: [Admission, RegExp][] = [
   ['no-dry-run', /^(?:the )?dry.?run (?:feature )?is (?:not supported|disabled)/i],
 ];
 
+const MISSING_NAMESPACE = /^namespaces "[a-z\d-]+" not found$/;
 const QUOTA_REFUSAL = /(?<=^secrets "[a-z\d.-]+" is forbidden: )exceeded quota: [a-z\d.-]+/;
+const UNKNOWN_FIELDS = /strict decoding error: (?:unknown field "[\w.[\]-]+"(?:, )?)+/;
 const SECRETS = /^\/api\/v1\/(?:namespaces\/[^/]+\/)?secrets(?:\/|$)/;
 const RBAC_REFUSAL =
   /^secrets(?: "[^"]*")? is forbidden: User "[^"]*" cannot \w+ resource "secrets" in API group "" (?:in the namespace "[^"]*"|at the cluster scope)/;
@@ -60,6 +62,8 @@ function toApiError(request: Request, answer: HttpAnswer, status: Json | undefin
     message =
       RBAC_REFUSAL.exec(message)?.[0] ??
       QUOTA_REFUSAL.exec(message)?.[0] ??
+      MISSING_NAMESPACE.exec(message)?.[0] ??
+      (cause ? undefined : UNKNOWN_FIELDS.exec(message)?.[0]) ??
       `${cause?.summary ?? UNMERGEABLE.exec(message)?.[0] ?? headline} (its message is withheld, as it could quote the Secret)`;
   }
   return new ApiError({

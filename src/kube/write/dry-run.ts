@@ -1,8 +1,15 @@
-import { UNMERGEABLE, type DryRunResult, type DryRuns, type MergePatch } from '../../forecast/index.js';
+import {
+  UNMERGEABLE,
+  type DryRunResult,
+  type DryRuns,
+  type MergePatch,
+  type Sending,
+} from '../../forecast/index.js';
 import { parseFieldsV1 } from '../../model/fieldset/fields-v1.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import { jsonPatch, type PatchOperation } from '../../model/json/patch.js';
 import { stringifyJson } from '../../model/json/text.js';
+import { textAt, type Json } from '../../model/json/value.js';
 import { getOrAdd, once } from '../../model/memo.js';
 import {
   refOf,
@@ -59,14 +66,15 @@ export async function dryRun(cluster: Cluster, request: Request): Promise<DryRun
     if (isTooLarge(error))
       return { outcome: 'refused', message: `it is too large: ${error.message}`, isTooLarge: true };
     const isVerdict = error.admission ? error.admission === 'denied' : [400, 403, 422].includes(error.code);
-    const { message, causes } = error;
+    const { message, causes, code } = error;
     if (request.contentType === APPLY && !error.admission) {
       if (error.code === 409 && causes.length > 0)
-        return { outcome: 'refused', message, causes, isConflict: true };
-      if (error.code === 500 && UNMERGEABLE.test(message)) return { outcome: 'refused', message, causes };
+        return { outcome: 'refused', message, code, causes, isConflict: true };
+      if (error.code === 500 && UNMERGEABLE.test(message))
+        return { outcome: 'refused', message, code, causes };
     }
     if (!isVerdict || ABOUT_THE_USER.test(error.message)) throw error;
-    return { outcome: 'refused', message, causes };
+    return { outcome: 'refused', message, code, causes };
   }
 }
 
@@ -90,20 +98,18 @@ export class ServerDryRuns implements DryRuns {
   ) {}
 
   /** A bare apply, as a deployer sends it. */
-  apply(manifest: KubeObject, manager = PROBE, force = true): Promise<DryRunResult> {
-    const [path, query] = [
-      objectPath(this.type, refOf(manifest)),
-      { fieldManager: manager, force: String(force) },
-    ];
-    return this.send({ method: 'PATCH', path, query, contentType: APPLY, body: manifest });
+  apply(manifest: KubeObject, manager = PROBE, force = true, sending?: Sending): Promise<DryRunResult> {
+    const path = objectPath(this.type, refOf(manifest));
+    const query = { fieldManager: manager, force: String(force) };
+    return this.sendAs(sending, { method: 'PATCH', path, query, contentType: APPLY, body: manifest });
   }
 
-  merge({ isStrategic, body }: MergePatch): Promise<DryRunResult> {
+  merge({ isStrategic, body }: MergePatch, sending?: Sending): Promise<DryRunResult> {
     const path = objectPath(this.type, refOf(this.live));
     const contentType = isStrategic
       ? 'application/strategic-merge-patch+json'
       : 'application/merge-patch+json';
-    return this.send({ method: 'PATCH', path, query: { fieldManager: PROBE }, contentType, body });
+    return this.sendAs(sending, { method: 'PATCH', path, query: { fieldManager: PROBE }, contentType, body });
   }
 
   content(desired: KubeObject): Promise<DryRunResult> {
@@ -112,19 +118,41 @@ export class ServerDryRuns implements DryRuns {
     return getOrAdd(this.answers, key, () => this.patch(operations));
   }
 
-  async create(body: KubeObject): Promise<DryRunResult> {
+  async create(body: KubeObject, sending?: Sending): Promise<DryRunResult> {
     const path = collectionPath(this.type, this.live.metadata.namespace, body.apiVersion);
-    const sending = this.send({
+    const query = { fieldManager: PROBE };
+    const answer = this.sendAs(sending, {
       method: 'POST',
       path,
-      query: { fieldManager: PROBE },
+      query,
       contentType: 'application/json',
       body,
     });
-    return (await orUndefined(sending)) ?? { outcome: 'unsupported' };
+    return (await (sending ? answer : orUndefined(answer))) ?? { outcome: 'unsupported' };
   }
 
   readonly allFields = once(() => this.askAllFields());
+
+  private async sendAs(sending: Sending | undefined, request: Request): Promise<DryRunResult> {
+    if (!sending) return this.send(request);
+    try {
+      const fieldValidation = sending.isStrict ? 'Strict' : undefined;
+      return await this.send({ ...request, query: { ...request.query, fieldValidation } });
+    } catch (error) {
+      if (!(error instanceof ApiError) || error.admission) throw error;
+      const { message, code } = error;
+      const refused = { outcome: 'refused', message, code } as const;
+      if (code === 403 && sending.hasUsersRights) return { ...refused, isForbidden: true };
+      // Otherwise a 409 or a 404 means that the object has changed or gone since it was read.
+      const pinned = ['resourceVersion', 'uid'].find((name) =>
+        textAt(request.body as Json, 'metadata', name),
+      );
+      if (code === 409 && pinned)
+        return { ...refused, message: `its manifest has a metadata.${pinned} that is not the object's` };
+      if (code === 404 && !this.live.metadata.uid) return refused;
+      throw error;
+    }
+  }
 
   private async patch(operations: PatchOperation[]): Promise<DryRunResult> {
     const { type, live } = this;

@@ -13,6 +13,11 @@ export function typeAndName(ref: ObjectRef): string {
   return `${qualifiedKind(ref).toLowerCase()}/${ref.name}`;
 }
 
+/** `TYPE/[NAMESPACE/]NAME`, which names an object in one word. */
+export function fullName(ref: ObjectRef): string {
+  return [qualifiedKind(ref).toLowerCase(), ...(ref.namespace ? [ref.namespace] : []), ref.name].join('/');
+}
+
 /** By namespace, kind and name. */
 export function compareRefs(a: ObjectRef, b: ObjectRef): number {
   return (

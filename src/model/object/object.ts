@@ -23,7 +23,8 @@ export type ObjectMeta = {
   deletionTimestamp?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
-  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
+  finalizers?: string[];
+  ownerReferences?: { kind: string; name: string; uid?: string; controller?: boolean }[];
   managedFields?: ManagedFieldsEntry[];
 };
 
@@ -87,4 +88,17 @@ export function contentOf(object: KubeObject): KubeObject {
   const { managedFields, resourceVersion, generation, ...metadata } = object.metadata;
   const { [TEMPLATE_GENERATION]: counter, ...annotations } = metadata.annotations ?? {};
   return { ...object, metadata: counter === undefined ? metadata : { ...metadata, annotations } };
+}
+
+export const CRD = 'CustomResourceDefinition.apiextensions.k8s.io';
+
+export const isCrd = (type: ObjectType): boolean => qualifiedKind(type) === CRD;
+
+/** Whether a label or an annotation has this value, in any letter case. */
+export function hasMark(
+  { metadata: { labels, annotations } }: KubeObject,
+  key: string,
+  value: string,
+): boolean {
+  return [labels?.[key], annotations?.[key]].some((each) => each?.toLowerCase() === value);
 }

@@ -35,6 +35,8 @@ export function describeDifference(difference: DifferenceReport): string {
     if (by === 'controller') return 'the Job has finished, and been deleted';
     return by === 'deployer' ? 'not created yet' : 'the whole object is missing';
   }
+  if (by === 'deployer' && nextApply === 'stays' && difference.kind !== 'extra')
+    return `${difference.kind === 'missing' ? 'new' : 'changed'} in the manifest; the next apply does not bring that`;
   const isPlanned = by === 'deployer' && nextApply === 'resets';
   return [
     isPlanned ? PLANNED[difference.kind] : describeOrigin(difference),
@@ -57,7 +59,15 @@ const BY_NOBODY = {
   missing: 'missing',
 };
 
-function describeOrigin({ kind, by, manager, subresource, since, rule, held }: DifferenceReport): string {
+export function describeOrigin({
+  kind,
+  by,
+  manager,
+  subresource,
+  since,
+  rule,
+  held,
+}: Omit<DifferenceReport, 'elements'>): string {
   if (by === 'nobody') return BY_NOBODY[kind];
   const notes = [manager !== undefined && managerName(manager, subresource), since && dayOf(since)];
   const writer = notes.filter(Boolean).join(', ').replace(/.+/s, ' ($&)');

@@ -1,116 +1,153 @@
 import pMap from 'p-map';
-import { manifestsIn, type Releases, type Stated } from '../../deployers/index.js';
-import { UsageError } from '../../errors.js';
-import { isRequestError, resolveScope, type Scope } from '../../kube/index.js';
-import { listAt, textAt } from '../../model/json/value.js';
-import type { KubeObject } from '../../model/object/object.js';
+import type { Deploy } from '../../deployers/command/deploy-command.js';
+import type { Lister, Listings } from '../../deployers/index.js';
+import { mayDelete, type Scope } from '../../kube/index.js';
+import { refOf, type KubeObject } from '../../model/object/object.js';
 import { expiredRules } from '../../policy/index.js';
+import { ASK_FOR_THE_RIGHT } from '../../repair/index.js';
 import { visitCluster } from '../fleet.js';
-import { appMembers, appsFor } from '../load/app-members.js';
-import type { Listed } from '../load/listed.js';
+import { appsFor } from '../load/app-members.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
-import { eachCandidate } from '../pipeline.js';
-import type { ObjectResult } from '../result.js';
+import { withVerdict } from '../result.js';
 import type { Connection, Session } from '../session.js';
-import type { Output, Results } from '../ui.js';
-import { ABSENT, candidateFor, checkManifest, type Checkable, type Input, type Placed } from './manifest.js';
-import { checkNewObject } from './new-object.js';
+import type { Output, Progress, Results } from '../ui.js';
+import { checkApplies } from './applies.js';
+import { Consent } from './deletions/consent.js';
+import { Doomed } from './deletions/doomed.js';
+import { reportDeletions } from './deletions/report.js';
+import { refusalsOf, refusedUnsent } from './deploy-findings.js';
+import { candidateFor } from './manifest.js';
+import { inNamespaces, inReleases } from './placed.js';
+import { Verdicts } from './verdicts.js';
 
-/** Says of each manifest what its deployer's apply would do. With no source, it takes the Helm releases in scope. */
-export function check(connection: Connection, given: Job, output: Output): Promise<void> {
+export interface CheckJob extends Job {
+  deploy?: Deploy;
+  /** The source has all the manifests of `app`. */
+  isComplete?: boolean;
+  /** The release or app whose removal is checked, in place of a deploy. */
+  remove?: string;
+  /** The words of `--allow-delete`. */
+  allowedDeletions: string[];
+}
+
+const NOT_COMPLETE =
+  'Deletions were not checked. If these are all the manifests of one app or release, add --app and --complete.';
+
+/**
+ * Says what a deploy would do: with each of its manifests, and with each object that it no longer has. With no source, it
+ * takes the Helm releases in scope.
+ */
+export function check(connection: Connection, given: CheckJob, output: Output): Promise<void> {
   return visitCluster(connection, output, async (session, results) => {
-    const apps = await appsFor(session, given);
-    const job = await withPlacedSource(session, given);
-    const manifests = job.source?.manifests;
-    const placed = manifests
-      ? inNamespaces(session, manifests, job.scope)
-      : await inReleases(session, apps.releases, job.scope, results);
+    const { remove } = given;
+    const apps = await appsFor(session, { ...given, app: remove ?? given.app });
+    const consent = new Consent(given.allowedDeletions, session.discovery);
+    const verdicts = new Verdicts(results);
+    const doomed = new Doomed(session, await session.listings(), results);
+    if (remove === undefined)
+      await checkDeploy(session, given, { verdicts, doomed, results }, output.progress);
+    else await doomed.addRemovalOf(await doomed.listings.find(remove, '--remove'));
 
-    const deployers = new Map<string, Stated>();
-    const input: Input = {
-      isMember: await appMembers(apps, job.app),
-      defines: definedBy(manifests ?? []),
-      onLoaded({ deployer: { manager, clientSide } }) {
-        if (manager !== undefined)
-          deployers.set(`${manager} ${!clientSide}`, { manager, serverSide: !clientSide });
-      },
-    };
-    const candidates = placed.map((each) => candidateFor(session, each));
-    const absent: ObjectResult[] = [];
-    const visit = (candidate: Checkable, listed: Listed) =>
-      checkManifest(session, job, candidate, listed, input);
-    const options = { progress: output.progress, verb: 'Checking', lists: 'by-namespace' } as const;
-    for await (const result of eachCandidate(session, candidates, visit, options)) {
-      if (result?.apply === ABSENT) absent.push(result);
-      else if (result) results.add(result);
-    }
-
-    // A new object has no evidence of its own. If all the others have one deployer, that will create it.
-    const [usual, second] = deployers.values();
-    const isStated = job.stated !== undefined || job.policy.to !== undefined;
-    const creation = isStated || second ? job : { ...job, stated: usual };
-    const addNew = async (result: ObjectResult) =>
-      results.add(await checkNewObject(session, result, creation));
-    await pMap(absent, addNew, { concurrency: connection.concurrency });
-
-    results.expired = expiredRules(job.policy.config);
-    results.warn(...(job.source?.warnings ?? []), ...apps.releases.warnings);
+    output.progress('Looking for what else would be deleted');
+    await doomed.followUp();
+    await reportDeletions(session, doomed, verdicts, consent);
+    results.expired = expiredRules(given.policy.config);
+    results.warn(...(given.source?.warnings ?? []), ...apps.releases.warnings, ...consent.warnings());
   });
 }
 
-function definedBy(manifests: KubeObject[]): Input['defines'] {
-  const types = manifests
-    .filter(({ kind }) => kind === 'CustomResourceDefinition')
-    .flatMap(({ spec }) =>
-      listAt(spec, 'versions').map((version) =>
-        [textAt(spec, 'group'), textAt(version, 'name'), textAt(spec, 'names', 'kind')].join('/'),
-      ),
+async function checkDeploy(
+  session: Session,
+  given: CheckJob,
+  { verdicts, doomed, results }: { verdicts: Verdicts; doomed: Doomed; results: Results },
+  progress: Progress,
+): Promise<void> {
+  const { deploy, app, isComplete } = given;
+  const own =
+    isComplete && !deploy && app !== undefined ? await doomed.listings.find(app, '--app') : undefined;
+  const job = own
+    ? { ...given, scope: inNamespaceOf(own, given.scope) }
+    : { ...given, ...(await withPlacedSource(session, given)) };
+  const { source } = job;
+  const placed = source?.manifests
+    ? inNamespaces(session, source.manifests, job.scope)
+    : await inReleases(session, job.scope, results);
+
+  const lister = own ?? (deploy && (await releaseOf(deploy, doomed.listings, results)));
+  if (source && !deploy && !own) results.warn(NOT_COMPLETE);
+  const staying = [...placed, ...inNamespaces(session, source?.unreadable ?? [], job.scope)];
+  if (lister)
+    await doomed.addDroppedBy(
+      lister,
+      staying.map((each) => candidateFor(session, each).result),
+      deploy?.stated.installs,
     );
-  return ({ apiVersion, kind }) => types.includes(`${apiVersion}/${kind}`);
-}
+  if (deploy && !deploy.stated.isAnotherUser) await spareUndeletable(session, deploy, doomed, verdicts);
+  const deletedFirst = lister?.deletesFirst ? doomed.objects : [];
 
-function inNamespaces({ cluster }: Session, manifests: KubeObject[], { namespaces }: Scope): Placed[] {
-  if (namespaces.length > 1) {
-    throw new UsageError('With manifests, -n only fills in the namespaces that they lack.', 'Give it once.');
-  }
-  return manifests.map((manifest) => ({
-    manifest,
-    namespace: manifest.metadata.namespace || (namespaces[0] ?? cluster.namespace),
-  }));
-}
-
-async function inReleases(
-  { cluster, discovery }: Session,
-  releases: Releases,
-  scope: Scope,
-  results: Results,
-): Promise<Placed[]> {
-  const { reads } = await resolveScope(cluster, discovery, { ...scope, args: ['secrets'] });
-  const lists = reads.map(({ namespace }) =>
-    releases.namesIn(namespace).catch((error: unknown) => {
-      if (!isRequestError(error)) throw error;
-      results.addGap('Helm releases', error.message);
-      return [];
-    }),
+  if (deploy?.unchecked) results.addGap('the deploy command', deploy.unchecked);
+  for (const result of deploy ? refusalsOf(deploy) : []) verdicts.add(result);
+  await checkApplies(
+    session,
+    { ...job, deletedFirst },
+    placed,
+    { verdicts, own, record: deploy?.record },
+    progress,
   );
-  const names = (await Promise.all(lists)).flat();
-  if (names.length === 0 && !results.isIncomplete) {
-    results.warn(
-      "There is no Helm release in scope. To check another deployer's objects, name its rendered manifests.",
-    );
+  if (verdicts.isEmpty && doomed.going.size + doomed.abandoned.size === 0 && !results.isIncomplete)
+    results.addGap('nothing to check', whyNothing(given));
+  for (const live of verdicts.recreated) doomed.addRecreated(live);
+  for (const { live, next } of verdicts.changedApps) await doomed.addReinstallOf(live, next);
+}
+
+function whyNothing({ source, deploy, app }: CheckJob): string {
+  if (!source)
+    return "there is no Helm release in scope. To check another deployer's objects, name its rendered manifests.";
+  if (app !== undefined && source.manifests?.length)
+    return `${app} has none of these objects. If they are all its own, add --complete.`;
+  return deploy ? 'the deploy command deploys no objects.' : 'every manifest was left out.';
+}
+
+/** Where its user may not delete a dropped object, Helm 4 fails, and Helm 3 goes on. */
+async function spareUndeletable(
+  session: Session,
+  deploy: Deploy,
+  doomed: Doomed,
+  verdicts: Verdicts,
+): Promise<void> {
+  const message = 'the deploy drops it, and its user may not delete it';
+  async function spare(live: KubeObject): Promise<void> {
+    const ref = refOf(live);
+    if (await mayDelete(session.cluster, session.typeOf(ref), ref)) return;
+    doomed.spare(live, "The deploy's user may not delete it.");
+    if (deploy.failsUnlessDeleted)
+      verdicts.add(
+        withVerdict(
+          { context: deploy.context, ...ref, status: 'review' },
+          refusedUnsent(message, ASK_FOR_THE_RIGHT),
+        ),
+      );
   }
-  await Promise.all(names.map(async (name) => releases.read(name)));
-  return names.flatMap((release) => {
-    if (!releases.get(release)) {
-      const resource = `the Helm release ${release.namespace}/${release.name}`;
-      results.addGap(resource, 'its record could not be read');
-    }
-    const { failed, deployed, superseded } = releases.get(release) ?? {};
-    const revision = failed ?? deployed ?? superseded;
-    return (revision ? manifestsIn(revision) : []).map(({ apiVersion, kind, metadata }) => {
-      const manifest = { apiVersion, kind, metadata: { name: metadata.name } };
-      return { manifest, namespace: metadata.namespace || (revision?.namespace ?? ''), release };
-    });
-  });
+  await pMap(doomed.objects, spare, { concurrency: session.connection.concurrency });
+}
+
+/** All of an app's manifests are its own, so those that name no namespace go where it deploys. */
+function inNamespaceOf({ destination }: Lister, scope: Scope): Scope {
+  return scope.namespaces.length > 0 || destination === undefined
+    ? scope
+    : { ...scope, namespaces: [destination] };
+}
+
+/** The release that a Helm command deploys, if it exists and Helm has printed all its manifests. */
+async function releaseOf(
+  { stated, isWhole }: Deploy,
+  listings: Listings,
+  results: Results,
+): Promise<Lister | undefined> {
+  if (!stated.release || !isWhole) return undefined;
+  const lister = await listings.ofRelease(stated.release);
+  if (!lister && !stated.installs)
+    results.warn("Deletions were not checked: the release's record was not found in the cluster.");
+  return lister;
 }

@@ -1,32 +1,28 @@
 import { conflictsOnSwitch, type Skip } from '../../compare/index.js';
-import { planStatus, removes, whySkipped, withIntent } from '../../decide/index.js';
-import { CORRECT_THE_TYPE, type ReleaseName } from '../../deployers/index.js';
+import { needsAttention, planStatus, removes, whySkipped, withIntent } from '../../decide/index.js';
+import { CORRECT_THE_TYPE, lostApi, type Lister, type ReleaseName } from '../../deployers/index.js';
 import { namePaths } from '../../forecast/index.js';
 import { findType } from '../../kube/index.js';
-import { groupOf, qualifiedKind, type KubeObject } from '../../model/object/object.js';
+import { groupOf, stubOf, type KubeObject } from '../../model/object/object.js';
 import { checkApply, isFailing, type ApplyCheck } from '../../repair/index.js';
 import { ObjectGone } from '../attempts.js';
+import { EarlierObjects } from '../load/earlier-objects.js';
 import type { Candidate, Listed } from '../load/listed.js';
-import type { Job, LoadedSubject } from '../load/subject.js';
+import type { Instructions, LoadedSubject } from '../load/subject.js';
 import { inspect, type Inspected } from '../pipeline.js';
 import { failed, resultOf, withoutFields, withVerdict, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import { refusedUnsent } from './deploy-findings.js';
-
-/** One manifest to check. That of a release is read back from the record, with the rest of the object's facts. */
-export interface Placed {
-  manifest: KubeObject;
-  namespace: string;
-  release?: ReleaseName;
-}
+import type { Placed } from './placed.js';
 
 /** What is known of all the manifests together. */
 export interface Input {
-  isMember: (object: KubeObject) => boolean;
-  /** Whether one of them is a CRD for this manifest's type and version. */
-  defines: (manifest: KubeObject) => boolean;
+  /** With `--app`, tells its objects from the others, which are left out. */
+  isMember?: (object: KubeObject) => boolean;
+  /** The app that all of them belong to, even those that it has not deployed yet. */
+  own?: Lister;
   /** Hears of each object that exists. */
-  onLoaded: (subject: LoadedSubject) => void;
+  onLoaded?: (subject: LoadedSubject) => void;
 }
 
 export type Checkable = Candidate & Placed;
@@ -47,34 +43,46 @@ export function candidateFor({ cluster, discovery }: Session, placed: Placed): C
   return { ...placed, type, result: { context: cluster.context, ...ref, basis, status: 'clean' } };
 }
 
+/** Undefined where the API group does not answer. */
+export function isServed({ discovery, versions }: Session, { type, result }: Candidate): boolean | undefined {
+  if (discovery.gaps.some(({ resource }) => resource === result.apiVersion)) return undefined;
+  return type !== undefined && versions.discovered(type).served.includes(result.apiVersion);
+}
+
 /** Undefined for an object that `--app` leaves out. */
 export async function checkManifest(
   session: Session,
-  job: Job,
-  { manifest, release, type, result }: Checkable,
+  instructions: Instructions,
+  candidate: Checkable,
   listed: Listed,
-  input: Input,
+  { isMember, own, onLoaded }: Input,
 ): Promise<ObjectResult | undefined> {
-  if (job.app !== undefined && !type) return undefined;
+  const { manifest, release, type, result } = candidate;
+  if (isMember && !type) return undefined;
   const gap = session.discovery.gaps.find(({ resource }) => resource === result.apiVersion);
   if (gap) return failed(result, new Error(gap.message));
-  if (!type || !session.versions.discovered(type).served.includes(result.apiVersion)) {
-    if (!input.defines(manifest)) {
-      const message = `the cluster does not serve ${result.kind} in ${result.apiVersion}`;
-      return withVerdict(result, refusedUnsent(message, CORRECT_THE_TYPE));
-    }
-    const warning = `The cluster has no ${qualifiedKind(manifest)} at this version yet, so its CRD must come first.`;
-    return { ...result, apply: { verdict: 'new', inTheWay: [] }, warnings: [warning] };
+  if (!type || !isServed(session, candidate)) {
+    if (await EarlierObjects.of(session, instructions)?.schemasFor(manifest))
+      return { ...result, apply: ABSENT };
+    const unserved = {
+      message: `the cluster does not serve ${result.kind} in ${result.apiVersion}`,
+      hint: CORRECT_THE_TYPE,
+    };
+    const { message, hint } = release ? lostApi(result) : unserved;
+    return withVerdict(result, refusedUnsent(message, hint));
   }
-
   async function work(inspection: Inspected): Promise<ObjectResult | undefined> {
-    if (!input.isMember(inspection.subject.live)) return undefined;
-    input.onLoaded(inspection.subject);
+    if (isMember?.(inspection.subject.live) === false) return undefined;
+    onLoaded?.(inspection.subject);
     return checkObject(inspection, release);
   }
-  return inspect(session, { type, result }, listed, { instructions: job, work }, (error) => {
+  // An object that the app is about to adopt is applied by the app's deployer, whoever deploys it today.
+  const isAdopted =
+    own && !own.app?.release && !own.has(stubOf(result)) && instructions.policy.to === undefined;
+  const step = { instructions: isAdopted ? { ...instructions, stated: own.stated } : instructions, work };
+  return inspect(session, { type, result }, listed, step, (error) => {
     if (!(error instanceof ObjectGone)) return failed(result, error);
-    return job.app === undefined ? { ...result, apply: ABSENT } : undefined;
+    return isMember ? undefined : { ...result, apply: ABSENT };
   });
 }
 
@@ -92,7 +100,11 @@ async function checkObject(inspection: Inspected, release: ReleaseName | undefin
     };
 
   const conflicts = await conflictsOnSwitch(subject, inspection.runs);
-  const apply = conflicts.length > 0 ? { ...checked, conflictsOnSwitch: conflicts } : checked;
+  const lost = checked.result ? await inspection.overwrittenIn(checked.result) : [];
+  const overwrites = lost.filter(
+    ({ path, by, live }) => by === 'kept' || needsAttention(subject.live, path, by, live),
+  );
+  const apply = { ...checked, overwrites, conflictsOnSwitch: conflicts.length > 0 ? conflicts : undefined };
   const onSwitch =
     conflicts.length > 0
       ? [`Helm's switch to server-side apply would conflict at ${namePaths(conflicts)}.`]

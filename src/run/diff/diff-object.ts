@@ -1,11 +1,11 @@
 import type { Skip, Subject } from '../../compare/index.js';
-import { judgeDifference, needsAttention, type JudgedDifference } from '../../decide/index.js';
+import { judgeDifference, needsAttention } from '../../decide/index.js';
 import { stubOf } from '../../model/object/object.js';
 import { ObjectGone } from '../attempts.js';
 import type { DeclaredObject } from '../load/declared-objects.js';
 import type { Candidate, Listed } from '../load/listed.js';
 import { inspect, type Inspected, type Step } from '../pipeline.js';
-import { failed, resultOf, withWarnings, type ObjectResult } from '../result.js';
+import { failed, resultOf, withDifferences, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 
 export interface Comparable extends Candidate {
@@ -27,11 +27,14 @@ export function unseenCandidate({ cluster: { context } }: Session, declared: Dec
 
 /** Why nothing tells what is wanted of the object, or the user wants it left alone. */
 export function whyNotCompared({
-  deployer: { handsOff, skip, clientSide },
+  deployer: { handsOff, stillApplies, skip, clientSide },
   next,
 }: Subject): Skip | undefined {
   // A client-side deployer that keeps no record is no obstacle once its manifest is given.
-  return handsOff ?? (next && skip === clientSide ? undefined : skip);
+  return (
+    (stillApplies && handsOff?.reason === 'opted-out' ? undefined : handsOff) ??
+    (next && skip === clientSide ? undefined : skip)
+  );
 }
 
 /** Undefined for an object that has been deleted since it was listed. */
@@ -69,14 +72,6 @@ async function compare(inspection: Inspected): Promise<ObjectResult | undefined>
     withWarnings(result, warnings),
     differences.map((each) => judgeDifference(subject, each)),
   );
-}
-
-function withDifferences(result: ObjectResult, differences: JudgedDifference[]): ObjectResult {
-  return {
-    ...result,
-    differences,
-    status: differences.some(({ attention }) => attention) ? 'different' : 'clean',
-  };
 }
 
 async function absent(

@@ -1,6 +1,9 @@
 import { planObject, planWithoutFields } from '../../decide/index.js';
 import { objectKey } from '../../model/object/object.js';
 import { visitFleet, type Fleet } from '../fleet.js';
+import { compareChartCrds } from '../load/chart-crds.js';
+import { declaredBy } from '../load/declared-objects.js';
+import { typeAndLabelTest } from '../load/job-scope.js';
 import type { Listed } from '../load/listed.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
@@ -54,5 +57,10 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
   const options = { progress, verb: 'Comparing', lists } as const;
   for await (const result of eachCandidate(session, candidates, visit, options))
     if (result) results.add(result, result.leftBehind ?? (namesObjects && result.status === 'skipped'));
+  const isAskedFor = typeAndLabelTest(session, job);
+  for (const { manifest, result } of job.crds
+    ? await compareChartCrds(session, job, job.crds, step.sendDryRun)
+    : [])
+    if (isAskedFor(declaredBy(manifest, session.discovery))) results.add(result);
   results.warn(...unmatched.warnings());
 }

@@ -1,20 +1,18 @@
-import { releaseNamedBy, type Apps, type ReleaseName } from '../../deployers/index.js';
+import { releaseInAppFlag, releaseNamedBy, type Apps, type ReleaseName } from '../../deployers/index.js';
 import {
   isRequestError,
   resolveScope,
   selectTypes,
-  type Read,
   type ResolvedScope,
   type ResourceType,
 } from '../../kube/index.js';
-import { groupBy } from '../../model/group.js';
 import { parseLabelSelector } from '../../model/object/label-selector.js';
 import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
 import { count, someOf } from '../../model/text/words.js';
 import type { Session } from '../session.js';
-import { appMembers, appsFor, releaseInAppFlag } from './app-members.js';
+import { appMembers, appsFor } from './app-members.js';
 import { declaredBy, objectsOfRelease, type DeclaredObject } from './declared-objects.js';
-import { WORTH_LISTING } from './listed.js';
+import { readsOf } from './listed.js';
 import type { Job } from './subject.js';
 
 /** What a job covers on one cluster. */
@@ -137,19 +135,6 @@ async function releasesIn(
     );
     return [];
   }
-}
-
-/** The requests that find these objects: a list where there are many of a kind, and else one for each. */
-function readsOf(objects: DeclaredObject[]): Read[] {
-  const groups = groupBy(objects, ({ ref }) => objectKey({ ...ref, name: '' }));
-  return [...groups.values()].flatMap((group): Read[] => {
-    const { type, ref: { namespace } = {} } = group[0] ?? {};
-    const names = group.map(({ ref }) => ref.name);
-    if (!type) return [];
-    return names.length < WORTH_LISTING
-      ? names.map((name) => ({ type, namespace, name, mayBeAbsent: true }))
-      : [{ type, namespace, only: new Set(names) }];
-  });
 }
 
 /** Among several namespaces, a manifest that names none could be meant for any. */

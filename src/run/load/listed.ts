@@ -3,10 +3,11 @@ import {
   isRequestError,
   listPages,
   type Cluster,
+  type Read,
   type ResourceType,
 } from '../../kube/index.js';
 import { groupBy } from '../../model/group.js';
-import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
+import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import type { ObjectResult } from '../result.js';
 
 /** From this many objects of one type in one namespace, a list is cheaper than reading each. */
@@ -74,4 +75,17 @@ async function* fromList<Each>(
     if (!isRequestError(error)) throw error;
     return false;
   }
+}
+
+/** The requests that find these objects: a list where there are many of a kind, and else one for each. */
+export function readsOf(objects: { ref: ObjectRef; type?: ResourceType }[]): Read[] {
+  const groups = groupBy(objects, ({ ref }) => objectKey({ ...ref, name: '' }));
+  return [...groups.values()].flatMap((group): Read[] => {
+    const { type, ref: { namespace } = {} } = group[0] ?? {};
+    const names = group.map(({ ref }) => ref.name);
+    if (!type) return [];
+    return names.length < WORTH_LISTING
+      ? names.map((name) => ({ type, namespace, name, mayBeAbsent: true }))
+      : [{ type, namespace, only: new Set(names) }];
+  });
 }

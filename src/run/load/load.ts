@@ -1,6 +1,5 @@
 import type { Subject } from '../../compare/index.js';
 import { goalVersion, mayDeleteNow, workingVersion, type SubjectWithPolicy } from '../../decide/index.js';
-import { readRecords } from '../../deployers/index.js';
 import { claimsTaken, pendingDeletions } from '../../forecast/index.js';
 import { readObject, type ResourceType } from '../../kube/index.js';
 import { refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
@@ -9,7 +8,7 @@ import { carriesOver, type Versions } from '../../model/ownership/versions.js';
 import { loadForecast } from '../../records/index.js';
 import { ObjectGone } from '../attempts.js';
 import type { Session } from '../session.js';
-import { statedBy, subjectOf, type Instructions, type LoadedSubject } from './subject.js';
+import { recordsFor, subjectOf, type Instructions, type LoadedSubject } from './subject.js';
 
 /** Reads one object whole, at the version that its deployer applies, and gathers all that is known about it. */
 export async function load(
@@ -30,7 +29,7 @@ export async function load(
     ));
   const [past] = await Promise.all([
     factsFromJournals(session, first, instructions),
-    readRecords(first, statedBy(instructions), apps, mayDeleteNow(instructions.intent)),
+    recordsFor(first, instructions, apps),
   ]);
   const known = { whole: true, versions, ...past, context: session.cluster.context, apps };
   const subject = subjectOf(first, instructions, known);

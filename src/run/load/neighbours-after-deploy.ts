@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { compareOwnership } from '../../compare/index.js';
-import type { ReleaseName } from '../../deployers/index.js';
+import { isKeptByUpgrade, type ReleaseName } from '../../deployers/index.js';
 import type { DryRuns } from '../../forecast/index.js';
 import type { Source } from '../../input/index.js';
 import { withoutPaths } from '../../model/fieldset/edit.js';
@@ -61,7 +61,7 @@ async function listAfter(deploy: Deploy, type: string): Promise<KubeObject[]> {
 
       const subject = await load(session, session.typeOf(refOf(placed)), refOf(placed), deploy.instructions);
       if (!isDropped) return [withoutDroppedFields(subject)];
-      return subject.live.metadata.annotations?.['helm.sh/resource-policy'] === 'keep' ? [neighbour] : [];
+      return isKeptByUpgrade(subject.live) ? [neighbour] : [];
     },
     { concurrency: session.connection.concurrency },
   );

@@ -6,7 +6,8 @@ import {
   type Plan,
   type SubjectWithPolicy,
 } from '../../decide/index.js';
-import { deployedState, type Apps, type Deployed, type Stated } from '../../deployers/index.js';
+import type { ChartCrds } from '../../deployers/command/rendering.js';
+import { deployedState, readRecords, type Apps, type Deployed, type Stated } from '../../deployers/index.js';
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
@@ -23,6 +24,8 @@ export interface Job extends Instructions {
    * - `only`: the scope is the source's objects, as for a deploy command.
    */
   coversDeclared?: 'also' | 'only';
+  /** The `crds/` of a deploy command's chart. */
+  crds?: ChartCrds;
   /** Hears of each object that is declared in scope, and was not found there. */
   onUnseen?: (object: DeclaredObject) => void;
   /** The command that the user ran, where the journal must tell it from `migrate`. */
@@ -33,6 +36,11 @@ export interface Instructions {
   policy: Policy;
   intent: Intent;
   source?: Source;
+  scope?: Scope;
+  /** The hooks that a deploy command runs. */
+  hooks?: KubeObject[];
+  /** The objects that the deploy deletes before it applies any. */
+  deletedFirst?: KubeObject[];
   /** What a deploy command says of the deployer. */
   stated?: Stated;
   /** `--to` asks what that deployer's switch to server-side apply would do. */
@@ -56,7 +64,7 @@ type Known = Pick<Subject, 'whole' | 'versions' | 'pending' | 'earlierClaims'> &
 
 /**
  * The one place that puts an object's facts together, whether it comes from a list, a read or a file.
- * On a cluster, `readRecords` must have settled first.
+ * On a cluster, `recordsFor` must have settled first.
  */
 export function subjectOf(live: KubeObject, instructions: Instructions, known: Known): LoadedSubject {
   const { whole, versions, pending, earlierClaims, context, apps } = known;
@@ -69,13 +77,14 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     configuredManagers,
     rendered: instructions.source?.find(live),
     renderedCopies: instructions.source?.earlierCopies?.(live),
+    template: instructions.source?.templateOf?.(live),
     apps,
     pending,
     everyRelease: mayDeleteNow(intent),
   });
   const ignored = whyIgnored(config, live);
   if (ignored) {
-    deployed.deployer.handsOff = ignored;
+    Object.assign(deployed.deployer, { handsOff: ignored, stillApplies: false });
     Object.assign(deployed, { failure: undefined, warnings: [] });
   }
   return Object.assign(deployed, {
@@ -92,8 +101,25 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
   });
 }
 
+/** The reads that `subjectOf` needs done for this object, if any are left. */
+export function recordsFor(
+  live: KubeObject,
+  instructions: Instructions,
+  apps: Apps,
+): Promise<unknown> | undefined {
+  const { source, intent } = instructions;
+  const stated = statedBy(instructions);
+  return readRecords(live, {
+    stated,
+    apps,
+    everyRelease: mayDeleteNow(intent),
+    rendered: source?.find(live),
+    template: source?.templateOf?.(live),
+  });
+}
+
 /** The user's word on the deployer. To clear the way for it is to prepare for its server-side apply. */
-export function statedBy({ stated, policy, intent, assumesSwitch }: Instructions): Stated {
+function statedBy({ stated, policy, intent, assumesSwitch }: Instructions): Stated {
   const { to, forceConflicts } = policy;
   if (stated) return to === undefined ? stated : { ...stated, manager: to };
   if (to === undefined) return { force: forceConflicts };

@@ -1,6 +1,6 @@
 import type { Skip } from '../../compare/index.js';
-import { mayDeleteNow, planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
-import { appTitle, MovedReleases, readRecords } from '../../deployers/index.js';
+import { planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
+import { appTitle, MovedReleases } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
 import { listScope, type ResourceType } from '../../kube/index.js';
@@ -11,7 +11,7 @@ import { resultOf, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { Progress, Results } from '../ui.js';
 import { resolveJobScope } from './job-scope.js';
-import { statedBy, subjectOf, type Job, type LoadedSubject } from './subject.js';
+import { recordsFor, subjectOf, type Job, type LoadedSubject } from './subject.js';
 import { UnmatchedFlags } from './unmatched-flags.js';
 
 const MOST_WAITING = 300;
@@ -99,7 +99,7 @@ export async function survey(
       ({ apiVersion = '' }) => !discovered.served.includes(apiVersion),
     );
     const needsCrd = hasOddVersion === true || (job.policy.relabelVersions && discovered.served.length > 1);
-    const records = readRecords(object, statedBy(job), apps, mayDeleteNow(job.intent));
+    const records = recordsFor(object, job, apps);
     if (!needsCrd && !records) {
       visit(object, type, discovered);
       return;

@@ -93,7 +93,8 @@ const readsEveryObject = (intent: Intent) => takesOrphans(intent) || intent.comp
 
 function mayHaveWork({ subject, plan }: Scanned): boolean {
   const { policy, intent, next, deployer } = subject;
-  if (plan.status === 'skipped') return intent.clearsBlockers && deployer.refusal !== undefined;
+  if (plan.status === 'skipped')
+    return intent.clearsBlockers && deployer.refusal !== undefined && !deployer.handsOff;
   if (plan.status === 'fixable' || next || readsEveryObject(intent) || plan.suspects.length > 0) return true;
   const releasesKept = unprotectedByForecast(policy).length > 0;
   return plan.decisions.some(

@@ -21,7 +21,9 @@ export interface Planned {
 export async function planFor(inspection: Inspected, known: ObjectResult): Promise<Planned> {
   const { subject } = inspection;
   const { intent } = subject;
-  const isUnblocking = onlyUnblocks(intent) || (intent.clearsBlockers && onlyAppliesBeside(subject));
+  const isUnblocking =
+    onlyUnblocks(intent) ||
+    (intent.clearsBlockers && (onlyAppliesBeside(subject) || subject.oldEntries !== undefined));
   const planned = await (isUnblocking ? planUnblocking(inspection) : planWhole(inspection, known));
   return intent.comparesValues ? withChangedValues(planned, inspection) : planned;
 }

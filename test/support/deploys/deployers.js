@@ -1,6 +1,6 @@
 // The real programs that deploy a generated release. Each gives, for one namespace:
 // - `deploy(manifests)`, which resolves to `{ failed, output }`;
-// - `words(manifests)`, the words with which fieldmend is told of that deploy.
+// - `words(manifests, command, { isComplete })`, the words with which fieldmend is told of that deploy.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { run } from '../processes.js';
@@ -31,8 +31,8 @@ const byCommand = (commandOf) => (place) => ({
 
 const helm = (name, ...flags) =>
   byCommand((place, manifests) => [
-    ...[place.programs[name], 'upgrade', '--install', 'web', chart(place, manifests)],
-    ...['--take-ownership', '--disable-openapi-validation', ...flags],
+    ...[place.programs[name], 'upgrade', '--install', place.release ?? 'web', chart(place, manifests)],
+    ...['--take-ownership', '--disable-openapi-validation', '--history-max=0', ...flags],
   ]);
 
 const kubectl = (...flags) =>
@@ -48,7 +48,8 @@ const argoCd = (syncOptions) => (place) => {
   const { namespace, argo } = place;
   let [application, committed] = [];
   return {
-    words: (manifests, command) => [
+    words: (manifests, command, { isComplete }) => [
+      ...(isComplete ? ['--app', `application/argocd/${namespace}`, '--complete'] : []),
       ...(command === 'check' ? [] : ['--source']),
       ...[manifestFile(place, manifests), '-n', namespace],
     ],
@@ -66,11 +67,15 @@ const argoCd = (syncOptions) => (place) => {
   };
 };
 
-/** `formers` may have deployed the release before it. With `takesHotfixes`, a `kubectl apply` is not its own deploy. */
+/**
+ * `formers` may have deployed the release before it. With `takesHotfixes`, a `kubectl apply` is not its own deploy.
+ * With `keepsList`, it knows which objects it has deployed.
+ */
 export const DEPLOYERS = {
   helm3: {
     at: helm('helm3'),
     manager: 'helm',
+    keepsList: true,
     isClientSide: true,
     takesHotfixes: true,
     formers: ['kubectl'],
@@ -78,15 +83,23 @@ export const DEPLOYERS = {
   helm4: {
     at: helm('helm4', '--server-side=true'),
     manager: 'helm',
+    keepsList: true,
     takesHotfixes: true,
     formers: ['kubectl', 'helm3'],
   },
   kubectl: { at: kubectl(), manager: 'kubectl-client-side-apply', isClientSide: true, formers: [undefined] },
   'kubectl-server-side': { at: kubectl('--server-side'), manager: 'kubectl', formers: ['kubectl'] },
-  argocd: { at: argoCd([]), manager: 'argocd-controller', isClientSide: true, formers: ['helm3'] },
+  argocd: {
+    at: argoCd([]),
+    manager: 'argocd-controller',
+    keepsList: true,
+    isClientSide: true,
+    formers: ['helm3'],
+  },
   'argocd-server-side': {
     at: argoCd(['ServerSideApply=true']),
     manager: 'argocd-controller',
+    keepsList: true,
     forces: true,
     formers: ['helm3'],
   },

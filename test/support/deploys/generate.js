@@ -1,6 +1,7 @@
 // From a seed: a release, its deployer and its past, what others then do to it, and how its manifests change.
 import { randomSource } from '../random.js';
 import { DEPLOYERS } from './deployers.js';
+import { generateReshaping } from './reshaping.js';
 import { CONTROLLED, IMAGE, routineStamps, SETTINGS } from './settings.js';
 
 const EDITORS = ['kubectl-edit', 'kubectl-patch', 'k9s'];
@@ -110,6 +111,7 @@ export function generateDeploy(seed, deployers) {
     current,
     next,
     mistake,
+    reshaping: generateReshaping(seed, DEPLOYERS[deployer].manager === 'helm'),
     deploysFirst: mistake !== undefined || chance(0.5),
   };
 }

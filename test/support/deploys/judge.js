@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { isDeepStrictEqual } from 'node:util';
 import { LAST_APPLIED } from '../api.js';
 import { changesBetween, overlap } from '../changes.js';
+import { exercisedByReshaping, OF_THE_RESHAPING } from './reshaping.js';
 import { BASES, SETTINGS, valueOf } from './settings.js';
 
 const KINDS = Object.keys(BASES);
@@ -63,6 +64,10 @@ function lasting({ ledger, next }, { isClientSide }, live) {
     .filter(stands(live));
 }
 
+/** Helm 3 never sends a custom resource a value that it has sent before, even if someone has removed that. */
+const leftOutOf = (live, { next }) =>
+  [...next.keys()].filter((setting) => valueOf(live[setting.kind], setting) === undefined);
+
 /** Nothing may remove these without being told to by name. */
 const mustStay = ({ by, setting }) => setting.guarded || by === 'controller' || by === 'unknown';
 
@@ -105,19 +110,42 @@ const OF_THE_UNAIDED_DEPLOY = {
     else assert.ok(check.code === 0 || check.verdicts.stuck > 0, JSON.stringify(check));
   },
 
-  'check calls an object stuck just if a dropped value stays in it'({
+  'check calls an object stuck just if a dropped value stays in it, or a declared one stays out'({
     story,
     unaided: { check, deploy, live },
   }) {
     if (deploy.failed) return;
     const stays = (setting) =>
       setting.values.some((value) => holds(valueOf(live[setting.kind], setting), value));
-    const stuck = [...story.current.keys()].filter((setting) => !story.next.has(setting) && stays(setting));
+    const dropped = [...story.current.keys()].filter((setting) => !story.next.has(setting));
+    const stuck = [...dropped.filter(stays), ...leftOutOf(live, story)];
     const said = check.objects.filter(({ apply }) => apply?.verdict === 'stuck').map(({ kind }) => kind);
     assert.deepEqual(
       new Set(said),
       new Set(stuck.map(({ kind }) => kind)),
       `stuck: ${stuck.map(({ name }) => name)}`,
+    );
+  },
+
+  'check names each edit that the deploy overwrites, and no other'({
+    story,
+    drifted,
+    unaided: { check, deploy, live },
+  }) {
+    if (deploy.failed) return;
+    const isEdit = ({ by, setting }) =>
+      by === 'person' || by === 'nobody' || (by === 'unknown' && !setting.path.includes('metadata'));
+    const lost = story.ledger
+      .filter(isEdit)
+      .filter(stands(drifted.live))
+      .filter(not(stands(live)));
+    const said = check.objects.flatMap(({ kind, apply }) =>
+      (apply?.overwrites ?? []).map((path) => ({ kind, path })),
+    );
+    assert.deepEqual(lost.filter((entry) => !said.some((each) => isAbout(each)(entry))).map(describe), []);
+    assert.deepEqual(
+      said.filter((each) => !lost.some(isAbout(each))),
+      [],
     );
   },
 
@@ -161,9 +189,10 @@ const OF_FIX = {
     assert.deepEqual(kept.filter(not(stands(live))).map(describe), []);
   },
 
-  'after fix, the deploy passes'({ cautious, thorough, fresh }) {
+  'after fix, the deploy passes'({ story, cautious, thorough, fresh }) {
     for (const { deploy } of [fresh, cautious, thorough]) assert.ok(!deploy.failed, deploy.output);
-    for (const { fix } of [cautious, thorough]) assert.equal(fix.code, 0, JSON.stringify(fix));
+    for (const { fix, live } of [cautious, thorough])
+      assert.equal(fix.code, Number(leftOutOf(live, story).length > 0), JSON.stringify(fix));
   },
 
   "fix and a deploy remove a former deployer's leftovers"({ story, deployer, cautious: { live } }) {
@@ -206,11 +235,17 @@ const OF_UNDO = {
 
 /** Functions that throw, by name. Each takes the record, with its `story` and the facts of its `deployer`. */
 export function claimsFor({ unaided, undone }) {
-  return { ...OF_THE_DRIFT, ...(unaided && OF_THE_UNAIDED_DEPLOY), ...OF_FIX, ...(undone && OF_UNDO) };
+  return {
+    ...OF_THE_DRIFT,
+    ...(unaided && OF_THE_UNAIDED_DEPLOY),
+    ...OF_FIX,
+    ...(undone && OF_UNDO),
+    ...OF_THE_RESHAPING,
+  };
 }
 
 /** What the deploy has exercised. */
-export function exercisedBy({ story, drifted, unaided, cautious, thorough, undone }) {
+export function exercisedBy({ story, drifted, unaided, cautious, thorough, undone, reshaped }) {
   const standing = story.ledger.filter(stands(drifted.live));
   return [
     ...standing.map(({ action, by }) => `${action} by ${by}`),
@@ -219,5 +254,6 @@ export function exercisedBy({ story, drifted, unaided, cautious, thorough, undon
     unaided?.deploy.failed && (story.mistake ? 'a refused deploy' : 'a conflict'),
     unaided?.deploy.failed === false && 'a deploy that passes unaided',
     undone && changesIn(cautious.live, thorough.live).length > 0 && 'an undo of a deletion',
+    ...exercisedByReshaping(reshaped),
   ].filter(Boolean);
 }

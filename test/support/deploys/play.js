@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { runCommand } from '../in-process.js';
 import { mustRun, nextSecond, removeDir, tempDir } from '../processes.js';
 import { DEPLOYERS } from './deployers.js';
+import { playReshaping } from './reshaping.js';
 import { manifestsOf, withValue } from './settings.js';
 
 /**
@@ -52,6 +53,7 @@ export async function playDeploy(story, bench) {
       live: await release.read(),
     };
   }
+  record.reshaped = await playReshaping(story.reshaping, release, manifestsOf(next));
   for (const { place } of [release, twin]) removeDir(place.folder);
   return record;
 }
@@ -73,10 +75,18 @@ class Release {
     this.deployer = DEPLOYERS[story.deployer].at(place);
   }
 
+  deploy(declared, deployer) {
+    return this.send(manifestsOf(declared), deployer);
+  }
+
   /** Entries are dated to the second, so each deploy has its seconds to itself. */
-  async deploy(declared, deployer = this.deployer) {
+  async send(manifests, deployer = this.deployer) {
     await nextSecond();
-    return deployer.deploy(manifestsOf(declared)).finally(nextSecond);
+    return deployer.deploy(manifests).finally(nextSecond);
+  }
+
+  anotherRelease() {
+    return DEPLOYERS[this.story.deployer].at({ ...this.place, release: 'other' });
   }
 
   async playPast() {
@@ -116,12 +126,16 @@ class Release {
     return Object.fromEntries(await Promise.all(refs.map(async (ref) => [ref.kind, await api.get(ref)])));
   }
 
+  fieldmend(args, declared) {
+    return this.run(args, declared && manifestsOf(declared));
+  }
+
   /** Each release keeps its journals to itself, so that a run need not read those of every other seed. */
-  async fieldmend([command, ...flags], declared) {
+  async run([command, ...flags], manifests, options = {}) {
     const { kubeconfig, home, folder, namespace } = this.place;
     const config = join(folder, 'config.json');
     writeFileSync(config, JSON.stringify({ journals: { namespace } }));
-    const deploy = declared ? this.deployer.words(manifestsOf(declared), command) : [];
+    const deploy = manifests ? this.deployer.words(manifests, command, options) : [];
     const args = [command, ...flags, '-o', 'json', '--config', config, ...deploy];
     const result = await runCommand(args, { kubeconfig, home, env: { XDG_DATA_HOME: folder } });
     return { ...result.json, code: result.code };

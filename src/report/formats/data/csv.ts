@@ -91,6 +91,7 @@ function describeObject(object: ObjectReport): string {
   return [
     reason,
     hint,
+    object.command,
     deferred && `left for later: ${WHY_DEFERRED[deferred]}`,
     leftBehind && 'left behind',
     scaledByHand && 'scaled by hand',
@@ -116,7 +117,18 @@ function differenceCells(difference: DifferenceReport): string {
   });
 }
 
-function applyCells({ verdict, message, blockers, held = [] }: ApplyReport): string[] {
+function applyCells(apply: ApplyReport): string[] {
+  const {
+    verdict,
+    message,
+    blockers,
+    held = [],
+    overwritten = [],
+    hazard,
+    because,
+    allowed,
+    recreates,
+  } = apply;
   const rowOf = (record: string) => (blocker: BlockerReport) =>
     detailCells({
       ...blocker,
@@ -125,8 +137,24 @@ function applyCells({ verdict, message, blockers, held = [] }: ApplyReport): str
       to: jsonCell(blocker.wanted),
       detail: blocker.since,
     });
-  const own = detailCells({ record: 'apply', action: verdict, detail: message });
-  return [own, ...blockers.map(rowOf('blocker')), ...held.map(rowOf('held'))];
+  const notes = [
+    message,
+    recreates && 'deleted and made anew',
+    because && `because of ${because}`,
+    allowed && 'allowed',
+  ];
+  const own = detailCells({
+    record: 'apply',
+    action: verdict,
+    class: hazard,
+    detail: notes.filter(Boolean).join('; '),
+  });
+  return [
+    own,
+    ...blockers.map(rowOf('blocker')),
+    ...held.map(rowOf('held')),
+    ...overwritten.map(rowOf('overwrite')),
+  ];
 }
 
 function changeCells(record: string, change: ChangeReport): string {

@@ -12,10 +12,12 @@ import {
   isWritten,
   leftoversOf,
   manifestChangesOf,
+  needsAllowing,
   takeoversOf,
 } from '../../totals.js';
 import { diffLines } from '../diff.js';
 import { differenceText } from '../differences.js';
+import { describeOverwrite } from '../topics/deletions.js';
 import { blockageLines } from '../topics/failures.js';
 import {
   describeHandover,
@@ -73,7 +75,13 @@ export function pageData({ objects, command }: Report, names: Names) {
 }
 
 function urgency(object: ObjectReport): number {
-  if (object.status === 'failed' || object.status === 'different' || isBlocked(object)) return 2;
+  if (
+    object.status === 'failed' ||
+    object.status === 'different' ||
+    isBlocked(object) ||
+    needsAllowing(object)
+  )
+    return 2;
   return isWritten(object) ? 1 : 0;
 }
 
@@ -109,6 +117,8 @@ function effectsOf(object: ObjectReport, command: Report['command']): [string, s
   const changes = leftoversOf(object).length;
   const effects: [string, string?][] = [];
   if (object.apply) effects.push([`apply: ${object.apply.verdict}`]);
+  if (object.apply?.hazard) effects.push([`hazard: ${object.apply.hazard}`]);
+  if (object.apply?.overwrites) effects.push(['overwrites a hand edit']);
   const drift = driftOf(object);
   for (const kind of new Set(drift.map((difference) => difference.kind))) effects.push([kind]);
   if (drift.some(({ nextApply }) => nextApply === 'conflicts')) effects.push(['next apply conflicts']);
@@ -124,10 +134,14 @@ function effectsOf(object: ObjectReport, command: Report['command']): [string, s
 }
 
 function notesOn(object: ObjectReport): string[] {
-  const { reason, hint, deferred, forecast, fields, relabels, warnings, app } = object;
+  const { reason, hint, deferred, forecast, fields, relabels, warnings, app, apply } = object;
   return [
     reason,
-    ...(isBlocked(object) ? blockageLines(object) : [hint]),
+    ...(isBlocked(object) ? blockageLines(object) : [hint, object.command]),
+    apply?.because && `It goes along with ${apply.because}.`,
+    ...(apply?.overwritten ?? []).map(
+      (edit) => `The deploy overwrites ${edit.path}: ${describeOverwrite(edit)}`,
+    ),
     deferred && `Left for later: ${WHY_DEFERRED[deferred]}.`,
     forecast?.checked === 'local' ? `This is a ${UNCHECKED}.` : undefined,
     ...fields.filter(({ action }) => action === 'keep').map((field) => `${field.path} is ${whyKept(field)}`),

@@ -11,6 +11,7 @@ import {
   incompleteSentence,
   managerName,
   PIPE_AGAIN,
+  shortValue,
   whyKept,
   type Names,
 } from '../words.js';
@@ -18,8 +19,8 @@ import { appOf, findingsOf, type Finding, type Topic } from './topic.js';
 
 const VERDICT_WORDS: Partial<Record<ApplyReport['verdict'], string>> = {
   conflict: 'the apply meets a different value that someone else owns',
-  refused: 'the server rejects the result',
-  stuck: 'the apply succeeds, but what the manifest drops stays',
+  refused: 'the deploy fails on it',
+  stuck: 'the apply succeeds, but the object does not end up as its manifest says',
 };
 
 /** What is wrong already, whatever this run would change. */
@@ -111,7 +112,18 @@ export function blockage(object: ObjectReport, withCommand = true): Finding {
 }
 
 /** `is 5, set by kubectl scale on 2026-03-02; the manifest wants 2` */
-export function describeBlocker({ manager, subresource, since, live, wanted }: BlockerReport): string {
+export function describeBlocker({
+  manager,
+  subresource,
+  apiVersion,
+  since,
+  live,
+  wanted,
+}: BlockerReport): string {
+  if (apiVersion !== undefined)
+    return `has the entry of ${managerName(manager ?? '', subresource)} at ${apiVersion}, which the server cannot convert the object to`;
+  if (live === undefined && wanted !== undefined && manager === undefined)
+    return `would be missing; the manifest wants ${shortValue(wanted)}`;
   const owner = `owned by ${manager === undefined ? 'nobody' : managerName(manager, subresource)}`;
   const [liveText, wantedText] = shortPair(live, wanted);
   const now = live === undefined ? `is ${owner}` : `is ${liveText}, ${owner}`;

@@ -97,9 +97,14 @@ function edits(object: ObjectReport, test: (field: FieldReport) => boolean): Fin
   );
 }
 
-/** Less a scale that is in an apply's way, which has a heading of its own. */
+/** Less a scale that is in an apply's way or that it overwrites, which has a heading of its own. */
 function scaling({ scaledByHand, apply }: ObjectReport): Finding[] {
-  if (!scaledByHand || apply?.blockers.some(({ path }) => path === REPLICAS)) return [];
+  if (
+    !scaledByHand ||
+    apply?.blockers.some(({ path }) => path === REPLICAS) ||
+    apply?.overwrites?.includes(REPLICAS)
+  )
+    return [];
   const { since, replicas } = scaledByHand;
   return [
     {

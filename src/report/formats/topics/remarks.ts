@@ -26,7 +26,12 @@ export function skippedTopic(objects: readonly ObjectReport[], unlisted = 0): To
 export function hintTopic({ command, objects }: Report): Topic {
   const others = objects.filter(
     (object) =>
-      !['skipped', 'failed', 'different'].includes(object.status) && !isBlocked(object) && !object.leftBehind,
+      !['skipped', 'failed', 'different'].includes(object.status) &&
+      !isBlocked(object) &&
+      !object.leftBehind &&
+      !object.staleCrd &&
+      !object.listedBy &&
+      !object.apply?.hazard,
   );
   const findings = findingsOf(others, ({ status, reason, hint }) => {
     const text = [reason, hint].filter(Boolean).join(' ');

@@ -2,12 +2,13 @@ import type { ObjectReport, Report } from '../../model.js';
 import { generatedIn } from '../answer.js';
 import type { Names } from '../words.js';
 import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
+import { deletionTopics, overwriteTopic, staleCrdTopic } from './deletions.js';
 import { leftBehindTopic, leftToDeployTopic, unknownManagerTopic } from './differences.js';
 import { errorTopic, failureTopics } from './failures.js';
 import { guardedTopic } from './guarded.js';
+import { openCheckTopic, readerTopic } from './health.js';
 import { foreignTopic, leftAloneTopic, notInGitTopic } from './not-in-git.js';
 import { heldTopic, hintTopic, pruneTopic, relabelTopic, skippedTopic, warningTopic } from './remarks.js';
-import { openCheckTopic, readerTopic } from './health.js';
 import { hasFindings, type Topic } from './topic.js';
 import { notRestoredTopic, ownershipTopic } from './undo.js';
 
@@ -17,7 +18,13 @@ const isListedSkip = ({ status, generated }: ObjectReport) => status === 'skippe
 export function topicsOf(report: Report, names: Names): { first: Topic[]; then: Topic[]; last: Topic[] } {
   const { command, objects, summary } = report;
   const looksAhead = command === 'scan' || command === 'migrate';
-  const first = [errorTopic(report, names), ...failureTopics(report, names), notRestoredTopic(objects)];
+  const first = [
+    errorTopic(report, names),
+    ...failureTopics(report, names),
+    notRestoredTopic(objects),
+    ...deletionTopics(objects),
+    overwriteTopic(objects),
+  ];
   const then = [
     openCheckTopic(objects),
     readerTopic(objects),
@@ -28,6 +35,7 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
     ownershipTopic(objects),
     command === 'migrate' && manifestTopic(objects, names),
     looksAhead && foreignTopic(objects),
+    staleCrdTopic(objects),
     hintTopic(report),
     heldTopic(objects),
     looksAhead && leftAloneTopic(objects),

@@ -7,7 +7,7 @@ import type { KubeObject } from '../../model/object/object.js';
 import { ownedFields, parseEntries } from '../../model/ownership/entry.js';
 import type { Exemptions, IgnoreStep } from '../../compare/index.js';
 
-/** The manifest as Argo CD sends it under `RespectIgnoreDifferences`: with the live values of what it ignores. */
+/** The manifest with the live values of what its app ignores, as Flux sends it, and Argo CD under `RespectIgnoreDifferences`. */
 export function withLiveValues(
   manifest: KubeObject,
   live: KubeObject,
@@ -52,7 +52,7 @@ function withLiveValuesAt(
     name,
     selects(step, name, part) ? withLiveValuesAt(part, getField(live, name), rest) : part,
   ]);
-  // Argo CD also fills in an ignored field that the manifest lacks.
+  // An ignored field that the manifest lacks is filled in too.
   const missing = rest.length === 0 && 'name' in step && !Object.hasOwn(wanted, step.name) ? [step.name] : [];
   const filled = Object.entries(live).filter(([name]) => missing.includes(name));
   return Object.fromEntries([...fields, ...filled]);

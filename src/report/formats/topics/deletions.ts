@@ -1,0 +1,95 @@
+// What a deploy takes away: whole objects, and hand edits.
+import { groupBy } from '../../../model/group.js';
+import { count, number } from '../../../model/text/words.js';
+import type { DifferenceReport, ObjectReport } from '../../model.js';
+import { needsAllowing } from '../../totals.js';
+import { describeOrigin } from '../differences.js';
+import { shortPair } from '../long-values.js';
+import { shortValue } from '../words.js';
+import { counted } from './changes.js';
+import { findingsOf, type Topic } from './topic.js';
+
+/** The deletions, those that need consent first. Each object has a line of its own, however many there are. */
+export function deletionTopics(objects: readonly ObjectReport[]): Topic[] {
+  const going = objects.filter(({ apply }) => apply?.verdict === 'deletes' || apply?.hazard);
+  const abandoned = objects.filter(({ apply }) => apply?.verdict === 'abandons');
+  const topic = (title: string, some: ObjectReport[], weight: Topic['weight']): Topic => {
+    const hasCauses = some.some(({ apply }) => apply?.because);
+    const findings = some.map((object) => ({
+      objects: [object],
+      group: hasCauses ? causeOf(object) : undefined,
+      text: describeHazard(object),
+      command: object.command,
+    }));
+    // What goes by itself comes before what it takes along.
+    findings.sort((a, b) => Number(b.group === DIRECTLY) - Number(a.group === DIRECTLY));
+    return {
+      title: `${title} (${count(some.length, 'object')})`,
+      labels: { group: 'Cause', text: 'Hazard' },
+      findings,
+      weight,
+    };
+  };
+  return [
+    topic('Will be deleted, and needs --allow-delete', going.filter(needsAllowing), 'failure'),
+    topic(
+      'Will be deleted',
+      going.filter((object) => !needsAllowing(object)),
+      'main',
+    ),
+    {
+      title: `Will stay live, and no longer be deployed (${count(abandoned.length, 'object')})`,
+      labels: { group: 'Why' },
+      findings: abandoned.map((object) => ({ objects: [object], group: object.hint })),
+      weight: 'main',
+    },
+  ];
+}
+
+const DIRECTLY = 'By its deployer';
+
+const causeOf = ({ apply }: ObjectReport) => (apply?.because ? `Along with ${apply.because}` : DIRECTLY);
+
+/** `data: Its data may be lost for good.` */
+export function describeHazard({ apply, hint }: ObjectReport): string | undefined {
+  return apply?.hazard && `${apply.hazard}${apply.allowed ? ', allowed' : ''}: ${hint ?? ''}`;
+}
+
+export function overwriteTopic(objects: readonly ObjectReport[]): Topic {
+  const findings = findingsOf(objects, ({ apply }) =>
+    (apply?.overwritten ?? []).map((edit) => ({
+      risk: edit.risk,
+      path: edit.path,
+      value: describeOverwrite(edit),
+      text: describeOrigin(edit),
+    })),
+  );
+  return {
+    title: counted('Hand edits that the deploy overwrites', findings),
+    labels: { text: 'Edit' },
+    findings,
+    weight: 'main',
+  };
+}
+
+export function describeOverwrite({ live, wanted }: Pick<DifferenceReport, 'live' | 'wanted'>): string {
+  if (wanted === undefined) return `${shortValue(live)} -> (deleted)`;
+  return live === undefined ? `(none) -> ${shortValue(wanted)}` : shortPair(live, wanted).join(' -> ');
+}
+
+export function staleCrdTopic(objects: readonly ObjectReport[]): Topic {
+  const stale = objects.filter(({ staleCrd }) => staleCrd);
+  const findings = [...groupBy(stale, ({ hint, command }) => `${hint ?? ''} ${command ?? ''}`).values()].map(
+    (alike) => ({
+      text: alike.map(({ name }) => name).join(', '),
+      details: [{ text: alike[0]?.hint ?? '' }],
+      command: alike[0]?.command,
+    }),
+  );
+  return {
+    title: `Stale or missing CRDs (${number(stale.length)})`,
+    labels: { text: 'CRDs' },
+    findings,
+    weight: 'main',
+  };
+}
