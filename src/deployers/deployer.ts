@@ -29,8 +29,8 @@ export interface Deployer extends Pick<
   overwrites?(
     manifest: KubeObject,
     live: KubeObject,
-    known: { app?: App; forcedByFleet?: ReadonlySet<string> },
-  ): Pick<DeployerFacts, 'replaces' | 'recreates'>;
+    known: { app?: App; forcedByFleet?: ReadonlySet<string>; isServerSide: boolean },
+  ): Pick<DeployerFacts, 'replaces' | 'recreates' | 'refusal'>;
   /** It deploys through a Helm release, so a move between two such deployers keeps the record. */
   usesRelease?: true;
   /** The managers whose Update entries on this object are their live work. `type` is `group/Kind`. */

@@ -1,6 +1,8 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { configMap, service } from '../support/objects.js';
 import { nextSecond, waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
+import { expectAsSaid, TEXT, verdictsIn, widgets } from './deploys.js';
 import {
   deployment,
   envOf,
@@ -281,4 +283,110 @@ test("an Application's age tells a server-side hotfix from a former deployer", a
   await nextSecond();
   await serverSide(deployment(hotfixed.namespace, { KEEP: '1', EXTRA: '1' }));
   expect(await authorAfter(hotfixed.namespace, hotfixed.app)).toBe('person');
+});
+
+describe.concurrent('whole objects', () => {
+  const options = (value) => ({ annotations: { 'argocd.argoproj.io/sync-options': value } });
+  const listOf = (items) => writeSource({ apiVersion: 'v1', kind: 'List', items });
+
+  async function synced(manifestsIn, syncPolicy = {}) {
+    const namespace = await bench.api.freshNamespace('whole');
+    const app = await argo.createApplication(namespace, namespace, manifestsIn(namespace), { syncPolicy });
+    await app.sync();
+    await app.refreshUntil('the Application to be in sync', (status) => status === 'Synced');
+    return { namespace, app, id: `application/argocd/${namespace}` };
+  }
+  const marked = (namespace) => [
+    configMap(namespace, 'plain', {}),
+    configMap(namespace, 'no-delete', {}, options('Delete=false')),
+    configMap(namespace, 'no-prune', {}, options('Prune=false')),
+    configMap(namespace, 'helm-keep', {}, { annotations: { 'helm.sh/resource-policy': 'keep' } }),
+    widgets({ namespace }).crd({ a: TEXT }),
+  ];
+
+  test.each([
+    [[], 'abandons'],
+    [['resources-finalizer.argocd.argoproj.io/background'], 'deletes'],
+  ])('deleting an Application with the finalizers %j %s its objects', async (finalizers, verdict) => {
+    const { namespace, app, id } = await synced(marked);
+    await bench.api.patch('test-setup', app.ref, { metadata: { finalizers } });
+    const report = await bench.fieldmend(['check', '--remove', id]);
+    const spared = {
+      'no-delete': 'abandons',
+      'helm-keep': 'abandons',
+      [`widgets.${namespace}.example.com`]: 'abandons',
+    };
+    expect(verdictsIn(report)).toEqual({ plain: verdict, 'no-prune': verdict, ...spared });
+    await bench.api.delete(app.ref);
+    await waitFor('the Application to go', () =>
+      bench.api.get(app.ref).then(
+        () => false,
+        () => true,
+      ),
+    );
+    await expectAsSaid(bench.api, report);
+  });
+
+  test("a sync that prunes is not stopped by Helm's keep mark, and the command keeps what a release lists", async () => {
+    const { namespace, app, id } = await synced((namespace) => [
+      ...marked(namespace),
+      configMap(namespace, 'moved', {}),
+    ]);
+    await bench.helm4([
+      'install',
+      'web',
+      writeChart(configMap(namespace, 'moved', {})),
+      '-n',
+      namespace,
+      '--take-ownership',
+    ]);
+    const git = [configMap(namespace, 'added', {})];
+    const check = (code) => bench.fieldmend(['check', listOf(git), '--app', id, '--complete'], code);
+    expect(new Set(Object.values(verdictsIn(await check(0))))).toEqual(new Set(['abandons']));
+
+    await bench.api.patch('test-setup', app.ref, { spec: { syncPolicy: { automated: { prune: true } } } });
+    await bench.paste((await check(1)).objects.find(({ name }) => name === 'moved').command);
+    const report = await check(0);
+    expect(verdictsIn(report)).toMatchObject({
+      'helm-keep': 'deletes',
+      'no-delete': 'deletes',
+      'no-prune': 'abandons',
+      moved: 'abandons',
+    });
+    await app.commit(git);
+    await app.refresh();
+    await expectAsSaid(bench.api, report);
+  });
+
+  test.each([
+    ["the Application's Force=true", '', ['Replace=true', 'Force=true'], 'None', 'refused'],
+    ['Force=true on the object', 'Force=true', [], 'None', 'recreated'],
+    ['the same, server-side', 'Force=true', [SERVER_SIDE], undefined, 'refused'],
+    ['Force=true with Replace=true, and no change', 'Force=true,Replace=true', [], undefined, 'recreated'],
+  ])('%s', async (_, own, syncOptions, clusterIP, outcome) => {
+    const web = (namespace, metadata, spec) => {
+      const manifest = service(namespace, 'web', spec);
+      return { ...manifest, metadata: { ...manifest.metadata, ...metadata } };
+    };
+    const { namespace, app } = await synced((namespace) => [web(namespace)], { syncOptions });
+    const [before, git] = [
+      await bench.api.get(web(namespace)),
+      web(namespace, own && options(own), { clusterIP }),
+    ];
+    const { objects } = await bench.fieldmend(
+      ['check', '--all', listOf([git])],
+      Number(outcome === 'refused'),
+    );
+    await app.commit([git]);
+    const failed = await app.sync().then(
+      () => false,
+      () => true,
+    );
+    const isNew = (await bench.api.get(git)).metadata.uid !== before.metadata.uid;
+    expect([failed, isNew, objects[0].apply.recreates === true]).toEqual([
+      outcome === 'refused',
+      outcome === 'recreated',
+      outcome === 'recreated',
+    ]);
+  });
 });

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { claim, configMap, deployment, service } from '../support/objects.js';
 import { waitFor } from '../support/processes.js';
 import { startControllerManager } from './controllers.js';
-import { freshPlace, TEXT, verdictsIn, widgets } from './deploys.js';
+import { expectAsSaid, freshPlace, isLive, TEXT, verdictsIn, widgets } from './deploys.js';
 import { startWorkbench } from './workbench.js';
 
 let bench, api, controllers;
@@ -24,20 +24,6 @@ afterAll(async () => {
 
 const map = (name, metadata) => configMap(undefined, name, { a: '1' }, metadata);
 const KEEP = { annotations: { 'helm.sh/resource-policy': 'keep' } };
-const isLive = (ref) =>
-  api.get(ref).then(
-    ({ metadata }) => !metadata.deletionTimestamp,
-    () => false,
-  );
-
-/** Once the real command has run: each object that the report says goes is gone, and each other one is still live. */
-async function expectAsSaid({ objects }) {
-  for (const { apiVersion, kind, namespace, name, apply } of objects) {
-    const ref = { apiVersion, kind, metadata: { namespace, name } };
-    if (apply.verdict === 'deletes') await waitFor(`${name} to go`, async () => !(await isLive(ref)));
-    else expect(await isLive(ref), name).toBe(true);
-  }
-}
 
 /** Runs a printed command from the place's folder. */
 const follow = ({ cwd }, command) => bench.paste(`cd ${cwd} && ${command}`);
@@ -64,7 +50,7 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
       'first-stored': 'deletes',
     });
     await deploy(upgrade);
-    await expectAsSaid(dropping);
+    await expectAsSaid(api, dropping);
 
     const removal = await fieldmend('check --remove release/NS/web');
     expect([removal.code, verdictsIn(removal)]).toEqual([
@@ -72,7 +58,7 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
       { 'last-plain': 'deletes', 'last-live': 'deletes', 'last-stored': 'abandons' },
     ]);
     await deploy(`${helm} uninstall web`);
-    await expectAsSaid(removal);
+    await expectAsSaid(api, removal);
   });
 
   test.each(['upgrade', 'uninstall'])(
@@ -93,7 +79,7 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
           : { both: 'deletes', deployed: 'abandons', failed: 'deletes' },
       );
       await deploy(verb === 'upgrade' ? upgrade : `${helm} uninstall web`);
-      await expectAsSaid(report);
+      await expectAsSaid(api, report);
     },
   );
 
@@ -148,7 +134,7 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
     const [, flags] = /`(.*)`/.exec(report.next[0].purpose);
     expect(await place.fieldmend(`check ${flags}`, upgrade)).toMatchObject({ code: 0, warnings: [] });
     await place.deploy(upgrade);
-    await expectAsSaid(report);
+    await expectAsSaid(api, report);
   });
 
   test('a ConfigMap is in use only if a workload needs it after the upgrade', async () => {
@@ -202,10 +188,11 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
     await deploy(`${helm} upgrade next next`);
     await follow(place, (await removal()).objects[0].command);
     await real(`${helm} uninstall web`);
-    expect(await Promise.all([map('first'), service(undefined, 'second')].map(placed).map(isLive))).toEqual([
-      true,
-      true,
-    ]);
+    expect(
+      await Promise.all(
+        [map('first'), service(undefined, 'second')].map((each) => isLive(api, placed(each))),
+      ),
+    ).toEqual([true, true]);
   });
 
   test("stale and missing crds/ are named, a subchart's too, and the command applies them", async () => {

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
 import { runCommand } from '../support/in-process.js';
 import { crdOf } from '../support/objects.js';
-import { run, tempDir } from '../support/processes.js';
+import { run, tempDir, waitFor } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { programs } from './programs.js';
 
@@ -46,8 +46,8 @@ export async function freshPlace({ api, plane, home }, { anywhere = false } = {}
       'json',
       ...(line ? ['--', ...wordsOf(line)] : []),
     ];
-    const { code, json, stdout, stderr } = await runCommand(words, { kubeconfig, home, cwd, ...options });
-    return { ...json, code, text: stdout + stderr };
+    const { code, stdout, stderr } = await runCommand(words, { kubeconfig, home, cwd, ...options });
+    return { ...JSON.parse(stdout || '{}'), code, text: stdout + stderr };
   }
 
   return {
@@ -92,4 +92,19 @@ export function widgets({ namespace }) {
     widget: (spec) => ({ ...type, metadata: { name: 'one' }, spec }),
     schemaWith,
   };
+}
+
+export const isLive = (api, ref) =>
+  api.get(ref).then(
+    ({ metadata }) => !metadata.deletionTimestamp,
+    () => false,
+  );
+
+/** Once the real command has run: each object that the report says goes is gone, and each other one is still live. */
+export async function expectAsSaid(api, { objects }) {
+  for (const { apiVersion, kind, namespace, name, apply } of objects) {
+    const ref = { apiVersion, kind, metadata: { namespace, name } };
+    if (apply.verdict === 'deletes') await waitFor(`${name} to go`, async () => !(await isLive(api, ref)));
+    else expect(await isLive(api, ref), name).toBe(true);
+  }
 }

@@ -25,9 +25,10 @@ afterAll(async () => {
 });
 
 async function check(...args) {
-  const { code, json, stderr } = await runCommand(['check', ...args, '-o', 'json'], {
+  const { code, stdout, stderr } = await runCommand(['check', ...args, '-o', 'json'], {
     kubeconfig: server.kubeconfig,
   });
+  const json = stdout ? JSON.parse(stdout) : undefined;
   const verdicts = json?.objects.map(({ name, apply }) => [
     name,
     [apply.verdict, apply.hazard].filter(Boolean).join(' '),

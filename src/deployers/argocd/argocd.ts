@@ -15,6 +15,11 @@ import { ARGOCD_MANAGER, CLIENT_SIDE_MANAGERS, hasTrackingId, TRACKING_LABEL } f
 
 const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
 
+const FORCED_SERVER_SIDE = {
+  message: 'Argo CD cannot force a server-side apply',
+  hint: 'Remove Force=true from its sync options, or add Replace=true to have it deleted and made anew.',
+};
+
 export const argoCd: Deployer = {
   ...RECONCILES,
   nextApply: "Argo CD's next sync",
@@ -49,11 +54,11 @@ export const argoCd: Deployer = {
     const hint = `Argo CD does not apply it server-side. Remove ${option} from its argocd.argoproj.io/sync-options annotation, and sync with ServerSideApply=true.`;
     return { reason: 'client-side', hint };
   },
-  overwrites(manifest, live, { app }) {
+  overwrites(manifest, live, { app, isServerSide }) {
     const options = [...syncOptions(manifest), ...syncOptions(live)];
     const replaces = options.includes(REPLACE) || app?.replaces;
     if (!options.includes('Force=true') && !app?.recreates) return { replaces };
-    if (!replaces) return { recreates: 'if-invalid' };
+    if (!replaces) return isServerSide ? { refusal: FORCED_SERVER_SIDE } : { recreates: 'if-invalid' };
     // Deleting one of these would delete all that it holds.
     return { replaces, recreates: isCrd(live) || qualifiedKind(live) === 'Namespace' ? undefined : 'always' };
   },

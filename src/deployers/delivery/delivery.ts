@@ -55,10 +55,12 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
   const failure = app?.failure ?? recorded?.failure;
   const isTakeoverOff = deployer?.takeover?.isOff?.(rendered ?? live) === true;
   const takeover = clientSide || isTakeoverOff ? undefined : deployer?.takeover;
-  const overwrites =
-    deployer?.overwrites?.(rendered ?? live, live, { app, forcedByFleet: inputs.apps?.forcedByFleet }) ??
-    stated;
-  const { replaces, recreates } = overwrites;
+  const overwrites = deployer?.overwrites?.(rendered ?? live, live, {
+    app,
+    forcedByFleet: inputs.apps?.forcedByFleet,
+    isServerSide: !clientSide,
+  });
+  const { replaces, recreates } = overwrites ?? stated;
   const adopts = isAdopting(facts);
   const optedOut = exemptions.skip?.reason === 'opted-out' ? exemptions.skip : undefined;
   const handsOff = whyHandsOff(live, next) ?? optedOut ?? recorded?.locked;
@@ -96,7 +98,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
       triesAllFirst: deployer?.triesAllFirst,
       encode: deployer?.encode,
       dropsUnknownFields: deployer?.dropsUnknownFields?.(live),
-      refusal: recorded?.refusal ?? whyHelmRefuses(facts),
+      refusal: recorded?.refusal ?? overwrites?.refusal ?? whyHelmRefuses(facts),
       activeManagers,
       rivalManagers: entries
         .filter((entry) => DEPLOYERS.some((each) => isClientSideWrite(entry, each)))

@@ -82,7 +82,10 @@ export class EarlierObjects {
     const [, kind = '', name] = LACKING.map((pattern) => pattern.exec(message)).find(Boolean) ?? [];
     const isLacking = (each: KubeObject) =>
       kind.toLowerCase().startsWith(each.kind.toLowerCase()) && each.metadata.name === name;
-    const earlier = [...this.byKind.keys()].flatMap((each) => this.before(manifest, each));
+    // A missing Namespace stops a request before its content is looked at, so nothing can be concluded from that.
+    const earlier = [...this.byKind.keys()]
+      .filter((each) => each !== 'Namespace')
+      .flatMap((each) => this.before(manifest, each));
     return [...earlier, ...(this.instructions.hooks ?? [])].some(isLacking);
   }
 
