@@ -1,15 +1,13 @@
 import {
-  FreshInstall,
   goesWithTakeover,
   isApplier,
   nextHas,
-  type AttemptedApply,
   type Inspection,
   type Owner,
   type Subject,
 } from '../compare/index.js';
 import type { SubjectWithPolicy } from '../decide/index.js';
-import { describeUnknownFields, type Refused } from '../forecast/index.js';
+import { describeUnknownFields } from '../forecast/index.js';
 import { fieldPath, type Path } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
 import type { KubeObject } from '../model/object/object.js';
@@ -19,6 +17,7 @@ import { count } from '../model/text/words.js';
 import { forbidden, isFailing, refusal, type ApplyCheck } from './apply-check.js';
 import { diagnose } from './diagnose.js';
 import { checkOldEntries } from './old-entries.js';
+import { checkRecreation, isInvalid } from './recreation.js';
 import { findRemedy } from './remedy.js';
 
 /** Undefined where the object has no manifest, or no deployer to apply it. */
@@ -37,7 +36,7 @@ export async function checkApply(
   if (answer.outcome === 'refused' && given.oldEntries)
     return checkOldEntries(given, inspection, answer.message);
   if (deployer.recreates === 'always')
-    return recreation(attempt, inspection, 'its deployer is set to do that.');
+    return checkRecreation(attempt.manifest, inspection.runs, 'its deployer is set to do that.');
 
   const subject = { ...given, next: attempt.manifest };
   const diagnosis = await diagnose(subject, inspection, attempt);
@@ -68,8 +67,11 @@ export async function checkApply(
     isInvalid(answer) &&
     (deployer.clientSide ?? !blockers)
   ) {
-    const anew = await recreation(attempt, inspection, `the server refuses the change: ${answer.message}`);
-    if (anew.recreates) return anew;
+    return checkRecreation(
+      attempt.manifest,
+      inspection.runs,
+      `the server refuses the change: ${answer.message}`,
+    );
   }
   if (deployer.handsOff) {
     // Whoever has opted out of the takeover means other managers' fields to stay.
@@ -78,25 +80,6 @@ export async function checkApply(
   }
   const cure = await findRemedy(subject, inspection, attempt, diagnosis);
   return typeof cure === 'string' ? { ...check, advice: cure } : { ...check, cure };
-}
-
-/** The refusals after which a deployer that is set to force deletes the object. A policy's 403 is not one. */
-function isInvalid({ code, message }: Refused): boolean {
-  return code === 409 || code === 422 || /is\simmutable|immutable\sfield/.test(message);
-}
-
-async function recreation(
-  { manifest }: AttemptedApply,
-  { runs }: Inspection,
-  why: string,
-): Promise<ApplyCheck> {
-  const fresh = new FreshInstall(manifest, runs);
-  const result = await fresh.object();
-  if (fresh.refusal !== undefined)
-    return refusal(fresh.refusal, `It would be deleted, and could not be made anew: ${fresh.refusal}`);
-  if (!result) throw new Error('it would be deleted and made anew, and its creation could not be tried');
-  const warnings = [`It will be deleted and made anew, since ${why}`];
-  return { verdict: 'passes', inTheWay: [], recreates: true, result, warnings };
 }
 
 const REPLICAS = fieldPath('spec', 'replicas');

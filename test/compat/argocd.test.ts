@@ -1,5 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { configMap, service } from '../support/objects.js';
+import { overlay } from '../support/overlay.js';
 import { nextSecond, waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
 import { expectAsSaid, TEXT, verdictsIn, widgets } from './deploys.js';
@@ -356,6 +357,21 @@ describe.concurrent('whole objects', () => {
     await app.commit(git);
     await app.refresh();
     await expectAsSaid(bench.api, report);
+  });
+
+  test.each([
+    ['Force=true', true],
+    ['Force=true,Replace=true', false],
+  ])('with %s, whether a CRD that cannot be changed is made anew: %s', async (own, isRecreated) => {
+    const crdIn = (namespace) => widgets({ namespace }).crd({ a: TEXT });
+    const { namespace, app } = await synced((namespace) => [crdIn(namespace)]);
+    const before = await bench.api.get(crdIn(namespace));
+    const git = overlay(crdIn(namespace), { metadata: options(own), spec: { scope: 'Cluster' } });
+    const { objects } = await bench.fieldmend(['check', '--all', listOf([git])], Number(!isRecreated));
+    await app.commit([git]);
+    await app.sync().catch(() => undefined);
+    const isNew = (await bench.api.get(git)).metadata.uid !== before.metadata.uid;
+    expect([isNew, objects[0].apply.recreates === true]).toEqual([isRecreated, isRecreated]);
   });
 
   test.each([

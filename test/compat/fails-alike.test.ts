@@ -328,7 +328,7 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
     ['a deletion', { configmaps: ['get', 'list'] }, !isOld],
     ['nothing', {}, PASSES],
   ])('its user lacks the right for %s', async (_, limits, fails) => {
-    const { chart, deploy, agrees, namespace } = await freshPlace(bench);
+    const { chart, deploy, agrees, fieldmend, namespace } = await freshPlace(bench);
     chart('web', [map(), web()]);
     await deploy(upgrade);
     const rights = {
@@ -353,6 +353,8 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
       subjects: [{ kind: 'User', name: 'ci' }],
     });
     chart('web', [web({ replicas: 2 }), service(undefined, 'web')]);
+    // Whoever only compares need not have the deployer's rights.
+    if (limits.secrets) expect((await fieldmend('diff', `${upgrade} --kube-as-user ci`)).errors).toEqual([]);
     const report = await agrees(`${upgrade} --kube-as-user ci`, fails);
     expect(verdictsIn(report).settings).toBe(
       limits.configmaps ? (isOld ? 'abandons' : 'refused') : 'deletes',

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { KUSTOMIZATION, kustomization } from '../deployers/manifests.js';
 import { folderWith } from '../support/files.js';
-import { configMap, crdOf, FLUX } from '../support/objects.js';
+import { claim, configMap, crdOf, FLUX, service } from '../support/objects.js';
 import { nextSecond, tempDir } from '../support/processes.js';
 import { expectShown, readSections } from '../support/transcripts.js';
 import { startArgoCd } from './argocd-server.js';
@@ -212,6 +212,17 @@ test('a gate in pull requests', async () => {
   await follow('fails', [0, 0]);
   await past('helm upgrade --install web ./chart -n cart');
   await expectAsDeployed('cart', { LOG_LEVEL: 'warn' });
+});
+
+test('what a deploy deletes', async () => {
+  const dropped = {
+    'chart/templates/old.yaml': service('ledger', 'old'),
+    'chart/templates/data.yaml': claim('ledger', 'data'),
+  };
+  const { past, follow } = reader('docs/deletions.md', { ...chartOf(web('ledger')), ...dropped });
+  await past('helm install web ./chart -n ledger --create-namespace', `rm ${Object.keys(dropped).join(' ')}`);
+  await follow('deletes', [1, 0]);
+  await follow('uninstall', [1]);
 });
 
 test('undoing a run', async () => {

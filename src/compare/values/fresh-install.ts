@@ -1,9 +1,10 @@
-import { allocationsIn, type DryRuns } from '../../forecast/index.js';
+import { allocationsIn, type DryRunResult, type DryRuns } from '../../forecast/index.js';
 import { withoutPaths, withPlacements } from '../../model/fieldset/edit.js';
 import type { Path } from '../../model/fieldset/path.js';
 import { resolve } from '../../model/fieldset/resolve.js';
 import { setOf } from '../../model/fieldset/set.js';
 import { parseJson, stringifyJson } from '../../model/json/text.js';
+import { once } from '../../model/memo.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isSameValue } from './walk.js';
 
@@ -12,19 +13,19 @@ import { isSameValue } from './walk.js';
  * the name, so this asks for a dry-run create under another one.
  */
 export class FreshInstall {
-  private first?: Promise<KubeObject | undefined>;
-  private second?: Promise<KubeObject | undefined>;
-  /** Once `object` has settled: the fault that the server has found with the manifest. */
-  refusal?: string;
+  private second?: Promise<DryRunResult>;
 
   constructor(
     private readonly manifest: KubeObject,
     private readonly runs: DryRuns,
   ) {}
 
+  readonly answer = once(() => this.create());
+
   /** Undefined where the user may not create it, or the server refuses. */
-  object(): Promise<KubeObject | undefined> {
-    return (this.first ??= this.create());
+  async object(): Promise<KubeObject | undefined> {
+    const answer = await this.answer();
+    return answer.outcome === 'accepted' ? answer.object : undefined;
   }
 
   /** Whether it gets the live object's value at the path, or one that differs each time, such as a timestamp. */
@@ -33,10 +34,10 @@ export class FreshInstall {
     if (value === undefined) return false;
     if (isSameValue(value, resolve(this.runs.live, path))) return true;
     const again = await (this.second ??= this.create());
-    return again !== undefined && !isSameValue(value, resolve(again, path));
+    return again.outcome === 'accepted' && !isSameValue(value, resolve(again.object, path));
   }
 
-  private async create(): Promise<KubeObject | undefined> {
+  private async create(): Promise<DryRunResult> {
     const { live } = this.runs;
     const { status, ...content } = this.manifest;
     const { labels, annotations, finalizers } = this.manifest.metadata as Record<string, unknown>;
@@ -47,14 +48,14 @@ export class FreshInstall {
     // The live object holds its addresses and node ports, so the copy cannot have them.
     const held = allocationsIn(copy).filter((path) => ![resolve(copy, path)].flat().includes('None'));
     const result = await this.runs.create(withoutPaths(copy, setOf(held)));
-    this.refusal = result.outcome === 'refused' ? result.message : undefined;
-    if (result.outcome !== 'accepted') return undefined;
+
+    if (result.outcome !== 'accepted') return result;
     const placements = held.map((path) => ({ path, value: resolve(copy, path) ?? null }));
     const created = withPlacements(
       result.object,
       placements.filter(({ value }) => value),
     ).result as KubeObject;
-    return renamed(created, live);
+    return { ...result, object: renamed(created, live) };
   }
 }
 

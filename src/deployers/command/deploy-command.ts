@@ -86,7 +86,7 @@ export async function renderDeployCommand(
         warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly, ...aboutHooks(found.hooks)],
       },
       refusals,
-      cannotStart: program === 'helm' && refusals.some(({ isLate }) => !isLate),
+      cannotStart: program === 'helm' && refusals.some(({ isLate, isForbidden }) => !isLate && !isForbidden),
       isWhole: manifests !== undefined,
       typedValues,
     };

@@ -79,6 +79,7 @@ async function refusalOfRecord(
   return {
     ...refOf(record),
     message,
+    isForbidden: answer.isForbidden,
     hint: answer.isForbidden ? ASK_FOR_THE_RIGHT : 'Make room for it, or allow it.',
   };
 }

@@ -24,6 +24,8 @@ export interface Refusal extends ObjectRef {
   message: string;
   hint: string;
   lacksType?: true;
+  /** The user lacks a right. That matters only to `check`, since someone else may compare or repair. */
+  isForbidden?: true;
   /** The program meets it only once it has begun to write. */
   isLate?: boolean;
 }

@@ -10,23 +10,19 @@ import { isApplyOf, parseEntries } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { App, AppFailure, AppReport } from '../apps/app.js';
 import { NO_EXEMPTIONS } from '../apps/ignore-rules.js';
-import { withLiveValues } from '../apps/live-values.js';
 import type { Deployer } from '../deployer.js';
 import { rancherFleet } from '../generic.js';
 import { isAdopting, whyHelmRefuses } from '../helm/adoption.js';
-import { marksOf } from '../helm/recorded.js';
 import type { ReleaseRevision } from '../helm/releases.js';
 import { DEPLOYERS } from '../list.js';
 import { detectDeployer, isClientSideWrite, managersAtWork, statedDeployer, writersOf } from './detect.js';
 import type { DeliveryFacts, DeliveryInputs } from './facts.js';
 import type { Detected } from './infer.js';
-import { asApplied, presumedAdded } from './manifest.js';
 import { isStillApplied, whyAppliesBeside, whyHandsOff, whyNoDeployer, whyUnsafeToDelete } from './skips.js';
-
-type Manifests = Pick<Subject, 'last' | 'next' | 'written' | 'alsoDeployed' | 'alsoNext'>;
+import { wantedStates, type WantedStates } from './wanted-states.js';
 
 /** How an object is deployed and what its deployer wants, with what only reports say of that. */
-export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof Manifests> {
+export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof WantedStates> {
   /** The deployer that the object has now, whatever `--to` says. */
   current?: string;
   app?: AppReport;
@@ -223,47 +219,6 @@ function hasOwnRecords(deployer: Deployer | undefined, { deployer: current, by }
   // `kubectl apply` goes by the last-applied annotation, whoever wrote that.
   if (deployer?.clientSide?.always) return true;
   return current.usesRelease === true && deployer?.usesRelease === true;
-}
-
-function wantedStates(
-  facts: DeliveryFacts,
-  identity: Pick<DeployerFacts, 'manager' | 'names' | 'activeManagers' | 'clientSide'>,
-): Manifests {
-  const { live, inGit, rendered, recorded, deployer, target, about, configuredManagers, pending } = facts;
-  const coming = rendered ?? recorded?.next ?? recorded?.last;
-  if (!coming || target === undefined) return {};
-  const byApp = about?.app?.adds?.(live);
-  const byHelm = rendered && facts.stated.release && marksOf(facts.stated.release);
-  const adds = {
-    labels: { ...recorded?.adds?.labels, ...byApp?.labels, ...byHelm?.labels },
-    annotations: { ...recorded?.adds?.annotations, ...byApp?.annotations, ...byHelm?.annotations },
-  };
-  const presumed =
-    recorded?.last || deployer?.addsOnlyMarks
-      ? undefined
-      : presumedAdded({ live, deployer: identity, next: coming, configuredManagers }, pending);
-  const applied = (manifest: KubeObject) =>
-    asApplied(
-      manifest,
-      live,
-      adds,
-      (map, key) => deployer?.marks.test(key) === true || presumed?.(map, key) === true,
-    );
-  const last = recorded?.last && applied(recorded.last);
-  const others = {
-    alsoDeployed: recorded?.alsoDeployed,
-    alsoNext: rendered ? facts.renderedCopies : recorded?.alsoNext,
-  };
-  if (coming === recorded?.last) return { last, next: last, ...others };
-  const asWritten = deployer?.sends?.(coming) ?? coming;
-  const sent = applied(asWritten);
-  const keptLive = about?.app?.keepsLive?.(inGit);
-  return {
-    last,
-    next: keptLive ? withLiveValues(sent, live, keptLive) : sent,
-    written: rendered && { last: recorded?.last, next: asWritten },
-    ...others,
-  };
 }
 
 function whyClientSide(

@@ -133,7 +133,7 @@ export function isStillApplied(
   { live, deployer, recorded }: DeliveryFacts,
   next: KubeObject | undefined,
 ): boolean {
-  if (!next) return recorded?.refusal !== undefined;
+  if (!next || recorded?.locked) return recorded?.refusal !== undefined;
   const isIgnored = [live, next].some((each) => hasMark(each, IGNORE, 'true'));
   return !isIgnored && !deployer?.passesOver?.(next, live);
 }

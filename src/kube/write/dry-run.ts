@@ -143,6 +143,9 @@ export class ServerDryRuns implements DryRuns {
       const { message, code } = error;
       const refused = { outcome: 'refused', message, code } as const;
       if (code === 403 && sending.hasUsersRights) return { ...refused, isForbidden: true };
+      // The name is the last thing that a create is tested for.
+      if (error.reason === 'AlreadyExists')
+        return { outcome: 'accepted', object: request.body as KubeObject };
       // Otherwise a 409 or a 404 means that the object has changed or gone since it was read.
       const pinned = ['resourceVersion', 'uid'].find((name) =>
         textAt(request.body as Json, 'metadata', name),

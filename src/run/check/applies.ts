@@ -19,7 +19,7 @@ import type { Job } from '../load/subject.js';
 import { eachCandidate } from '../pipeline.js';
 import { withVerdict, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
-import type { Progress } from '../ui.js';
+import type { Progress, Results } from '../ui.js';
 import { refusedUnsent } from './deploy-findings.js';
 import { ABSENT, candidateFor, checkManifest, isServed, type Checkable, type Input } from './manifest.js';
 import { checkNewObject } from './new-object.js';
@@ -30,6 +30,7 @@ import type { Verdicts } from './verdicts.js';
 
 interface Gathering {
   verdicts: Verdicts;
+  results: Results;
   /** The app whose manifests these all are, if the user has said so. */
   own?: Lister;
   /** What the deployer stores of the deploy, which counts against a quota too. */
@@ -41,18 +42,14 @@ export async function checkApplies(
   session: Session,
   job: Job,
   placed: Placed[],
-  { verdicts, own, record }: Gathering,
+  { verdicts, results, own, record }: Gathering,
   progress: Progress,
 ): Promise<void> {
   const { concurrency } = session.connection;
-  const crds = job.crds ? await compareChartCrds(session, job, job.crds) : [];
+  const crds = job.crds ? await compareChartCrds(session, job, job.crds, results) : [];
   const [deployers, releases] = [new Map<string, Stated>(), new Map<string, ReleaseName>()];
   const input: Input = {
-    isMember: own
-      ? undefined
-      : job.app === undefined
-        ? undefined
-        : await appMembers(await session.apps(), job.app),
+    isMember: own || job.app === undefined ? undefined : await appMembers(await session.apps(), job.app),
     own,
     onLoaded({ deployer: { manager, clientSide }, release }) {
       if (manager !== undefined)

@@ -92,7 +92,7 @@ async function checkDeploy(
     session,
     { ...job, deletedFirst },
     placed,
-    { verdicts, own, record: deploy?.record },
+    { verdicts, results, own, record: deploy?.record },
     progress,
   );
   if (verdicts.isEmpty && doomed.going.size + doomed.abandoned.size === 0 && !results.isIncomplete)

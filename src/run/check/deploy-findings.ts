@@ -23,7 +23,7 @@ export function addDeployGaps(
   if (unchecked) results.addGap('the deploy command', unchecked);
   if (isWhole && source.manifests.length === 0)
     results.addGap('the deploy command', 'it deploys no objects. Check its values.');
-  for (const { message, hint, ...ref } of refusals)
+  for (const { message, hint, ...ref } of refusals.filter(({ isForbidden }) => !isForbidden))
     results.addGap(`${qualifiedKind(ref)}/${ref.name}`, `the deploy would be refused: ${message}. ${hint}`);
 }
 

@@ -13,7 +13,7 @@ import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { Output, Progress, Results } from '../ui.js';
 import { diffObject, unseenCandidate, whyNotCompared, type Comparable } from './diff-object.js';
-import { optionalDryRuns } from './optional-dry-runs.js';
+import { optionalDryRuns } from '../load/optional-dry-runs.js';
 
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
 export function diff(fleet: Fleet, job: Job, output: Output): Promise<void> {
@@ -58,9 +58,7 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
   for await (const result of eachCandidate(session, candidates, visit, options))
     if (result) results.add(result, result.leftBehind ?? (namesObjects && result.status === 'skipped'));
   const isAskedFor = typeAndLabelTest(session, job);
-  for (const { manifest, result } of job.crds
-    ? await compareChartCrds(session, job, job.crds, step.sendDryRun)
-    : [])
+  for (const { manifest, result } of job.crds ? await compareChartCrds(session, job, job.crds, results) : [])
     if (isAskedFor(declaredBy(manifest, session.discovery))) results.add(result);
   results.warn(...unmatched.warnings());
 }

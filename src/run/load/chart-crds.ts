@@ -3,7 +3,7 @@ import { judgeDifference, type JudgedDifference } from '../../decide/index.js';
 import type { ChartCrds } from '../../deployers/command/rendering.js';
 import { fieldsLost, schemaIn } from '../../forecast/index.js';
 import { sourceOf } from '../../input/index.js';
-import { orUndefined, type ResourceType, type SendDryRun } from '../../kube/index.js';
+import { hasCode, orUndefined, type ResourceType } from '../../kube/index.js';
 import { listAt, textAt } from '../../model/json/value.js';
 import { refOf, type KubeObject } from '../../model/object/object.js';
 import { shellCommand } from '../../model/text/shell.js';
@@ -12,6 +12,8 @@ import { ObjectGone } from '../attempts.js';
 import { inspect, type Inspected, type Step } from '../pipeline.js';
 import { failed, withDifferences, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
+import type { Results } from '../ui.js';
+import { optionalDryRuns } from './optional-dry-runs.js';
 import type { Instructions } from './subject.js';
 
 /** One manifest of a chart's `crds/`, compared with the cluster. */
@@ -24,8 +26,6 @@ export interface ComparedCrd {
   isSafe: boolean;
 }
 
-const NEVER_UPGRADED = "Helm never upgrades a chart's crds/.";
-
 /** Whether the command applies a manifest of `crds/`. An install creates the missing ones, and server-side it applies all. */
 export function appliesCrd({ stated }: Instructions, live: KubeObject | undefined): boolean {
   return stated?.installs === true && (stated.serverSide === true || !live);
@@ -35,11 +35,11 @@ export function appliesCrd({ stated }: Instructions, live: KubeObject | undefine
 export async function forCrds(instructions: Instructions, { manifests }: ChartCrds): Promise<Instructions> {
   const files = manifests.map((object) => ({ object, file: 'crds/' }));
   const source = await sourceOf(files, { areAsSent: true, hasNoHooks: true });
-  const { serverSide, force, isAnotherUser } = instructions.stated ?? {};
+  const { installs, serverSide, force, isAnotherUser } = instructions.stated ?? {};
   return {
     ...instructions,
     source,
-    stated: { manager: 'helm', serverSide: serverSide ?? false, force, isAnotherUser },
+    stated: { manager: 'helm', serverSide: installs === true && serverSide === true, force, isAnotherUser },
   };
 }
 
@@ -47,14 +47,19 @@ export async function compareChartCrds(
   session: Session,
   job: Instructions,
   crds: ChartCrds,
-  sendDryRun?: SendDryRun,
+  results: Results,
 ): Promise<ComparedCrd[]> {
+  const sendDryRun = optionalDryRuns(session.sendDryRun, results);
   const instructions = await forCrds(job, crds);
-  const compared = await pMap(
+  const all = await pMap(
     instructions.source?.manifests ?? [],
     (manifest) => compareOne(session, job, manifest, { instructions, sendDryRun }),
     { concurrency: session.connection.concurrency },
   );
+  const compared = all.filter((each) => each !== undefined);
+  // An upgrade needs no right to CRDs, and its user often has none.
+  if (compared.length < all.length)
+    results.warn("The chart's crds/ were not compared, since you may not read CRDs.");
   const safe = new Set(compared.filter(({ isSafe }) => isSafe).map(({ result }) => result.name));
   for (const { result } of compared.filter((each) => each.isSafe && each.result.staleCrd)) {
     const source = crds.sources.find(
@@ -69,17 +74,20 @@ export async function compareChartCrds(
       source?.file ?? '-',
     ]);
     if (source) result.command = source.printedBy ? `${shellCommand(source.printedBy)} | ${apply}` : apply;
-    result.hint = `${NEVER_UPGRADED} ${source ? 'To apply them:' : 'Apply this one from there, server-side.'}`;
+    result.hint = source
+      ? "To apply what the chart's crds/ has:"
+      : "Apply it from the chart's crds/, server-side.";
   }
   return compared;
 }
 
+/** Undefined for a user who may not read it. */
 async function compareOne(
   session: Session,
   job: Instructions,
   manifest: KubeObject,
   step: Omit<Step<unknown>, 'work'>,
-): Promise<ComparedCrd> {
+): Promise<ComparedCrd | undefined> {
   const ref = { ...refOf(manifest), namespace: undefined };
   const type = session.typeOf(ref);
   const known: ObjectResult = { context: session.cluster.context, ...ref, basis: 'source', status: 'clean' };
@@ -109,7 +117,7 @@ async function compareOne(
       (live && whatWouldBeLost(live, manifest)) ?? (await whyNotApplicable(session, type, manifest));
     return {
       ...compared,
-      result: { ...compared.result, staleCrd: true, hint: obstacle && `${NEVER_UPGRADED} ${obstacle}` },
+      result: { ...compared.result, staleCrd: true, hint: obstacle },
       isSafe: !obstacle,
     };
   }
@@ -127,18 +135,25 @@ async function compareOne(
     );
   }
 
-  return inspect(session, { type, result: known }, undefined, { ...step, work }, (error) =>
-    error instanceof ObjectGone
-      ? judge(known, [
-          {
-            path: [],
-            kind: 'missing',
-            owners: [],
-            by: appliesCrd(job, undefined) ? 'deployer' : 'nobody',
-            attention: true,
-          },
-        ])
-      : { manifest, result: failed(known, error), isSafe: false },
+  return inspect<ComparedCrd | undefined>(
+    session,
+    { type, result: known },
+    undefined,
+    { ...step, work },
+    (error) =>
+      error instanceof ObjectGone
+        ? judge(known, [
+            {
+              path: [],
+              kind: 'missing',
+              owners: [],
+              by: appliesCrd(job, undefined) ? 'deployer' : 'nobody',
+              attention: true,
+            },
+          ])
+        : hasCode(error, 403)
+          ? undefined
+          : { manifest, result: failed(known, error), isSafe: false },
   );
 }
 
@@ -152,7 +167,7 @@ function whatWouldBeLost(live: KubeObject, manifest: KubeObject): string | undef
       : fieldsLost(now, coming).map((path) => `${path} in ${name}`);
   });
   if (lost.length === 0) return undefined;
-  return `The live one may be newer: the chart's lacks ${someOf(lost, 5)}. Applying it would drop what is stored there.`;
+  return `The live one may be newer: the chart's lacks ${someOf(lost, 3)}. Applying it would drop what is stored there.`;
 }
 
 async function whyNotApplicable(

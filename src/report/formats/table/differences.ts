@@ -11,7 +11,10 @@ const LONGEST_PART = 16;
 
 export function differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
   const shownOf = (object: ObjectReport) => [
-    ...driftOf(object),
+    // A stale CRD differs in hundreds of lines, and has a topic of its own.
+    ...driftOf(object).filter(
+      ({ by }) => page.wide || !object.staleCrd || (by !== 'deployer' && by !== 'nobody'),
+    ),
     ...(page.wide ? (object.differences ?? []).filter(({ attention }) => !attention) : []),
   ];
   const differing = objects.filter((object) => shownOf(object).length > 0);

@@ -88,6 +88,7 @@ export function staleCrdTopic(objects: readonly ObjectReport[]): Topic {
   );
   return {
     title: `Stale or missing CRDs (${number(stale.length)})`,
+    note: `Helm never upgrades a chart's crds/.${stale.some(({ differences }) => differences) ? ' -o wide shows how they differ.' : ''}`,
     labels: { text: 'CRDs' },
     findings,
     weight: 'main',
