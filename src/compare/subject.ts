@@ -85,8 +85,8 @@ export interface DeployerFacts {
   keepsLastApplied?: boolean;
   /** The object is new to its release, so it takes the next manifest for the last one too. */
   adopts?: boolean;
-  /** It deletes the object and makes it anew: each time, or where the server finds the change invalid. */
-  recreates?: 'always' | 'if-invalid';
+  /** It deletes the object and makes it anew: each time, or where the server finds the change invalid. One that `fails` gets only as far as deleting it. */
+  recreates?: 'always' | 'if-invalid' | 'fails';
   /** It has the server refuse a field that the type does not have. */
   isStrict?: boolean;
   /** It runs with the user's own rights, and is no controller with an account of its own. */

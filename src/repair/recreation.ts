@@ -23,3 +23,8 @@ export async function checkRecreation(manifest: KubeObject, runs: DryRuns, why: 
   const warnings = [`It will be deleted and made anew, since ${why}`];
   return { verdict: 'passes', inTheWay: [], recreates: true, result, warnings };
 }
+
+export function failedRecreation(message: string): ApplyCheck {
+  const advice = `Its deployer would delete it with all that it holds, and fail before it is made anew. Stop forcing it, or correct the manifest: ${message}`;
+  return { ...refusal(message, advice), recreates: true };
+}

@@ -17,7 +17,7 @@ import { count } from '../model/text/words.js';
 import { forbidden, isFailing, refusal, type ApplyCheck } from './apply-check.js';
 import { diagnose } from './diagnose.js';
 import { checkOldEntries } from './old-entries.js';
-import { checkRecreation, isInvalid } from './recreation.js';
+import { checkRecreation, failedRecreation, isInvalid } from './recreation.js';
 import { findRemedy } from './remedy.js';
 
 /** Undefined where the object has no manifest, or no deployer to apply it. */
@@ -67,6 +67,7 @@ export async function checkApply(
     isInvalid(answer) &&
     (deployer.clientSide ?? !blockers)
   ) {
+    if (deployer.recreates === 'fails') return failedRecreation(answer.message);
     return checkRecreation(
       attempt.manifest,
       inspection.runs,

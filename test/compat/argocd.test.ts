@@ -3,7 +3,7 @@ import { configMap, service } from '../support/objects.js';
 import { overlay } from '../support/overlay.js';
 import { nextSecond, waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
-import { expectAsSaid, TEXT, verdictsIn, widgets } from './deploys.js';
+import { expectAsSaid, isLive, TEXT, verdictsIn, widgets } from './deploys.js';
 import {
   deployment,
   envOf,
@@ -360,18 +360,19 @@ describe.concurrent('whole objects', () => {
   });
 
   test.each([
-    ['Force=true', true],
-    ['Force=true,Replace=true', false],
-  ])('with %s, whether a CRD that cannot be changed is made anew: %s', async (own, isRecreated) => {
+    ['Force=true', 'deletes data'],
+    ['Force=true,Replace=true', undefined],
+  ])('with %s, a CRD that cannot be changed fails the sync, and its object: %s', async (own, fate) => {
     const crdIn = (namespace) => widgets({ namespace }).crd({ a: TEXT });
     const { namespace, app } = await synced((namespace) => [crdIn(namespace)]);
-    const before = await bench.api.get(crdIn(namespace));
+    const one = overlay(widgets({ namespace }).widget({}), { metadata: { namespace } });
+    await bench.api.create('someone', one);
     const git = overlay(crdIn(namespace), { metadata: options(own), spec: { scope: 'Cluster' } });
-    const { objects } = await bench.fieldmend(['check', '--all', listOf([git])], Number(!isRecreated));
+    const report = await bench.fieldmend(['check', listOf([git])], 1);
+    expect([report.verdicts.refused, verdictsIn(report).one]).toEqual([1, fate]);
     await app.commit([git]);
-    await app.sync().catch(() => undefined);
-    const isNew = (await bench.api.get(git)).metadata.uid !== before.metadata.uid;
-    expect([isNew, objects[0].apply.recreates === true]).toEqual([isRecreated, isRecreated]);
+    await expect(app.sync()).rejects.toThrow('Failed');
+    await waitFor('the object to be as check said', async () => (await isLive(bench.api, one)) === !fate);
   });
 
   test.each([

@@ -58,9 +58,11 @@ export const argoCd: Deployer = {
     const options = [...syncOptions(manifest), ...syncOptions(live)];
     const replaces = options.includes(REPLACE) || app?.replaces;
     if (!options.includes('Force=true') && !app?.recreates) return { replaces };
-    if (!replaces) return isServerSide ? { refusal: FORCED_SERVER_SIDE } : { recreates: 'if-invalid' };
-    // Deleting one of these would delete all that it holds.
-    return { replaces, recreates: isCrd(live) || qualifiedKind(live) === 'Namespace' ? undefined : 'always' };
+    if (!replaces && isServerSide) return { refusal: FORCED_SERVER_SIDE };
+    // A replace spares these two. A forced apply deletes them, and gives up while they are still being emptied.
+    if (isCrd(live) || qualifiedKind(live) === 'Namespace')
+      return { replaces, recreates: replaces ? undefined : 'fails' };
+    return { replaces, recreates: replaces ? 'always' : 'if-invalid' };
   },
   takeover: {
     by: 'Argo CD',

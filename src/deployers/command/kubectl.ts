@@ -45,7 +45,7 @@ const OF_THE_CONNECTION = names(`
   as-uid as-user-extra cache-dir certificate-authority client-certificate client-key disable-compression
   insecure-skip-tls-verify password request-timeout tls-server-name token username`);
 const OF_THE_APPLY = names(`
-  all applyset cascade force force-conflicts grace-period prune prune-allowlist prune-whitelist selector server-side
+  all applyset cascade force grace-period prune prune-allowlist prune-whitelist selector server-side
   timeout validate wait`);
 
 /** A kuberc could give `kubectl create` any flag as a default. */
@@ -124,24 +124,26 @@ function requireCheckable({ flags, operands }: CommandLine): void {
       'Leave it out of the command, and out of the defaults in your kuberc.',
     );
   }
+  const serverSide = isOn(flags, 'server-side');
+  if (isOn(flags, serverSide ? 'force' : 'force-conflicts'))
+    throw wouldFail(
+      `${serverSide ? '--force cannot be used with' : '--force-conflicts needs'} --server-side.`,
+    );
 }
+
+const wouldFail = (cause: string) => new UsageError(`kubectl would fail: ${cause}`, 'Correct the command.');
 
 /** kubectl tests its flags before it reads a manifest, so a dry run with no manifests tells whether it accepts them. */
 async function requireAccepted(runner: Runner, flags: Flag[], connection: Flag[]): Promise<void> {
   const doubtful = named(flags, OF_THE_APPLY);
   if (doubtful.every(({ name }) => name === 'server-side')) return;
-  const dryRun = isOn(flags, 'server-side') && !isOn(flags, 'force') ? 'server' : 'client';
+  const dryRun = isOn(flags, 'server-side') ? 'server' : 'client';
   const { stderr } = await runner.run(
     ['apply', `--dry-run=${dryRun}`, '--filename=-', ...spell([...connection, ...doubtful])],
     '',
   );
   const error = /^error: (.*)/m.exec(stderr)?.[1];
-  if (error === undefined || error.startsWith('no objects passed')) return;
-  // This dry run's own flag is the first thing that kubectl finds fault with there.
-  const cause = error.startsWith('--dry-run')
-    ? '--force cannot be used with --server-side'
-    : plainMessage(error);
-  throw new UsageError(`kubectl would fail: ${cause}`, 'Correct the command.');
+  if (error !== undefined && !error.startsWith('no objects passed')) throw wouldFail(plainMessage(error));
 }
 
 /** A dry run of `kubectl apply` would print the live objects. That of `kubectl create` prints the manifests. */

@@ -13,7 +13,7 @@ import type { Session } from '../session.js';
 import { candidateFor, checkManifest } from './manifest.js';
 import { checkNewObject } from './new-object.js';
 
-/** The stale ones of a chart's `crds/`, and the verdicts on those that an install applies. */
+/** The stale ones of a chart's `crds/`, and those that an install would fail on. */
 export function crdVerdicts(session: Session, job: Job, compared: ComparedCrd[]): Promise<ObjectResult[]> {
   const instructions = once(() => forCrds(job, job.crds ?? { manifests: [], sources: [] }));
   async function verdictOn({ manifest, live, result }: ComparedCrd): Promise<ObjectResult[]> {
@@ -21,8 +21,10 @@ export function crdVerdicts(session: Session, job: Job, compared: ComparedCrd[])
     if (outcome.status === 'failed') return [outcome];
     if (!appliesCrd(job, live)) return outcome.staleCrd ? [{ ...outcome, status: 'review' }] : [];
     const candidate = candidateFor(session, { manifest, namespace: '' });
-    if (!live) return [await checkNewObject(session, candidate.result, manifest, await instructions())];
-    return [(await checkManifest(session, await instructions(), candidate, live, {})) ?? []].flat();
+    const tried = live
+      ? await checkManifest(session, await instructions(), candidate, live, {})
+      : await checkNewObject(session, candidate.result, manifest, await instructions());
+    return tried && (tried.status === 'failed' || isFailing(tried.apply)) ? [tried] : [];
   }
   return pMap(compared, verdictOn, { concurrency: session.connection.concurrency }).then((all) => all.flat());
 }

@@ -31,9 +31,9 @@ export class Verdicts {
     if (!after) return;
     if (podOf(after) ?? isCustomWorkload(after))
       this.references.set(key, { ref: pickRef(result), references: referencesOf(after) });
-    if (!subject || isFailing(apply)) return;
-    if (recreation) this.recreated.push(subject.live);
-    else if (isAppType(result)) this.changedApps.push({ live: subject.live, next: after });
+    if (subject && recreation) this.recreated.push(subject.live);
+    else if (subject && isAppType(result) && !isFailing(apply))
+      this.changedApps.push({ live: subject.live, next: after });
   }
 
   get isEmpty(): boolean {
