@@ -142,7 +142,12 @@ const OF_THE_UNAIDED_DEPLOY = {
     const said = check.objects.flatMap(({ kind, apply }) =>
       (apply?.overwrites ?? []).map((path) => ({ kind, path })),
     );
-    assert.deepEqual(lost.filter((entry) => !said.some((each) => isAbout(each)(entry))).map(describe), []);
+    // Server-side kubectl keeps no record, so a removed value leaves the same object as one that is new in the manifest.
+    const knowable = lost.filter(({ by }) => by !== 'nobody' || story.deployer !== 'kubectl-server-side');
+    assert.deepEqual(
+      knowable.filter((entry) => !said.some((each) => isAbout(each)(entry))).map(describe),
+      [],
+    );
     assert.deepEqual(
       said.filter((each) => !lost.some(isAbout(each))),
       [],
