@@ -1,3 +1,4 @@
+import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
@@ -23,7 +24,7 @@ const { config, to, keep } = policyFlags;
 export default class Diff extends BaseCommand {
   static override summary = 'Show what is live that you did not deploy, and who put it there.';
   static override description =
-    "Compares each object with a fresh install of what its deployer wants. That comes from --source, a deploy command after --, Helm's record, the last-applied annotation, or else the deployer's Apply entry. Writes nothing. Exits 1 if a difference needs attention.";
+    "Compares each object with a fresh install of what its deployer wants. That comes from --source, a deploy command after --, Helm's record, the last-applied annotation, or else the deployer's Apply entry. Also finds whole objects that are missing, left behind or contested. Writes nothing. Exits 1 if a difference needs attention.";
   static override usage =
     'diff [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--app APP] [--source PATH]... [FLAGS] [-- DEPLOY COMMAND]';
   static override examples = [
@@ -53,6 +54,10 @@ export default class Diff extends BaseCommand {
     to,
     keep,
     ...sourceFlag,
+    complete: Flags.boolean({
+      summary:
+        'The manifests are all that their deployer has in scope, so its other objects are left behind.',
+    }),
     ...fleetFlags,
   };
 
@@ -63,7 +68,13 @@ export default class Diff extends BaseCommand {
     const { deploy } = flags;
     // Like any dry run, this leaves in place the values that a patch is made of.
     const presenter = new Presenter('diff', { ...flags, 'dry-run': true }, this.progress);
-    const job = { ...(await jobOf(argv, flags)), coversDeclared: deploy ? 'only' : 'also' } as const;
+    if (flags.complete && !deploy && !flags.source)
+      throw new UsageError(
+        '--complete is about manifests, and none were given.',
+        'Add --source, or a deploy command after --.',
+      );
+    const coversDeclared = deploy ? 'only' : 'also';
+    const job = { ...(await jobOf(argv, flags)), coversDeclared, isComplete: flags.complete } as const;
     await diff(fleetOf(flags), job, presenter);
     if (deploy) addDeployGaps(deploy, presenter);
     const report = presenter.builder.build(true);

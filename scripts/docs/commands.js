@@ -2,7 +2,18 @@
 import { readFileSync } from 'node:fs';
 import { table, writePage } from './page.js';
 
-const ORDER = ['diff', 'check', 'fix', 'scan', 'explain', 'migrate', 'history', 'verify', 'undo'];
+const ORDER = [
+  'inventory',
+  'diff',
+  'check',
+  'fix',
+  'scan',
+  'explain',
+  'migrate',
+  'history',
+  'verify',
+  'undo',
+];
 const manifest = JSON.parse(readFileSync(new URL('../../oclif.manifest.json', import.meta.url), 'utf8'));
 const rank = ({ id }) => (ORDER.includes(id) ? ORDER.indexOf(id) : ORDER.length);
 const commands = Object.values(manifest.commands).sort((a, b) => rank(a) - rank(b));

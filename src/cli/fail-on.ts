@@ -17,14 +17,22 @@ const FINDINGS = {
   expired: ({ expired }: Report) => expired.length,
 };
 
-export type FailOn = keyof typeof FINDINGS;
+type FailOn = keyof typeof FINDINGS;
+
+/** For `inventory`. An object that a keep rule or a keep mark accepts does not count. */
+export const FINDING_STANDINGS = ['contested', 'left-behind', 'unmanaged'] as const;
+type FindingStanding = (typeof FINDING_STANDINGS)[number];
 
 export const FAIL_ON = Object.keys(FINDINGS) as FailOn[];
 
 /** Whether the report has any of the findings. It says which on stderr, where a CI log ends. */
-export function failsOn(report: Report, names: readonly FailOn[] = []): boolean {
+export function failsOn(report: Report, names: readonly (FailOn | FindingStanding)[] = []): boolean {
+  const sizeOf = (name: FailOn | FindingStanding) =>
+    name in FINDINGS
+      ? FINDINGS[name as FailOn](report)
+      : report.objects.filter(({ standing, status }) => standing === name && status === 'review').length;
   const found = [...new Set(names)]
-    .map((name) => [name, FINDINGS[name](report)] as const)
+    .map((name) => [name, sizeOf(name)] as const)
     .filter(([, size]) => size > 0);
   if (found.length > 0)
     process.stderr.write(`--fail-on found: ${found.map(([name, size]) => `${size} ${name}`).join(', ')}\n`);

@@ -1,7 +1,9 @@
+import { groupBy } from '../model/group.js';
 import { fullName, typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
 import {
   driftOf,
+  fieldDriftOf,
   isPruned,
   isWritten,
   needsAllowing,
@@ -87,8 +89,8 @@ export function afterScan(report: Report, args: unknown[], flags: Parsed): Step[
 export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[] {
   const { contexts, objects } = report;
   const repairs = contexts.flatMap((context) => {
-    const drift = objects.filter((object) => object.context === context).flatMap(driftOf);
-    const consent = consentFor(drift);
+    const own = objects.filter((object) => object.context === context);
+    const consent = consentFor(own.filter(({ movedFrom }) => !movedFrom).flatMap(fieldDriftOf));
     if (!consent) return [];
     const purpose = `Remove what is extra, and clear the way for the next apply${contexts.length > 1 ? `, in ${context}` : ''}`;
     if (flags.deploy)
@@ -100,6 +102,7 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
     return step(purpose, 'fix', ...consent, ...sameRun(args, { ...flags, ...one }));
   });
 
+  repairs.push(...afterMoves(report, flags));
   const hasLiveValues = objects
     .flatMap(driftOf)
     .some(({ live, by }) => live !== undefined && by !== 'deployer');
@@ -111,6 +114,31 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
       ? { purpose: `${purpose}: run this again with \`diff -o patch\`` }
       : step(purpose, 'diff', ...sameRun(args, flags), '-o', 'patch'),
   ];
+}
+
+/** While a former controller owns an object's fields, none that leaves the manifests is pruned. */
+function afterMoves({ objects, contexts }: Report, flags: Parsed): Step[] {
+  const moved = objects.filter(
+    ({ movedFrom, listedBy, differences }) =>
+      movedFrom && listedBy?.length === 1 && !differences?.some(({ kind }) => kind === 'contested'),
+  );
+  const byApp = groupBy(moved, ({ context, listedBy }) => [context, listedBy].join());
+  return Array.from(byApp.values(), (own) => {
+    const { context, listedBy: [app = ''] = [], target = '' } = own[0] ?? {};
+    const former = [...new Set(own.flatMap(({ movedFrom = [] }) => movedFrom))];
+    const one = contexts.length > 1 || flags['all-contexts'] ? { context, 'all-contexts': false } : {};
+    return step(
+      `Finish the move to ${app}, so that it alone owns its fields`,
+      ...['fix', '--app', app, '--to', target, ...former.flatMap((manager) => ['--from', manager])],
+      ...retype({ ...flags, ...one }, ['config', 'keep', 'source', ...CLUSTER]),
+    );
+  });
+}
+
+export function afterInventory({ objects }: Report, args: unknown[], flags: Parsed): Step[] {
+  const hasWaysOut = objects.some(({ standing, status }) => status === 'review' && standing !== 'unmanaged');
+  const run = [...args.map(String), ...retype(flags, DIFF_FLAGS)];
+  return hasWaysOut ? [step('See the way out for what is contested or left behind', 'diff', ...run)] : [];
 }
 
 /** The flags that `fix` needs for these differences. Undefined if the next apply settles them all by itself. */

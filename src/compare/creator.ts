@@ -104,3 +104,18 @@ export function wasCreatedByDeployer(facts: OwnerFacts, rival: ManagedFieldsEntr
   if (updatesOwning(live, LAST_APPLIED_PATH).length === 0) return false;
   return makers.length > 0 ? own.some((entry) => makers.includes(entry)) : hasApplied;
 }
+
+/** The manager that created the object, where its entries show that. */
+export function creatorOf(live: KubeObject): string | undefined {
+  const entries = (live.metadata.managedFields ?? []).filter(({ subresource }) => !subresource);
+  const mark =
+    fieldSetByCreate(live) ??
+    (isBuiltIn(live.apiVersion) ? HOLDS_CONTENT.get(qualifiedKind(live)) : inSpec());
+  const fromCreation = entries.filter((entry) => isFromCreation(entry, live));
+  const creator =
+    entries.find(({ manager }) => manager === 'kubectl-create') ??
+    updatesOwning(live, mark)[0] ??
+    (fromCreation.length === 1 ? fromCreation[0] : undefined) ??
+    (entries.length === 1 ? entries[0] : undefined);
+  return creator?.manager;
+}

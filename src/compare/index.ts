@@ -6,7 +6,7 @@ export {
   type NextApply,
 } from './apply.js';
 export { blockerFields, hasEntryToAbsorb, ownedByOthers } from './blockers.js';
-export { fieldSetByCreate } from './creator.js';
+export { creatorOf, fieldSetByCreate } from './creator.js';
 export {
   comingBack,
   findDefaults,
@@ -20,7 +20,7 @@ export type { ApplyVerdict, Blockers, Comparison, Difference, OwnedNode } from '
 export { droppedButStaying, type StayingValue } from './dropped.js';
 export { touchesIgnored, UNTRACKED, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
 export { mayBeKubectl } from './former.js';
-export { isMadeByCluster } from './generated.js';
+export { isGeneratedObject, isMadeByCluster } from './generated.js';
 export { Inspection } from './inspect.js';
 export { leftOutOf } from './left-out.js';
 export { withListKeys } from './list-keys.js';

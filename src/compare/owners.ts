@@ -12,7 +12,7 @@ import {
   type Identity,
 } from '../model/ownership/entry.js';
 import { matchesGlob } from '../model/text/glob.js';
-import { hasDeployersName } from './deployer-entries.js';
+import { hasDeployersName, isDeclaration } from './deployer-entries.js';
 import { cameFirst, mayShareObject, ownsDeployerRecord } from './former.js';
 import { catalogued, namesManager, SCALER, type Finding } from './managers.js';
 import type { DeployerFacts, OwnerFacts, Subject } from './subject.js';
@@ -58,7 +58,7 @@ function identify(entry: ManagedFieldsEntry, identity: Identity, subject: OwnerF
 
   if (isOwnName) {
     // A deployer that applies server-side no longer tracks what it once wrote client-side.
-    const isCurrent = deployer.clientSide !== undefined || isApplyOf(identity, deployer.manager);
+    const isCurrent = deployer.clientSide !== undefined || isDeclaration(identity, deployer);
     return { by: isCurrent ? 'deployer' : 'former-deployer', evidence: 'name' };
   }
   // `fieldmend-now` holds only the defaults that came back after a deletion, until the run drops its entry.

@@ -2,8 +2,9 @@ import { field, isItem, type Path } from '../model/fieldset/path.js';
 import { difference, EMPTY, intersection, isEmpty, setOf, type FieldSet } from '../model/fieldset/set.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
-import { entryId, isApplyOf, parseEntries } from '../model/ownership/entry.js';
+import { entryId, parseEntries } from '../model/ownership/entry.js';
 import { buildTree } from '../model/ownership/tree.js';
+import { isDeclaration } from './deployer-entries.js';
 import type { Comparison, Difference, OwnedNode } from './difference.js';
 import { nobodyAt, ownerOf, ownersOf, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
@@ -52,8 +53,7 @@ function findDifferences(subject: Subject, tree: OwnedNode, wanted: Wanted): Dif
   const { deployer, last, next, pending } = subject;
   const differences: Difference[] = [];
   const mayHaveDropped = next !== last || pending !== undefined;
-  const isDeployersApply = (owner: Owner) =>
-    owner.by === 'deployer' && !deployer.clientSide && isApplyOf(owner, deployer.manager);
+  const isDeployersApply = (owner: Owner) => owner.by === 'deployer' && isDeclaration(owner, deployer);
 
   function visit(node: OwnedNode): void {
     const { path, involved } = node;

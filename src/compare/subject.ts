@@ -71,6 +71,8 @@ export interface DeployerFacts {
   installsWhole?: boolean;
   /** It may be one of several pipelines that each deploy a part of the object. */
   sharesObjects?: boolean;
+  /** It has no Apply entry, and its Update entry is the only guide to what it declares. */
+  declaresByUpdate?: true;
   /** With `sharesObjects`: its manifest only adds metadata to an object that was there before. */
   onlyPatches?: boolean;
   /** The time of its oldest stored Helm revision that lists the object, in seconds. */

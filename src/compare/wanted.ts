@@ -15,9 +15,10 @@ import {
 import { jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither, withStoredData } from '../model/ownership/aliases.js';
-import { isApplyOf, ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { ownedFields, parseEntries } from '../model/ownership/entry.js';
 import { isOutsideMetadata, unownedParts } from '../model/ownership/unowned.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
+import { isDeclaration } from './deployer-entries.js';
 import type { Subject } from './subject.js';
 import { isStoredFormOf } from './values/spelling.js';
 
@@ -41,8 +42,8 @@ export class Wanted {
     const { live, deployer, last, next, alsoDeployed = [], alsoNext = [] } = subject;
     this.deployed = last ? [last, ...alsoDeployed] : alsoDeployed;
     this.coming = next ? [next, ...alsoNext] : [];
-    const entries = parseEntries(live.metadata.managedFields).filter(
-      (entry) => isApplyOf(entry, deployer.manager) && !deployer.clientSide,
+    const entries = parseEntries(live.metadata.managedFields).filter((entry) =>
+      isDeclaration(entry, deployer),
     );
     const owned = withDefaultKeys(ownedFields(entries), live.apiVersion);
     this.applied = difference(owned, neverPruned(subject));

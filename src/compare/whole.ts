@@ -27,7 +27,7 @@ export class Wholeness {
   readonly isWorkload: boolean;
   private knownValues?: Path[];
 
-  constructor(private readonly live: KubeObject) {
+  constructor(readonly live: KubeObject) {
     this.entries = parseEntries(live.metadata.managedFields).filter(({ subresource }) => !subresource);
     const isOwned = (path: Path) => this.entries.some(({ fields }) => hasWithin(fields, path));
     // A Job's selector is generated.

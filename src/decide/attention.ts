@@ -76,7 +76,12 @@ export function heldNeedsAttention(live: KubeObject, path: Path): boolean {
 }
 
 /** A difference, and whether it is worth a person's time. `hold` is the guard that keeps it, unless the user accepts it. */
-export type JudgedDifference = ValueDifference & { attention: boolean; hold?: Hold };
+export interface JudgedDifference extends Omit<ValueDifference, 'kind'> {
+  /** Only a whole object is `contested`. */
+  kind: ValueDifference['kind'] | 'contested';
+  attention: boolean;
+  hold?: Hold;
+}
 
 export function judgeDifference(subject: SubjectWithPolicy, difference: ValueDifference): JudgedDifference {
   const { live } = subject;

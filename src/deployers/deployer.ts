@@ -63,6 +63,12 @@ export interface Deployer extends Pick<
   /** What to warn of when its objects are handed to another deployer. */
   whenLeft?: string;
   apps?: AppKind;
+  /** The app that the object's marks name. Argo CD's do not always say in which namespace that is. */
+  appNamedBy?(object: KubeObject): { namespace?: string; name: string } | undefined;
+  /** The mark, as `KEY: VALUE`, by which the object is meant to outlive its app. */
+  keepMarkOn?(object: KubeObject): string | undefined;
+  /** It has no Apply entry, and its Update entry is the only guide to what it declares. */
+  declaresByUpdate?: true;
 }
 
 /** What controllers that force, and apply again at intervals, have in common. */
@@ -89,6 +95,8 @@ export interface Recorded
   absorbs?: boolean;
   /** Why the deployer will not apply the object again. */
   notApplied?: Skip;
+  /** That is only because its records lack the object. */
+  isUnlisted?: true;
   locked?: Skip;
   refusal?: DeployerFacts['refusal'];
   /** Why the record is too doubtful to delete by: another lists the object too, or a later one may be missing. */

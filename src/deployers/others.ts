@@ -129,3 +129,5 @@ export function embeddedHelm(manager: string, writers: string[] = []): Deployer 
 export function isOnlyClientSide(manager: string): boolean {
   return ONLY_CLIENT_SIDE.includes(manager);
 }
+
+export const terraformTyped: Deployer = { ...serverSideApplier('HashiCorp'), declaresByUpdate: true };

@@ -43,3 +43,10 @@ export function namesType(word: string, object: ObjectType & JsonObject): boolea
   const [name = '', ...qualifier] = word.toLowerCase().split('.');
   return [singular, plural, ...shortNames].includes(name) && [group, ''].includes(qualifier.join('.'));
 }
+
+/** `.` or `KIND:.` names the whole object, and none of its fields. */
+export const isAboutWholeObject = (flag: string): boolean => /^([^:]+:)?\.$/.test(flag);
+
+export function keepsWholeObject(flag: string, object: ObjectType & JsonObject): boolean {
+  return isAboutWholeObject(flag) && (flag === '.' || namesType(flag.slice(0, -2), object));
+}

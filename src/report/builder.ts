@@ -4,19 +4,23 @@ import { compareRefs } from '../model/object/names.js';
 import { objectKey } from '../model/object/object.js';
 import type { ExpiredRule } from '../policy/index.js';
 import type { RunName } from '../run/past/run-name.js';
-import type { ObjectOutcome, ObjectResult } from '../run/result.js';
+import type { DeployerLine, ObjectResult } from '../run/result.js';
 import type { Results } from '../run/ui.js';
 import type { Invocation } from './describe-apply.js';
 import { describeResult } from './describe.js';
-import type { ErrorReport, FailureReport, ObjectReport, Report, Summary } from './model.js';
+import type { DeployerReport, ErrorReport, FailureReport, ObjectReport, Report, Summary } from './model.js';
+import { byRisk } from './totals.js';
 
 const USUAL_STATUSES = { clean: 0, fixable: 0, review: 0, migrated: 0, skipped: 0, failed: 0 };
 const NO_VERDICTS = { passes: 0, new: 0, conflict: 0, refused: 0, stuck: 0 };
+
+const NO_STANDINGS = { deployed: 0, contested: 0, 'left-behind': 0, unmanaged: 0 };
 
 const EXTRA_STATUSES: Record<Report['command'], Partial<Summary>> = {
   scan: {},
   migrate: {},
   check: {},
+  inventory: { listed: 0 },
   diff: { different: 0 },
   undo: { restorable: 0, restored: 0 },
   verify: { verified: 0, pending: 0, different: 0 },
@@ -55,7 +59,7 @@ export class ReportBuilder {
   }
 }
 
-type Tally = 'status' | 'skipped' | 'generated' | 'basis' | 'verdict';
+type Tally = 'status' | 'skipped' | 'generated' | 'basis' | 'verdict' | 'standing';
 
 /** One cluster's part of a report. It counts every object, and lists those that have something to say. */
 class ReportPart implements Results {
@@ -63,6 +67,7 @@ class ReportPart implements Results {
   private readonly errors: ErrorReport[] = [];
   private readonly failing: FailureReport[] = [];
   private readonly warnings = new Set<string>();
+  private readonly deployers: DeployerReport[] = [];
   private readonly runs: RunName[] = [];
   private readonly objects = new Set<ObjectReport>();
   /** By a `Tally`, a space and a name, such as `status clean`. */
@@ -81,7 +86,8 @@ class ReportPart implements Results {
     const { command, listsAll, invocation } = this.reporting;
     const object = describeResult(result, invocation);
     this.count(object, 1);
-    if (listsAll || isAskedFor || isListed(command, object)) this.objects.add(object);
+    const isOnlyCounted = command === 'inventory' && object.generated;
+    if (!isOnlyCounted && (listsAll || isAskedFor || isListed(command, object))) this.objects.add(object);
     return () => this.remove(object);
   }
 
@@ -90,11 +96,6 @@ class ReportPart implements Results {
     if (listed) this.remove(listed);
     else if (wasRead && this.counts.get('status clean')) this.bump('status clean', -1);
     this.add(result, true);
-  }
-
-  amend(outcomes: ReadonlyMap<string, Partial<ObjectOutcome>>): void {
-    if (outcomes.size > 0)
-      for (const object of this.objects) Object.assign(object, outcomes.get(objectKey(object)));
   }
 
   warn(...warnings: string[]): void {
@@ -109,6 +110,10 @@ class ReportPart implements Results {
     this.failing.push({ context: this.context, ...failure });
   }
 
+  addDeployer(line: DeployerLine): void {
+    this.deployers.push({ context: this.context, ...line });
+  }
+
   addRun(run: RunName): void {
     this.runs.push(run);
   }
@@ -117,6 +122,7 @@ class ReportPart implements Results {
     this.errors.push(...other.errors);
     this.failing.push(...other.failing);
     this.runs.push(...other.runs);
+    this.deployers.push(...other.deployers);
     this.warn(...other.warnings);
     if (other.expired.length > 0) this.expired = other.expired;
     for (const object of other.objects) this.objects.add(object);
@@ -128,11 +134,12 @@ class ReportPart implements Results {
     const { command } = this.reporting;
     const totals = (tally: Tally) => totalsOf(this.counts, tally);
     const scanned = Object.values(totals('status') ?? {}).reduce((sum, count) => sum + count, 0);
+    const objects = [...this.objects].sort(compareObjects);
     return {
       command,
       preview,
       contexts,
-      objects: [...this.objects].sort(compareObjects),
+      objects: command === 'inventory' ? byRisk(objects, ({ risk }) => risk) : objects,
       errors: this.errors,
       failing: this.failing,
       expired: this.expired,
@@ -142,6 +149,10 @@ class ReportPart implements Results {
       generated: totals('generated'),
       bases: totals('basis'),
       ...(command === 'check' && { verdicts: { ...NO_VERDICTS, ...totals('verdict') } }),
+      ...(command === 'inventory' && {
+        deployers: this.deployers,
+        standings: { ...NO_STANDINGS, ...totals('standing') },
+      }),
       journals: this.runs.flatMap(({ journal }) => journal ?? []),
       ...(this.runs.length > 0 && { runs: this.runs }),
       next: [],
@@ -154,11 +165,12 @@ class ReportPart implements Results {
   }
 
   private count(object: ObjectReport, step: number): void {
-    const { status, reason = 'skipped', generated, differences, basis, apply } = object;
+    const { status, reason = 'skipped', generated, differences, basis, apply, standing } = object;
     this.bump(`status ${status}`, step);
     if (status === 'skipped') this.bump(`skipped ${reason}`, step);
     if (status === 'skipped' && generated) this.bump(`generated ${reason}`, step);
     if (differences && basis) this.bump(`basis ${basis}`, step);
+    if (standing) this.bump(`standing ${standing}`, step);
     if (apply) this.bump(`verdict ${apply.verdict}`, step);
   }
 
@@ -178,6 +190,7 @@ function totalsOf(counts: ReadonlyMap<string, number>, tally: Tally): Record<str
 /** Whether a report without `--all` lists the object. */
 function isListed(command: Report['command'], object: ObjectReport): boolean {
   const { apply, warnings } = object;
+  if (command === 'inventory') return false;
   if (command === 'check')
     return (
       !apply ||
@@ -190,7 +203,14 @@ function isListed(command: Report['command'], object: ObjectReport): boolean {
 export function hasFinding(object: ObjectReport): boolean {
   const { status, reason, kind, staleManagers, fields, scaledByHand, differences = [] } = object;
   if (object.generated) return false;
-  if (scaledByHand || staleManagers.length > 0 || fields.length > 0 || differences.length > 0) return true;
+  if (
+    scaledByHand ||
+    object.movedFrom ||
+    staleManagers.length > 0 ||
+    fields.length > 0 ||
+    differences.length > 0
+  )
+    return true;
   if (status !== 'skipped') return status !== 'clean';
   // Every namespace has a default ServiceAccount, which has no fields and therefore no entries.
   if (reason === 'untracked') return kind !== 'ServiceAccount';

@@ -4,4 +4,13 @@ export { describeExplanation, describeResult } from './describe.js';
 export { AUTHORS } from './formats/differences.js';
 export { dayOf } from './formats/words.js';
 export type { DifferenceReport, FieldReport, ObjectReport, Report } from './model.js';
-export { driftOf, isBlocked, isKept, isPruned, isWritten, needsAllowing, staysBlocked } from './totals.js';
+export {
+  driftOf,
+  fieldDriftOf,
+  isBlocked,
+  isKept,
+  isPruned,
+  isWritten,
+  needsAllowing,
+  staysBlocked,
+} from './totals.js';

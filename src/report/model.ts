@@ -1,5 +1,5 @@
 import type { ApplyVerdict, Basis, By, NextApply } from '../compare/index.js';
-import type { AppFailure } from '../deployers/index.js';
+import type { AppFailure, Standing } from '../deployers/index.js';
 import type { Change, Forecast } from '../forecast/index.js';
 import type { Risk, Rule } from '../guards/index.js';
 import type { Path } from '../model/fieldset/path.js';
@@ -8,7 +8,7 @@ import type { ExpiredRule } from '../policy/index.js';
 import type { ApplyCheck } from '../repair/index.js';
 import type { Explained } from '../run/explain/explanation.js';
 import type { RunName } from '../run/past/run-name.js';
-import type { ObjectOutcome, Status } from '../run/result.js';
+import type { DeployerLine, ObjectOutcome, Status } from '../run/result.js';
 
 export interface FieldReport {
   path: string;
@@ -64,7 +64,7 @@ export interface ForecastReport extends Forecast<ChangeReport> {
   awaitsDeploy?: true;
 }
 
-/** The path of the difference of an object that does not exist. */
+/** The path of a difference that is about the whole object: it is missing, left behind or contested. */
 export const WHOLE_OBJECT = '.';
 
 /** One way in which an object is not as its deployer would install it. A Secret's values are already redacted. */
@@ -72,7 +72,7 @@ export interface DifferenceReport {
   path: string;
   /** `path`, unambiguously. Not part of the JSON output. */
   elements: Path;
-  kind: 'extra' | 'changed' | 'missing';
+  kind: 'extra' | 'changed' | 'missing' | 'contested';
   live?: Json;
   wanted?: Json;
   by: By;
@@ -149,6 +149,10 @@ export interface FailureReport extends AppFailure {
   context?: string;
 }
 
+export interface DeployerReport extends DeployerLine {
+  context?: string;
+}
+
 export interface ObjectReport extends ObjectOutcome {
   /** `kubectl scale` set the replicas, and the deployer has not set them since. */
   scaledByHand?: { since?: string; replicas?: Json };
@@ -186,14 +190,14 @@ export type Summary = Record<
 
 /** The one model behind every output format. */
 export interface Report {
-  command: 'scan' | 'migrate' | 'undo' | 'verify' | 'check' | 'diff';
+  command: 'scan' | 'migrate' | 'undo' | 'verify' | 'check' | 'diff' | 'inventory';
   /** `fix` reports as a migration. Not part of the JSON output. */
   invokedAs?: 'fix';
   /** True where nothing was written: a scan, a dry run, or the plan shown before the question. */
   preview: boolean;
   /** Empty for files. */
   contexts: string[];
-  /** Sorted by context, namespace, kind and name. */
+  /** Sorted by context, namespace, kind and name. `inventory` puts the gravest risk first. */
   objects: ObjectReport[];
   errors: ErrorReport[];
   failing: FailureReport[];
@@ -203,6 +207,9 @@ export interface Report {
   verdicts?: Partial<Record<ApplyVerdict, number>>;
   /** For `diff`, how many objects were compared on each basis, listed or not. */
   bases?: Partial<Record<Basis, number>>;
+  /** For `inventory`: a line for each release, app and other deployer, and how many objects have each standing. */
+  deployers?: DeployerReport[];
+  standings?: Record<Standing, number>;
   /** About the run as a whole, such as opt-outs that could not be checked. */
   warnings: string[];
   summary: Summary;

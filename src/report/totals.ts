@@ -4,7 +4,7 @@ import { covers, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
 import { weaklyMemoized } from '../model/memo.js';
 import { isFailing } from '../repair/index.js';
-import type { ChangeReport, FieldReport, ObjectReport } from './model.js';
+import { WHOLE_OBJECT, type ChangeReport, type FieldReport, type ObjectReport } from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
 export function isPruned(field: FieldReport): boolean {
@@ -94,6 +94,10 @@ export const driftOf = ({ differences = [] }: ObjectReport) =>
     differences.filter(({ attention }) => attention),
     ({ risk }) => risk,
   );
+
+/** Those of them that are about a field. */
+export const fieldDriftOf = (object: ObjectReport) =>
+  driftOf(object).filter(({ path }) => path !== WHOLE_OBJECT);
 
 /** What would be deleted, as far as can be told without values. Several owners may claim one path. */
 export const deletionsOf = ({ fields }: ObjectReport) => deletionsIn(fields);

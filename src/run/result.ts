@@ -1,8 +1,9 @@
 import { isMadeByCluster, type Basis } from '../compare/index.js';
 import type { JudgedDifference, Plan } from '../decide/index.js';
-import type { AppReport, ReleaseRevision } from '../deployers/index.js';
+import type { AppReport, Claimant, ReleaseRevision, Standing } from '../deployers/index.js';
 import { messageOf } from '../errors.js';
 import type { Forecast, Restoration } from '../forecast/index.js';
+import type { Risk } from '../guards/index.js';
 import { ApiError, type Write } from '../kube/index.js';
 import type { Json } from '../model/json/value.js';
 import type { ObjectRef } from '../model/object/object.js';
@@ -25,7 +26,9 @@ export type Status =
   | 'verified'
   | 'pending'
   // verify and diff
-  | 'different';
+  | 'different'
+  // inventory, which compares nothing
+  | 'listed';
 
 /** Which object a result is about, and what came of it. Reports print this as it is. */
 export interface ObjectOutcome extends ObjectRef {
@@ -48,10 +51,20 @@ export interface ObjectOutcome extends ObjectRef {
   /** A line for a shell that takes that step. */
   command?: string;
   warnings?: string[];
-  /** For an object that a deploy deletes or drops: the releases and apps that list it, as `--app` takes them. */
+  /** For `diff`, `inventory` and what a deploy deletes or drops: the releases and apps that list it, as `--app` takes them. */
   listedBy?: string[];
-  /** For an object that a deploy deletes: the workloads that still need it, each as `Kind/name`. */
+  /** For an object that is to be deleted, left behind or unmanaged: the workloads that still need it, each as `Kind/name`. */
   usedBy?: string[];
+  /** For `diff`: the controllers that deployed it before it moved, and that still own fields of it. */
+  movedFrom?: string[];
+  /** For `inventory`. */
+  standing?: Standing;
+  /** For `inventory`: who deploys it or has left it behind, as in the report's `deployers`. */
+  deployedBy?: string[];
+  /** For `inventory`: what is at stake in an object of its type, the manager that created it, and when. */
+  risk?: Risk;
+  creator?: string;
+  created?: string;
   /** It is in a chart's `crds/`, which no upgrade applies, and is missing or differs from that. */
   staleCrd?: true;
   /** Why this run leaves a `fixable` object for a later one. */
@@ -68,6 +81,8 @@ export interface ObjectOutcome extends ObjectRef {
     | 'other-run';
   /** No deployer declares the object any more. The hint says what to do. */
   leftBehind?: true;
+  /** With `leftBehind`: its release or app is not in the cluster, and may be in another. */
+  probably?: true;
   /** It was skipped because a controller made it, or it came with the cluster. Nobody deploys such an object. */
   generated?: true;
   /** For `diff`: the server could not be asked what the manifest would be stored as. */
@@ -179,4 +194,15 @@ function hintFor(error: unknown): string {
   if (error instanceof ApiError && error.admission === 'unreachable')
     return 'Run the command again when the webhook is back.';
   return 'Run the command again once that is put right.';
+}
+
+/** For `inventory`: a release, an app or another deployer, and how many live objects in scope are its. */
+export interface DeployerLine extends Claimant {
+  objects: number;
+  /** The part of `objects` that another lists too. */
+  contested: number;
+  /** Not a part of `objects`. */
+  leftBehind: number;
+  /** The part of `objects` that has its marks, and whose place on its list could not be checked. */
+  unknown: number;
 }

@@ -73,8 +73,8 @@ export class Session {
   readonly listings = once(async () => new Listings(await this.apps()));
 
   /** A kubectl command for a shell, aimed at this cluster as the user has aimed fieldmend. */
-  kubectl(words: string[]): string {
-    const { kubeconfig, context, as, asGroups = [] } = this.connection;
+  kubectl(words: string[], context = this.connection.context): string {
+    const { kubeconfig, as, asGroups = [] } = this.connection;
     return shellCommand([
       ...['kubectl', ...words],
       ...(kubeconfig ? ['--kubeconfig', kubeconfig] : []),

@@ -1,7 +1,7 @@
 import type { AppFailure } from '../deployers/index.js';
 import type { ExpiredRule } from '../policy/index.js';
 import type { RunName } from './past/run-name.js';
-import type { ObjectResult, ObjectOutcome } from './result.js';
+import type { DeployerLine, ObjectResult } from './result.js';
 
 export type Progress = (text: string) => void;
 
@@ -21,13 +21,13 @@ export interface Results {
   add(result: ObjectResult, isAskedFor?: boolean): () => void;
   /** Adds the object in place of what was listed of it. With `wasRead`, one that is not listed was counted as clean. */
   replace(result: ObjectResult, wasRead: boolean): void;
-  /** Adds to the outcomes of listed objects, by `objectKey`. */
-  amend(outcomes: ReadonlyMap<string, Partial<ObjectOutcome>>): void;
+
   /** About the run as a whole. */
   warn(...warnings: string[]): void;
   /** Something that could not be read or written, which makes the run incomplete. */
   addGap(resource: string, message: string): void;
   addFailingApp(failure: AppFailure): void;
+  addDeployer(line: DeployerLine): void;
   addRun(run: RunName): void;
   expired: ExpiredRule[];
   /** Whether there is a gap, or an object has failed. */

@@ -91,6 +91,7 @@ test.runIf(stories.length >= seedsIn(USUAL.seeds).length && deployers === USUAL.
       'add by former-deployer',
       'add by person',
       'add by unknown',
+      ...['contested', 'extra', 'extra, kept', 'missing'].map((finding) => `an object that is ${finding}`),
       'an undo of a deletion',
       'change by person',
       'remove by nobody',

@@ -1,5 +1,6 @@
 import type { Exemptions, Skip } from '../../compare/index.js';
 import type { Cluster, Discovery } from '../../kube/index.js';
+import type { JsonObject } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
 import { clip } from '../../model/text/printable.js';
@@ -35,6 +36,16 @@ export interface App extends AppName {
   destination?: string;
   /** What it would delete. An app that drives Helm deletes through its release, so this is for where that cannot be read. */
   deletion: Deletion;
+  /** Its last apply has ended and not failed, so its list is up to date. */
+  isSettled: boolean;
+  /** Whether it makes the object without ever listing it, as it does a hook. */
+  makesUnlisted?(object: KubeObject): boolean;
+  /** The settings under which it neither applies nor deletes anything, even when it is deleted itself. */
+  standDown: StandDown;
+  /** Its own object, without the content. */
+  object: KubeObject;
+  /** The context that it is in, if that is not the one it deploys to. */
+  hub?: string;
   /** For an app that drives Helm: why deleting it would not uninstall its release, as a sentence. */
   keepsRelease?: string;
   /** For the same: whether becoming this manifest makes it uninstall its release, and install another. */
@@ -58,6 +69,15 @@ export interface App extends AppName {
   keepsLive?(object: KubeObject): Pick<Exemptions, 'managers' | 'paths'> | undefined;
   /** Why it will not apply the object again, although it lists it. */
   notApplied?(object: KubeObject): Skip | undefined;
+}
+
+export interface StandDown {
+  /** As a person would be told to make them: "set spec.suspend: true". */
+  steps: string;
+  /** As a merge patch. Absent once they are made. */
+  patch?: JsonObject;
+  /** How to delete it then: "Delete it with kubectl". */
+  deletion: string;
 }
 
 export interface Loaded {
@@ -96,6 +116,10 @@ export interface AppKind {
 
 export function appName({ kind, metadata }: KubeObject): AppName {
   return { kind, namespace: metadata.namespace ?? '', name: metadata.name };
+}
+
+export function withoutContent({ apiVersion, kind, metadata }: KubeObject): KubeObject {
+  return { apiVersion, kind, metadata };
 }
 
 export function appTitle({ kind, namespace, name }: AppName): string {

@@ -7,6 +7,8 @@ import { appTitle, type App, type AppKind, type AppName, type Loaded, type Site 
 import { releasesForcedByFleet } from './fleet-bundles.js';
 import { keysOf } from './membership.js';
 
+export const STILL_LISTS = 'still lists this object';
+
 export interface About {
   app?: App;
   /** Several of the target's apps list the object. */
@@ -34,10 +36,14 @@ export interface Apps {
   about(object: KubeObject, target: string | undefined): About;
   /** Every app that deploys to this cluster. */
   all: Listing[];
+  /** When the apps were read, in seconds. */
+  readAt: number;
   /** The apps that were read, and deploy to another cluster. */
   elsewhere: AppName[];
   /** Why there may be apps that could not be read, each as a sentence. */
   unreadable: string[];
+  /** Whether that goes for the apps of this deployer. */
+  isUnreadable(manager: string): boolean;
   /** The app `KIND/NAMESPACE/NAME`, as the user has given it to a flag. */
   find(text: string, flag: string): Listing;
   /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
@@ -46,6 +52,7 @@ export interface Apps {
 
 /** `hub` is the cluster where Argo CD runs, if that is not `home`. What cannot be read is never an error. */
 export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
+  const readAt = Date.now() / 1000;
   const loading = DEPLOYERS.flatMap(({ manager, apps: controller }) =>
     controller ? controller.load(home, hub).then((loaded) => ({ manager, controller, ...loaded })) : [],
   );
@@ -53,7 +60,7 @@ export async function loadApps(home: Site, hub?: Site): Promise<Apps> {
     Promise.all(loading),
     releasesForcedByFleet(hub ?? home),
   ]);
-  return { ...indexApps(sources, new Releases(home.cluster, home.discovery)), forcedByFleet };
+  return { ...indexApps(sources, new Releases(home.cluster, home.discovery)), forcedByFleet, readAt };
 }
 
 type AppSource = Loaded & { manager: string; controller: AppKind };
@@ -63,7 +70,7 @@ export interface Listing {
   manager: string;
 }
 
-function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forcedByFleet'> {
+function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forcedByFleet' | 'readAt'> {
   const index = new Map<string, Listing[]>();
   const gaps = new Map<string, string>();
   for (const { manager, controller, apps, gap } of sources) {
@@ -75,6 +82,8 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
     }
   }
   const unchecked = new Set<string>();
+  const isUnreadable = (manager: string) =>
+    sources.some((each) => each.manager === manager && each.gap?.unreadable);
   const listingsOf = (object: KubeObject) =>
     index.size === 0 ? [] : keysOf(object).flatMap((key) => index.get(key) ?? []);
 
@@ -91,16 +100,14 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
       const own = listings.filter(({ manager }) => manager === target).map(({ app }) => app);
       const warnings = listings
         .filter(({ manager }) => manager !== target)
-        .map(({ app }) => `${appTitle(app)} still lists this object: ${app.threat}`);
+        .map(({ app }) => `${appTitle(app)} ${STILL_LISTS}: ${app.threat}`);
       if (own.length > 1) {
         const hint = `${own.map(appTitle).join(' and ')} each list this object. Remove it from all but one.`;
         return { skip: { reason: 'ambiguous', hint }, warnings };
       }
       const [app] = own;
       const gap = app ? app.unchecked : gaps.get(target);
-      const unreadable = app
-        ? gap !== undefined
-        : sources.some((each) => each.manager === target && each.gap?.unreadable);
+      const unreadable = app ? gap !== undefined : isUnreadable(target);
       // A controller that runs elsewhere has marked its objects, so one without marks has no app to be missed.
       const isAbsent = sources.some((each) => each.manager === target && each.gap?.absent);
       const bears = !app && isAbsent && !hasMarks(object, target) ? undefined : gap;
@@ -112,6 +119,7 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
     unreadable: sources.flatMap(({ controller: { kind }, gap }) =>
       gap?.unreadable ? `${kind}s were not all read: ${gap.cause}. ${gap.remedy}` : [],
     ),
+    isUnreadable,
     find: (text, flag) => findApp(sources, text, flag),
     warnings: () => [...[...unchecked].sort(), ...releases.warnings],
   };

@@ -9,8 +9,8 @@ export interface Deletion {
   objects(occasion: Occasion): ObjectRef[];
   /** Why it would leave one of them live, as a sentence. Undefined if it would delete that. */
   whyItStays(live: KubeObject, occasion: Occasion): string | undefined;
-  /** The annotation that would make it leave the object, as `KEY=VALUE`, where one on the live object does. */
-  keepMark(live: KubeObject, occasion: Occasion): string | undefined;
+  /** The annotation that would make it leave the object on these occasions, as `KEY=VALUE`, where a live one does. */
+  keepMark(live: KubeObject, ...occasions: Occasion[]): string | undefined;
   /** Whether it has written the object, and the object's marks still name it. */
   hasDeployed(live: KubeObject): boolean;
   /** A deploy deletes before it applies. */

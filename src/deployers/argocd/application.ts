@@ -3,13 +3,22 @@ import { getIn, listAt, textAt, textsAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { createdAt, identityOf, isApplyOf, secondsOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import { appName, appTitle, failureOf, type App } from '../apps/app.js';
+import { appName, appTitle, failureOf, withoutContent, type App } from '../apps/app.js';
 import { exemptionsFrom, ignoredExactly } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
 import type { Settings } from './config.js';
-import { deletionByApplication } from './deletion.js';
+import { deletionByApplication, standDownOf } from './deletion.js';
 import { ignoreDifferencesRule } from './ignore.js';
-import { hasFailed, nextSync, selfHeals, syncOptions, syncWith, whyNotApplied } from './sync.js';
+import {
+  hasFailed,
+  hasHookMark,
+  hasSettled,
+  nextSync,
+  selfHeals,
+  syncOptions,
+  syncWith,
+  whyNotApplied,
+} from './sync.js';
 import { ARGOCD_MANAGER, isTrackedBy, trackingLabelOn } from './tracking.js';
 
 const SERVER_SIDE = 'ServerSideApply=true';
@@ -99,7 +108,17 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     ...name,
     uid: application.metadata.uid,
     createdAt: createdAt(application),
+    object: withoutContent(application),
+    hub: site.hub === site.home ? undefined : site.hub,
     members: [...resources.keys()],
+    isSettled: hasSettled(application),
+    makesUnlisted: (object) =>
+      hasHookMark(object) ||
+      (notApplied(object) && !notApplied(object)?.leftBehind) ||
+      (object.kind === 'Namespace' &&
+        object.metadata.name === destination &&
+        policy.includes('CreateNamespace=true')),
+    standDown: standDownOf(application),
     deletion: deletionByApplication(application, resources, (live) => isTrackedBy(instance, live, settings)),
     failure: hasFailed(application)
       ? failureOf(name, status('operationState', 'message') ?? '', site.home ?? '', {

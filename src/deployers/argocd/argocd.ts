@@ -10,10 +10,15 @@ import { lastAppliedTo } from '../last-applied.js';
 import { isClientSideApply } from '../others.js';
 import { REPLACE } from './application.js';
 import { argoApplications } from './applications.js';
-import { hookOf, syncOptions } from './sync.js';
-import { ARGOCD_MANAGER, CLIENT_SIDE_MANAGERS, hasTrackingId, TRACKING_LABEL } from './tracking.js';
-
-const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
+import { argoKeepMarkOn } from './deletion.js';
+import { hasHookMark, hookOf, syncOptions } from './sync.js';
+import {
+  applicationNamedBy,
+  ARGOCD_MANAGER,
+  CLIENT_SIDE_MANAGERS,
+  hasTrackingId,
+  TRACKING_LABEL,
+} from './tracking.js';
 
 const FORCED_SERVER_SIDE = {
   message: 'Argo CD cannot force a server-side apply',
@@ -37,8 +42,7 @@ export const argoCd: Deployer = {
   },
   tracks: (object, app) => hasTrackingId(object) || app?.adds?.(object).labels !== undefined,
   recorded(object, { entries, app }) {
-    if (!app && HOOK_MARKS.some((key) => object.metadata.annotations?.[key] !== undefined))
-      return { notApplied: hookOf('Argo CD') };
+    if (!app && hasHookMark(object)) return { notApplied: hookOf('Argo CD') };
     // It leaves an object that is in sync as it is, with the annotation of whoever applied it before.
     const hasWritten = entries.some(({ manager }) => CLIENT_SIDE_MANAGERS.includes(manager));
     const isUntouched = app !== undefined && !hasWritten && !app.isServerSide?.(object);
@@ -72,6 +76,8 @@ export const argoCd: Deployer = {
     },
   },
   apps: argoApplications,
+  appNamedBy: applicationNamedBy,
+  keepMarkOn: argoKeepMarkOn,
 };
 
 /** Last-applied is Argo CD's word only while its Update entry owns it, and it has not applied server-side since. */

@@ -1,9 +1,9 @@
-import { getField, getIn, textAt, textsAt, type Json } from '../../model/json/value.js';
+import { getField, getIn, isEmptyCollection, textAt, textsAt, type Json } from '../../model/json/value.js';
 import { isCrd, type KubeObject } from '../../model/object/object.js';
-import { appName, appTitle } from '../apps/app.js';
+import { appName, appTitle, type StandDown } from '../apps/app.js';
 import { hasEntryOf, type Deletion, type Occasion } from '../apps/deletion.js';
 import { refOfInventoryId } from '../apps/membership.js';
-import { DELETES_AS_HELM } from '../helm/deletion.js';
+import { DELETES_AS_HELM, helmsKeepMarkOn } from '../helm/deletion.js';
 import { isAutomated, SYNC_OPTIONS, syncOptions } from './sync.js';
 import { CLIENT_SIDE_MANAGERS } from './tracking.js';
 
@@ -49,11 +49,31 @@ export function deletionByApplication(
         .filter(([, resource]) => occasion === 'removal' || getField(resource, 'hook') !== true)
         .map(([id, resource]) => refOfInventoryId(id, textAt(resource, 'version'))),
     whyItStays: (live, occasion) => whyThisStays(live, occasion) ?? whyAllStay(occasion),
-    keepMark(live, occasion) {
-      const others = syncOptions(live).filter((each) => !each.startsWith(`${OPTIONS[occasion]}=`));
-      return `${SYNC_OPTIONS}=${[...others, `${OPTIONS[occasion]}=false`].join(',')}`;
+    keepMark(live, ...occasions) {
+      const names = occasions.map((occasion) => OPTIONS[occasion]);
+      const others = syncOptions(live).filter((each) => !names.some((name) => each.startsWith(`${name}=`)));
+      return `${SYNC_OPTIONS}=${[...others, ...names.map((name) => `${name}=false`)].join(',')}`;
     },
     hasDeployed: (live) => isTracked(live) && hasEntryOf(live, ...CLIENT_SIDE_MANAGERS),
     deletesFirst: !policy.includes('PruneLast=true'),
+  };
+}
+
+export function argoKeepMarkOn(live: KubeObject): string | undefined {
+  const option = syncOptions(live).find((each) => ['Prune=false', 'Delete=false'].includes(each));
+  return option ? `${SYNC_OPTIONS}: ${option}` : helmsKeepMarkOn(live);
+}
+
+export function standDownOf(application: KubeObject): StandDown {
+  const { finalizers = [] } = application.metadata;
+  const others = finalizers.filter((each) => !FINALIZER.test(each));
+  const patch = {
+    ...(others.length < finalizers.length && { metadata: { finalizers: others } }),
+    ...(isAutomated(application) && { spec: { syncPolicy: { automated: null } } }),
+  };
+  return {
+    steps: 'remove its resources finalizer and its automated sync',
+    patch: isEmptyCollection(patch) ? undefined : patch,
+    deletion: 'Delete it with kubectl, since the argocd program and the UI cascade unless told not to',
   };
 }

@@ -1,5 +1,5 @@
 import type { Skip } from '../../compare/index.js';
-import { getField, getIn, isObject, textAt, type Json } from '../../model/json/value.js';
+import { getField, getIn, isObject, listAt, textAt, type Json } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { shellCommand } from '../../model/text/shell.js';
@@ -84,3 +84,21 @@ export const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 export function syncOptions({ metadata }: KubeObject): string[] {
   return metadata.annotations?.[SYNC_OPTIONS]?.split(',').map((option) => option.trim()) ?? [];
 }
+
+/** Whether Argo CD has compared the Application with its source, and its last sync has ended well. */
+export function hasSettled(application: KubeObject): boolean {
+  const status = getField(application, 'status');
+  const hasError = listAt(status, 'conditions').some((each) => textAt(each, 'type')?.endsWith('Error'));
+  return (
+    (getField(status, 'resources') ?? getField(status, 'sync')) !== undefined &&
+    textAt(status, 'sync', 'status') !== 'Unknown' &&
+    (textAt(status, 'operationState', 'phase') ?? 'Succeeded') === 'Succeeded' &&
+    !application.operation &&
+    !hasError
+  );
+}
+
+const HOOK_MARKS = ['argocd.argoproj.io/hook', 'helm.sh/hook'];
+
+export const hasHookMark = ({ metadata }: KubeObject): boolean =>
+  HOOK_MARKS.some((key) => metadata.annotations?.[key] !== undefined);

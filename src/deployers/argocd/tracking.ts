@@ -35,3 +35,10 @@ export function isTrackedBy(instance: string, object: KubeObject, settings: Sett
     return trackedBy(object) === instance;
   return isLabelled && hasEntryOf(object, ...CLIENT_SIDE_MANAGERS);
 }
+
+/** An Application outside Argo CD's own namespace is tracked as `NAMESPACE_NAME`. */
+export function applicationNamedBy(object: KubeObject): { namespace?: string; name: string } | undefined {
+  const instance = trackedBy(object) ?? object.metadata.labels?.[TRACKING_LABEL];
+  const [, namespace, name] = /^(?:([^_]+)_)?(.+)$/s.exec(instance ?? '') ?? [];
+  return name === undefined ? undefined : { namespace, name };
+}

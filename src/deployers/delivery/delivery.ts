@@ -25,6 +25,8 @@ import { wantedStates, type WantedStates } from './wanted-states.js';
 export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof WantedStates> {
   /** The deployer that the object has now, whatever `--to` says. */
   current?: string;
+  /** The controllers that have deployed it before, and whose entries are still on it. */
+  movedFrom?: string[];
   app?: AppReport;
   release?: ReleaseRevision;
   failure?: AppFailure;
@@ -80,6 +82,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
       takesOverFirst: takeover?.first,
       installsWhole: deployer?.usesRelease,
       sharesObjects,
+      declaresByUpdate: deployer?.declaresByUpdate,
       onlyPatches,
       listedSince: recorded?.listedSince,
       lackedUntil: Math.max(recorded?.lackedUntil ?? 0, app?.createdAt ?? 0) || undefined,
@@ -119,6 +122,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
     alsoDeployed,
     alsoNext,
     current: detected.deployer?.manager,
+    movedFrom: detected.movedFrom,
     app: app?.report(inGit),
     release: recorded?.release,
     failure,
@@ -206,7 +210,8 @@ function whyNotComparable(
 
   // A source brings back an object that was left behind. It renders hooks and crds/ too, and those stay skipped.
   const notApplied = recorded?.notApplied ?? about?.app?.notApplied?.(live);
-  const isBroughtBack = rendered !== undefined && (notApplied?.leftBehind ?? stated.manager) !== undefined;
+  const isUnlisted = recorded?.isUnlisted ?? notApplied?.leftBehind;
+  const isBroughtBack = rendered !== undefined && (isUnlisted ?? stated.manager) !== undefined;
   if (notApplied && !isBroughtBack) return { ...notApplied, reason: (clientSide ?? notApplied).reason };
 
   // A client-side deployer's entries do not tell what it declares.

@@ -45,6 +45,15 @@ export function detectDeployer(
     updates: entries.filter((entry) => entry.operation !== 'Apply' && isWriteOf(entry, deployer, atWork)),
   }));
 
+  const moved =
+    clues.onlyReads &&
+    byMove(
+      object,
+      contenders.map(({ deployer }) => deployer),
+      clues,
+    );
+  if (moved) return moved;
+
   const appliers = contenders.filter(({ deployer, applied }) => applied.length > 0 && !deployer.lastResort);
   if (appliers.length > 1) return ambiguous(managersOf(appliers), 'apply it');
   // One that has gone back to applying client-side has to prove itself like the others.
@@ -75,6 +84,17 @@ export function detectDeployer(
   return only && others.length === 0
     ? { deployer: only.deployer, by: 'entry' }
     : ambiguous(managersOf(contenders), 'have written it, and its marks do not show which deploys it now');
+}
+
+/** A controller leaves its entry behind. The object has moved if another's app has deployed it, and no other app lists it. */
+function byMove(object: KubeObject, writers: Deployer[], { apps }: Clues): Detected | undefined {
+  const controllers = writers.filter((each) => each.apps);
+  if (controllers.length < 2 || !apps || apps.unreadable.length > 0) return undefined;
+  const [app, another] = apps.appsListing(object).filter((each) => !each.notApplied?.(object));
+  const deployer = controllers.find((each) => each.apps?.kind === app?.kind);
+  if (!deployer || another || !app?.deletion.hasDeployed(object)) return undefined;
+  const movedFrom = controllers.filter((each) => each !== deployer).map(({ manager }) => manager);
+  return { deployer, by: 'entry', movedFrom };
 }
 
 /** Helm marks all that it deploys. Without those marks, its old entry yields to whoever has applied the object since. */

@@ -10,6 +10,7 @@ export interface DeliveryInputs {
   stated: Stated;
   /** Every release of the namespace has been read, as it is for a run that may delete. */
   everyRelease?: boolean;
+  onlyReads?: boolean;
   configuredManagers?: Subject['configuredManagers'];
   /** The object's manifest in `--source`. */
   rendered?: KubeObject;

@@ -12,7 +12,15 @@ import { has } from '../../model/fieldset/set.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
 import { isControlled, refOf, type KubeObject } from '../../model/object/object.js';
 import { resolvesEither } from '../../model/ownership/aliases.js';
-import { DELETER, HOLDER, isMainApply, KEEPER, lastWrite, type Entry } from '../../model/ownership/entry.js';
+import {
+  DELETER,
+  HOLDER,
+  isFromCreation,
+  isMainApply,
+  KEEPER,
+  lastWrite,
+  type Entry,
+} from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
 import type { Apps } from '../apps/apps.js';
 import type { Deployer } from '../deployer.js';
@@ -20,7 +28,7 @@ import { helm } from '../helm/helm.js';
 import { RELEASE_NAME, releaseNamedBy } from '../helm/recorded.js';
 import { lastAppliedTo } from '../last-applied.js';
 import { deployerNamed } from '../list.js';
-import { clientSideApplier, embeddedHelm, serverSideApplier } from '../others.js';
+import { clientSideApplier, embeddedHelm, serverSideApplier, terraformTyped } from '../others.js';
 
 // Who deploys an object that has no entry of a known deployer. Controllers copy annotations to what they make, so on
 // a controlled object an annotation shows nothing.
@@ -31,12 +39,16 @@ export type Detected =
       deployer: Deployer;
       /** `entry`: it has written under a known name. `listing`: its app or release lists the object. */
       by: 'entry' | 'listing' | 'inference';
+      /** The controllers that have written it too, and whose apps no longer list it. */
+      movedFrom?: string[];
       skip?: undefined;
     }
-  | { deployer?: undefined; by?: undefined; skip: Skip };
+  | { deployer?: undefined; by?: undefined; movedFrom?: undefined; skip: Skip };
 
 export interface Clues {
   apps?: Apps;
+  /** The run writes nothing, so it may go by evidence that is too weak to delete on. */
+  onlyReads?: boolean;
   /** The object's manifest, if the user gave one. */
   rendered?: KubeObject;
   configuredManagers?: Subject['configuredManagers'];
@@ -59,7 +71,8 @@ export function inferDeployer(object: KubeObject, atWork: string[], clues: Clues
   );
   return (
     byRelease(object, writers, clues) ??
-    byLatestApply(object, writers, wholeness, clues) ?? { skip: unmanaged(wholeness.entries) }
+    byLatestApply(object, writers, wholeness, clues) ??
+    byTypedResource(writers, wholeness, clues) ?? { skip: unmanaged(wholeness.entries) }
   );
 }
 
@@ -115,6 +128,16 @@ function byLatestApply(
   if (appliers.length > 1) return ambiguous(appliers, 'have each applied all of it');
   if (appliers[0] !== undefined) return { deployer: serverSideApplier(appliers[0]), by: 'inference' };
   return candidates[0] && { deployer: clientSideApplier(candidates[0].manager), by: 'inference' };
+}
+
+/** Terraform's typed resources never apply, so nothing but their entry shows them. */
+function byTypedResource(writers: Entry[], wholeness: Wholeness, clues: Clues): Detected | undefined {
+  const entry = writers.find(({ manager }) => manager === terraformTyped.manager);
+  const isIts =
+    entry && (isFromCreation(entry, wholeness.live) || wholeness.isWholeEntry(entry) || writers.length === 1);
+  return isIts && clues.onlyReads && !clues.rendered
+    ? { deployer: terraformTyped, by: 'inference' }
+    : undefined;
 }
 
 function wholeAppliers(

@@ -105,10 +105,10 @@ export function whyAppliesBeside(facts: DeliveryFacts, onlyPatches: boolean): Sk
   return isPatch ? appliesBeside('Its manifest is only a patch') : undefined;
 }
 
-const IGNORE = 'fieldmend.io/ignore';
+export const IGNORE_MARK = 'fieldmend.io/ignore';
 
 const OPT_OUTS: NonNullable<Deployer['optOuts']> = [
-  [IGNORE, ['true']],
+  [IGNORE_MARK, ['true']],
   ...DEPLOYERS.flatMap(({ optOuts = [] }) => optOuts),
 ];
 
@@ -134,6 +134,6 @@ export function isStillApplied(
   next: KubeObject | undefined,
 ): boolean {
   if (!next || recorded?.locked) return recorded?.refusal !== undefined;
-  const isIgnored = [live, next].some((each) => hasMark(each, IGNORE, 'true'));
+  const isIgnored = [live, next].some((each) => hasMark(each, IGNORE_MARK, 'true'));
   return !isIgnored && !deployer?.passesOver?.(next, live);
 }

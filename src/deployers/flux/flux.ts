@@ -1,4 +1,5 @@
-import { getIn, isObject, listAt, textAt, textsAt } from '../../model/json/value.js';
+import { stringifyJson } from '../../model/json/text.js';
+import { getIn, isObject, listAt, textAt, textsAt, type JsonObject } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import { conditionOf, groupOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { createdAt, secondsOf, type Entry } from '../../model/ownership/entry.js';
@@ -12,7 +13,9 @@ import {
   type AppReport,
   type Loaded,
   type Marks,
+  type ReleaseName,
   type Site,
+  type StandDown,
 } from '../apps/app.js';
 import { pointerPath, type IgnoreRule } from '../apps/ignore-rules.js';
 import { refOfInventoryId } from '../apps/membership.js';
@@ -61,12 +64,42 @@ export function objectsInInventory(app: KubeObject): ObjectRef[] {
   return entries.map((entry) => refOfInventoryId(textAt(entry, 'id') ?? '', textAt(entry, 'v')));
 }
 
-/** Whether the two labels that a Flux controller adds name this app. */
-export function isLabelledFor(app: KubeObject, { metadata: { labels } }: KubeObject): boolean {
-  const group = groupOf(app.apiVersion);
-  return (
-    labels?.[`${group}/name`] === app.metadata.name && labels[`${group}/namespace`] === app.metadata.namespace
+/** The app that the two labels of a Flux controller name. `group` is that of its kind. */
+export function appInLabels(group: string, { metadata: { labels } }: KubeObject): ReleaseName | undefined {
+  const [namespace, name] = [labels?.[`${group}/namespace`], labels?.[`${group}/name`]];
+  return namespace && name ? { namespace, name } : undefined;
+}
+
+export function isLabelledFor(app: KubeObject, object: KubeObject): boolean {
+  const named = appInLabels(groupOf(app.apiVersion), object);
+  return named?.name === app.metadata.name && named.namespace === app.metadata.namespace;
+}
+
+/** Flux writes its inventory at the end of an apply, and not at all if that fails. */
+export function hasReconciled(app: KubeObject): boolean {
+  const statusOf = (type: string) => textAt(conditionOf(app, type), 'status');
+  const [applied, attempted] = ['Applied', 'Attempted'].map((which) =>
+    textAt(app, 'status', `last${which}Revision`),
   );
+  const observed = Number(getIn(app, 'status', 'observedGeneration'));
+  const isBehind = observed > 0 && observed < (app.metadata.generation ?? 0) && !isSuspended(app);
+  return (
+    getIn(app, 'status', 'inventory') !== undefined &&
+    (statusOf('Ready') ?? 'True') === 'True' &&
+    statusOf('Reconciling') !== 'True' &&
+    (applied ?? attempted) === (attempted ?? applied) &&
+    !isBehind
+  );
+}
+
+/** `spec` has the settings under which the app does nothing. */
+export function fluxStandDown(app: KubeObject, spec: JsonObject, isDone: boolean): StandDown {
+  const settings = Object.entries(spec).map(([name, value]) => `spec.${name}: ${stringifyJson(value)}`);
+  return {
+    steps: `set ${settings.join(', ')}`,
+    patch: isDone && isSuspended(app) ? undefined : { spec },
+    deletion: 'Delete it',
+  };
 }
 
 export function fluxIgnoreRules(app: KubeObject, ...field: string[]): IgnoreRule[] {

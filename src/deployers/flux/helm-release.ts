@@ -2,18 +2,21 @@ import { createHash } from 'node:crypto';
 import type { Skip } from '../../compare/index.js';
 import { getIn, listAt, textAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
+import { appName, appTitle, withoutContent, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
 import { releaseKey } from '../apps/membership.js';
 import type { Deployer } from '../deployer.js';
-import { DELETES_AS_HELM } from '../helm/deletion.js';
-import { recordedInRelease } from '../helm/recorded.js';
+import { DELETES_AS_HELM, helmsKeepMarkOn } from '../helm/deletion.js';
+import { isOutsideRelease, recordedInRelease } from '../helm/recorded.js';
 import {
+  appInLabels,
   commonMetadataOf,
   FLUX,
   fluxIgnoreRules,
   fluxReport,
+  fluxStandDown,
   fluxState,
+  hasReconciled,
   inventoryOf,
   isLabelledFor,
   isSuspended,
@@ -53,6 +56,8 @@ export const helmController: Deployer = {
   recorded: recordedInRelease,
   overwrites: (_manifest, _live, { app }) => ({ replaces: app?.replaces }),
   apps: helmReleases,
+  appNamedBy: (object) => appInLabels(helmReleases.group, object),
+  keepMarkOn: helmsKeepMarkOn,
 };
 
 export function helmReleaseApp(release: KubeObject, context: string): App {
@@ -91,6 +96,10 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
       objects: () => objectsInInventory(release),
       hasDeployed: (live) => isLabelledFor(release, live),
     },
+    object: withoutContent(release),
+    isSettled: hasReconciled(release),
+    makesUnlisted: isOutsideRelease,
+    standDown: fluxStandDown(release, { suspend: true }, true),
     keepsRelease: isSuspended(release) ? `${appTitle(name)} is suspended.` : undefined,
     reinstallsFor: (next) => !isSuspended(next) && changesTarget(release, next),
     replaces: getIn(release, 'spec', 'upgrade', 'force') === true,

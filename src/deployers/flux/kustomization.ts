@@ -1,17 +1,20 @@
 import { getIn, textAt } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import { hasMark, type KubeObject } from '../../model/object/object.js';
-import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
+import { appName, appTitle, withoutContent, type App, type AppKind } from '../apps/app.js';
 import { hasEntryOf, type Deletion } from '../apps/deletion.js';
 import { exemptionsFrom, ignoredExactly } from '../apps/ignore-rules.js';
 import { RECONCILES, type Deployer } from '../deployer.js';
 import {
+  appInLabels,
   APPLIES_AS_FLUX,
   commonMetadataOf,
   FLUX,
   fluxIgnoreRules,
   fluxReport,
+  fluxStandDown,
   fluxState,
+  hasReconciled,
   inventoryOf,
   isLabelledFor,
   isSuspended,
@@ -56,6 +59,8 @@ export const kustomizeController: Deployer = {
   },
   takeover: { ...KUBECTL_TAKEOVER, isOff: (object) => hasMark(object, SSA, 'merge') },
   apps: kustomizations,
+  appNamedBy: (object) => appInLabels(kustomizations.group, object),
+  keepMarkOn,
 };
 
 export function kustomizationApp(kustomization: KubeObject, context: string): App {
@@ -70,6 +75,17 @@ export function kustomizationApp(kustomization: KubeObject, context: string): Ap
     ...appName(kustomization),
     ...fluxState(kustomization, context, { render: [...render, ...contextWords(context)] }),
     members: inventoryOf(kustomization),
+    object: withoutContent(kustomization),
+    isSettled: hasReconciled(kustomization),
+    standDown: fluxStandDown(
+      kustomization,
+      {
+        suspend: true,
+        prune: false,
+        ...(textAt(kustomization, 'spec', 'deletionPolicy') && { deletionPolicy: 'Orphan' }),
+      },
+      !deletes,
+    ),
     deletion: deletionBy(kustomization),
     threat: deletes
       ? 'it will take the object back, or delete it once either of them leaves the source. Set spec.prune: false and spec.deletionPolicy: Orphan, then remove it from the source.'
@@ -98,6 +114,10 @@ const KEEP_MARKS = [
   [SSA, 'ignore'],
 ] as const;
 
+function keepMarkOn(live: KubeObject): string | undefined {
+  return KEEP_MARKS.find(([key, value]) => hasMark(live, key, value))?.join(': ');
+}
+
 function deletionBy(kustomization: KubeObject): Deletion {
   const title = appTitle(appName(kustomization));
   return {
@@ -108,8 +128,8 @@ function deletionBy(kustomization: KubeObject): Deletion {
       if (occasion === 'removal' && !deletesWhenDeleted(kustomization))
         return `${title} is set to leave its objects when it is deleted.`;
       if (!isLabelledFor(kustomization, live)) return `Its labels no longer name ${title}.`;
-      const mark = KEEP_MARKS.find(([key, value]) => hasMark(live, key, value));
-      return mark && `It is marked ${mark.join(': ')}.`;
+      const mark = keepMarkOn(live);
+      return mark && `It is marked ${mark}.`;
     },
     keepMark: () => `${PRUNE}=disabled`,
     hasDeployed: (live) =>

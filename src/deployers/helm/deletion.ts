@@ -10,10 +10,13 @@ const KEPT = `It is marked ${POLICY}: keep.`;
 /** Whether an upgrade that drops the object leaves it live. */
 export const isKeptByUpgrade = (live: KubeObject): boolean => live.metadata.annotations?.[POLICY] === 'keep';
 
+export const helmsKeepMarkOn = (live: KubeObject): string | undefined =>
+  isKeptByUpgrade(live) ? `${POLICY}: keep` : undefined;
+
 /** As far as that can be told without the release's record. */
 export const DELETES_AS_HELM: Pick<Deletion, 'whyItStays' | 'keepMark'> = {
   whyItStays: (live) => (isKeptByUpgrade(live) ? KEPT : undefined),
-  keepMark: (_live, occasion) => (occasion === 'deploy' ? `${POLICY}=keep` : undefined),
+  keepMark: (_live, ...occasions) => (occasions.includes('deploy') ? `${POLICY}=keep` : undefined),
 };
 
 /**

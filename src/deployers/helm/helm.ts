@@ -1,4 +1,5 @@
 import type { Deployer } from '../deployer.js';
+import { helmsKeepMarkOn } from './deletion.js';
 import { recordedInRelease, releaseNamedBy } from './recorded.js';
 
 export const helm: Deployer = {
@@ -10,6 +11,7 @@ export const helm: Deployer = {
   usesRelease: true,
   tracks: (object) => releaseNamedBy(object) !== undefined,
   recorded: recordedInRelease,
+  keepMarkOn: helmsKeepMarkOn,
   clientSide: {
     managers: ['helm'],
     cure: 'upgrade the release with Helm 4 and --server-side=true (by default a Helm 3 release stays client-side)',

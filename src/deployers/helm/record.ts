@@ -31,9 +31,7 @@ export interface Revision {
 
 /** Unpacks the Secret or ConfigMap of one revision. Its errors never quote it. */
 export async function unpackRevision(record: KubeObject): Promise<Revision> {
-  const stored = textAt(record, 'data', 'release') ?? '';
-  const packed = Buffer.from(isSecret(record) ? Buffer.from(stored, 'base64').toString() : stored, 'base64');
-  const release = tryParseJson(unzip(packed));
+  const release = unpack(record);
   if (!isObject(release)) throw new Error('is corrupt');
   const namespace = textAt(release, 'namespace') ?? record.metadata.namespace ?? '';
   const manifests = new Map<string, string[]>();
@@ -56,6 +54,22 @@ export async function unpackRevision(record: KubeObject): Promise<Revision> {
     manifests,
     namespace,
   };
+}
+
+/** Whether the text of a revision's manifests has any of these words. That takes a fraction of the time that parsing them does. */
+export function mentions(record: KubeObject, words: string[]): boolean {
+  try {
+    const manifest = textAt(unpack(record), 'manifest') ?? '';
+    return words.some((word) => manifest.includes(word));
+  } catch {
+    return false;
+  }
+}
+
+function unpack(record: KubeObject): Json | undefined {
+  const stored = textAt(record, 'data', 'release') ?? '';
+  const packed = Buffer.from(isSecret(record) ? Buffer.from(stored, 'base64').toString() : stored, 'base64');
+  return tryParseJson(unzip(packed));
 }
 
 /** Helm's times are by its own clock, which may be ahead. None of them can be later than the record that holds it. */

@@ -2,20 +2,13 @@ import type { DeployerFacts, Skip } from '../../compare/index.js';
 import { refOf, type KubeObject, type ObjectType } from '../../model/object/object.js';
 import { isMainApply } from '../../model/ownership/entry.js';
 import { failureOf, type Marks, type ReleaseName } from '../apps/app.js';
-import type { Deployer } from '../deployer.js';
+import type { Deployer, Recorded, Writer } from '../deployer.js';
 import { timesOf } from './history.js';
 import { copiesIn } from './record.js';
-import { revisionsOf } from './releases.js';
+import { revisionsOf, type Release } from './releases.js';
 
 export const RELEASE_NAME = 'meta.helm.sh/release-name';
 const RELEASE_NAMESPACE = 'meta.helm.sh/release-namespace';
-
-/** Why a release no longer deploys an object, and what to do about it. */
-const LEFT_BEHIND = {
-  dropped: 'no longer has the object. Add it to the chart, or delete it.',
-  uninstalled: 'has been uninstalled. Deploy the object another way, or delete it.',
-  moved: 'has otherwise moved to another deployer. The object is not in its manifests: add it or delete it.',
-};
 
 export const UNLOCK = 'Wait for that to end, or roll the release back.';
 
@@ -30,12 +23,25 @@ export function releaseNamedBy({ metadata: { annotations } }: KubeObject): Relea
   return name && namespace ? { namespace, name } : undefined;
 }
 
-export function leftBehindBy({ namespace, name }: ReleaseName, why: keyof typeof LEFT_BEHIND): Skip {
-  return {
-    reason: 'unmanaged',
-    hint: `Its Helm release, ${namespace}/${name}, ${LEFT_BEHIND[why]}`,
-    leftBehind: true,
-  };
+/** Of the objects that Helm writes, hooks, `crds/` and a Namespace from `--create-namespace` are in no revision. */
+export function isOutsideRelease(object: KubeObject): boolean {
+  return !releaseNamedBy(object) || object.metadata.annotations?.['helm.sh/hook'] !== undefined;
+}
+
+/** The names under which Helm writes: its own, and those of the programs that are known to drive it. */
+export const DRIVES_HELM = /^(helm-controller$|fleetagent$|terraform-provider-helm)/;
+export const isHelmsName = (manager: string): boolean => manager === 'helm' || DRIVES_HELM.test(manager);
+
+/** An object whose marks name a release that lacks it. Marks get copied, so only Helm's entry shows that it was the release's. */
+function notInRelease({ namespace, name, status }: Release, entries: readonly Writer[]): Recorded {
+  const isLeft =
+    ['deployed', 'uninstalled'].includes(status) && entries.some(({ manager }) => isHelmsName(manager));
+  const hint = !isLeft
+    ? `It has the marks of the Helm release ${namespace}/${name}, which does not list it.`
+    : status === 'deployed'
+      ? `Its Helm release, ${namespace}/${name}, no longer has the object. Add it to the chart, or delete it.`
+      : `Its Helm release, ${namespace}/${name}, has been uninstalled. Deploy the object another way, or delete it.`;
+  return { notApplied: { reason: 'unmanaged', hint, ...(isLeft && { leftBehind: true }) }, isUnlisted: true };
 }
 
 /** What the object's release says of it, for Helm and for the controllers that drive Helm. */
@@ -73,7 +79,7 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, kno
     const refusal = isHelmItself && !known.release ? { message, hint: UNLOCK } : undefined;
     return { locked: { reason: 'locked', hint: `${message}. ${UNLOCK}` }, refusal };
   }
-  if (status === 'uninstalled') return { notApplied: leftBehindBy(release, 'uninstalled') };
+  if (status === 'uninstalled') return notInRelease(release, entries);
   // A release may keep its records in a database, so having none in the cluster says nothing of its objects.
   const [newest] = revisionsOf(release);
   if (!newest) return undefined;
@@ -84,7 +90,7 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, kno
   const attempted = attempts.map((revision) => copiesIn(revision, ref)).filter(({ length }) => length > 0);
   const [last, next] = [deployedCopies.at(-1), attempted[0]?.at(-1)];
   // Only a deployed revision shows that the chart has dropped the object. Otherwise a record may be missing.
-  if (!last && !next) return deployed && { notApplied: leftBehindBy(release, 'dropped') };
+  if (!last && !next) return deployed && notInRelease(release, entries);
   return {
     basis: 'release',
     last,

@@ -5,6 +5,7 @@ import {
   hasCode,
   isRequestError,
   listObjects,
+  listPages,
   METADATA_LIST,
   orUndefined,
   type Cluster,
@@ -12,10 +13,10 @@ import {
   type ListOptions,
 } from '../../kube/index.js';
 import { getOrAdd } from '../../model/memo.js';
-import type { KubeObject, ObjectRef } from '../../model/object/object.js';
+import { objectKey, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import type { ReleaseName } from '../apps/app.js';
 import { pastRevisionOf, type PastRevision } from './history.js';
-import { keyIn, revisionOf, unpackRevision, type Revision } from './record.js';
+import { keyIn, mentions, revisionOf, unpackRevision, type Revision } from './record.js';
 
 export interface ReleaseRevision extends ReleaseName {
   revision: number;
@@ -48,7 +49,13 @@ const PARALLEL_READS = 4;
 
 const newestOf = (records: KubeObject[]) => Math.max(0, ...records.map(revisionOf));
 const isIn = (status: string) => (record: KubeObject) => record.metadata.labels?.status === status;
+const nameIn = ({ metadata }: KubeObject): ReleaseName => ({
+  namespace: metadata.namespace ?? '',
+  name: metadata.labels?.name ?? '',
+});
 const idOf = ({ namespace, name }: ReleaseName) => `${namespace}/${name}`;
+
+export const isInstalled = ({ status }: Release): boolean => status !== 'absent' && status !== 'uninstalled';
 
 /** The revisions that may be running, newest first. */
 export function revisionsOf({ attempts, deployed, superseded }: Release): Revision[] {
@@ -64,10 +71,16 @@ const hasManifest = (release: Release, ref: ObjectRef) =>
 
 /** Helm's release records in one cluster. Each is read at most once, and none is ever written. */
 export class Releases {
-  readonly warnings = new Set<string>();
   /** `readAll` has found the releases of the cluster, or at least of a namespace. */
   hasSearched = false;
   private readonly known = new Map<string, Release | undefined>();
+  /** The releases that have an object, by its `objectKey`, and by that without the namespace. */
+  private readonly byObject = new Map<string, Set<Release>>();
+  /** Why a release could not be read, and the releases that the run is about. Both by `NAMESPACE/NAME`. */
+  private readonly problems = new Map<string, string>();
+  private readonly wanted = new Set<string>();
+  /** Every release of the cluster, where those could be listed. */
+  private everyId?: Set<string>;
   private readonly histories = new Map<string, PastRevision[]>();
   private readonly reads = new Map<string, Promise<unknown>>();
   private readonly inTurn = pLimit(PARALLEL_READS);
@@ -86,13 +99,50 @@ export class Releases {
     return this.known.get(idOf(name));
   }
 
+  /** The releases that have been read, and are installed. */
+  get installed(): Release[] {
+    return [...this.known.values()].filter((release) => release !== undefined).filter(isInstalled);
+  }
+
+  /** Whether the cluster is known to have a release. */
+  get hasAny(): boolean {
+    return Boolean(this.everyId?.size) || this.installed.length > 0;
+  }
+
+  /** Whether the release is known to have no record. */
+  isAbsent(name: ReleaseName): boolean {
+    const release = this.get(name);
+    return release ? release.status === 'absent' : this.everyId?.has(idOf(name)) === false;
+  }
+
+  /** About the releases that were asked for, or are in a namespace that was. */
+  get warnings(): string[] {
+    const isWanted = (id: string) => this.wanted.has(id) || this.wanted.has(id.replace(/\/.*/s, '/'));
+    return [...new Set([...this.problems].filter(([id]) => isWanted(id)).map(([, problem]) => problem))];
+  }
+
   /** Undefined once there is nothing to wait for. A failure is a warning. */
   read(name: ReleaseName): Promise<unknown> | undefined {
+    this.wanted.add(idOf(name));
+    return this.load(name);
+  }
+
+  private load(name: ReleaseName): Promise<unknown> | undefined {
     const id = idOf(name);
     if (this.known.has(id)) return undefined;
     return getOrAdd(this.reads, id, () =>
-      this.inTurn(async () => this.known.set(id, await this.fetch(name))),
+      this.inTurn(async () => {
+        const release = await this.fetch(name);
+        this.known.set(id, release);
+        if (release) this.index(release);
+      }),
     );
+  }
+
+  private index(release: Release): void {
+    for (const key of revisionsOf(release).flatMap(({ manifests }) => [...manifests.keys()]))
+      for (const each of [key, key.replace(/[^/]*(\/[^/]*)$/, '$1')])
+        getOrAdd(this.byObject, each, () => new Set()).add(release);
   }
 
   /** Every stored revision, once `readHistory` has settled. */
@@ -111,22 +161,61 @@ export class Releases {
 
   /** Reads the releases of the whole cluster and resolves to true, or for a user who may not, those of the namespace. */
   readAll(namespace: string): Promise<unknown> {
+    this.wanted.add(`${namespace}/`);
     const readIn = (where?: string) =>
       getOrAdd(this.reads, where ?? '', async () => {
-        await Promise.all((await this.namesIn(where)).map(async (name) => this.read(name)));
+        const names = await this.namesIn(where);
+        await Promise.all(names.map(async (name) => this.load(name)));
+        if (!where) this.everyId = new Set(names.map(idOf));
         return (this.hasSearched = true);
       });
     return readIn().catch(() => orUndefined(readIn(namespace)).then(() => false));
+  }
+
+  /**
+   * Reads the releases of these namespaces, and those elsewhere that may have an object in them, or one of theirs that
+   * is outside them, or one of `moreNames`. Resolves to false for a user who may not look everywhere.
+   */
+  async readAround(namespaces: string[], moreNames: string[]): Promise<boolean> {
+    for (const namespace of namespaces) this.wanted.add(`${namespace}/`);
+    const everywhere = await orUndefined(this.namesIn());
+    if (!everywhere) {
+      await Promise.all(namespaces.map((namespace) => this.readAll(namespace)));
+      return false;
+    }
+    this.everyId = new Set(everywhere.map(idOf));
+    this.hasSearched = true;
+    const near = everywhere.filter(({ namespace }) => namespaces.includes(namespace));
+    await Promise.all(near.map(async (name) => this.load(name)));
+    if (near.length === everywhere.length) return true;
+
+    const isNamespaced = (group: string, kind: string) => findType(this.discovery, group, kind)?.namespaced;
+    const outside = this.installed
+      .flatMap(revisionsOf)
+      .flatMap(({ manifests }) => Array.from(manifests.keys(), (key) => key.split('/')))
+      .filter(
+        ([group = '', kind = '', namespace = '']) =>
+          !isNamespaced(group, kind) || !namespaces.includes(namespace),
+      );
+    const words = [...new Set([...namespaces, ...moreNames, ...outside.map(([, , , name = '']) => name)])];
+    await Promise.all(DRIVERS.map((kind) => orUndefined(this.readMentioning(kind, words))));
+    return true;
+  }
+
+  private async readMentioning(kind: string, words: string[]): Promise<void> {
+    const type = findType(this.discovery, '', kind);
+    if (!type) return;
+    for await (const page of listPages(this.cluster, type, { selector: `${RECORDS},status!=superseded` })) {
+      const found = page.filter((record) => !this.known.has(idOf(nameIn(record))) && mentions(record, words));
+      await Promise.all(found.map(async (record) => this.load(nameIn(record))));
+    }
   }
 
   /** Rejects if Helm's Secrets cannot be listed. */
   async namesIn(namespace?: string): Promise<ReleaseName[]> {
     const list = (kind: string) => this.list(kind, { namespace, selector: RECORDS, accept: METADATA_LIST });
     const [secrets, maps = []] = await Promise.all([list('Secret'), orUndefined(list('ConfigMap'))]);
-    const names = [...secrets, ...maps].map(({ metadata }) => ({
-      namespace: metadata.namespace ?? '',
-      name: metadata.labels?.name ?? '',
-    }));
+    const names = [...secrets, ...maps].map(nameIn);
     return [...new Map(names.map((name) => [idOf(name), name])).values()];
   }
 
@@ -138,9 +227,7 @@ export class Releases {
 
   /** Of the releases read so far, those that list the object. */
   listing(ref: ObjectRef): Release[] {
-    return [...this.known.values()].flatMap((release) =>
-      release && this.lists(release, ref) ? release : [],
-    );
+    return [...(this.byObject.get(objectKey(ref)) ?? [])].filter(isInstalled);
   }
 
   /** Whether Helm has begun another revision since the release was read. Only the records' labels are fetched. */
@@ -178,7 +265,8 @@ export class Releases {
       };
     } catch (error) {
       const problem = isRequestError(error) ? `could not be read (${error.message})` : messageOf(error);
-      this.warnings.add(
+      this.problems.set(
+        idOf(name),
         hasCode(error, 403)
           ? `Reading Helm's release records is forbidden, so their objects ${fallBack}. Ask for the right to list Secrets, or pass --source.`
           : `The record of the Helm release ${idOf(name)} ${problem}, so its objects ${fallBack}. Pass its manifests with --source.`,

@@ -34,7 +34,7 @@ import {
 
 const STATUS_ORDER: readonly Status[] = [
   ...(['migrated', 'restored', 'verified', 'fixable', 'restorable', 'pending', 'different'] as const),
-  ...(['review', 'failed', 'skipped', 'clean'] as const),
+  ...(['review', 'failed', 'skipped', 'clean', 'listed'] as const),
 ];
 
 export function statusCounts(report: Report): { status: Status; objects: number }[] {
@@ -51,7 +51,7 @@ export function generatedIn({ generated = {} }: Report): number {
 
 /** `Read 12 objects: 3 fixable, 1 to review, 8 clean.` */
 export function summarySentence(report: Report): string {
-  const { verdicts, summary } = report;
+  const { verdicts, standings, summary } = report;
   const { conflict = 0, refused = 0, stuck = 0, passes: passing = 0, new: created = 0 } = verdicts ?? {};
   const skipped = summary.skipped - generatedIn(report);
   const wordFor = (status: Status) =>
@@ -70,7 +70,15 @@ export function summarySentence(report: Report): string {
           new: created,
           skipped,
         })
-      : statusCounts(report).map(({ status, objects }) => [wordFor(status), objects]),
+      : standings
+        ? Object.entries({
+            deployed: standings.deployed,
+            contested: standings.contested,
+            'left behind': standings['left-behind'],
+            unmanaged: standings.unmanaged,
+            skipped,
+          })
+        : statusCounts(report).map(({ status, objects }) => [wordFor(status), objects]),
   );
   const lost = report.objects.flatMap(({ notRestored = [] }) => notRestored).length;
   const losses = lost > 0 ? ` ${count(lost, 'value')} cannot be put back.` : '';
@@ -86,6 +94,7 @@ export function totalLines(report: Report, names: Names, isWide = false): string
     undo: undoTotals,
     verify: () => [],
     check: () => [],
+    inventory: () => [],
     diff: diffTotals,
   };
   return [

@@ -1,8 +1,9 @@
+import type { By } from '../../compare/index.js';
 import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
 import { count } from '../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
-import { driftOf } from '../totals.js';
+import { driftOf, fieldDriftOf } from '../totals.js';
 import { diffLines } from './diff.js';
 import type { DiffLine } from './long-values.js';
 import { dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
@@ -32,14 +33,17 @@ const NEXT_APPLY = {
 export function describeDifference(difference: DifferenceReport): string {
   const { path, by, nextApply, mayBeDefault } = difference;
   if (path === WHOLE_OBJECT) {
-    if (by === 'controller') return 'the Job has finished, and been deleted';
+    if (difference.kind === 'contested') return 'the whole object is contested';
+    if (difference.kind === 'extra')
+      return by === 'deployer' ? 'dropped from the manifests' : 'the whole object is left behind';
+    if (by === 'controller') return 'the Job is gone, as it may be once it has finished';
     return by === 'deployer' ? 'not created yet' : 'the whole object is missing';
   }
   if (by === 'deployer' && nextApply === 'stays' && difference.kind !== 'extra')
     return `${difference.kind === 'missing' ? 'new' : 'changed'} in the manifest; the next apply does not bring that`;
   const isPlanned = by === 'deployer' && nextApply === 'resets';
   return [
-    isPlanned ? PLANNED[difference.kind] : describeOrigin(difference),
+    isPlanned && difference.kind !== 'contested' ? PLANNED[difference.kind] : describeOrigin(difference),
     mayBeDefault && 'may be only a default',
     !isPlanned && nextApply && NEXT_APPLY[nextApply],
   ]
@@ -68,7 +72,7 @@ export function describeOrigin({
   rule,
   held,
 }: Omit<DifferenceReport, 'elements'>): string {
-  if (by === 'nobody') return BY_NOBODY[kind];
+  if (by === 'nobody' && kind !== 'contested') return BY_NOBODY[kind];
   const notes = [manager !== undefined && managerName(manager, subresource), since && dayOf(since)];
   const writer = notes.filter(Boolean).join(', ').replace(/.+/s, ' ($&)');
   if (rule ?? held)
@@ -106,7 +110,18 @@ export function differenceText(object: ObjectReport): { sign: DiffLine['sign'] |
 }
 
 export function* diffTotals({ objects, bases }: Report, names: Names, isWide: boolean): Iterable<string> {
-  const drift = objects.flatMap(driftOf);
+  const whole = objects.flatMap(driftOf).filter(({ path }) => path === WHOLE_OBJECT);
+  const wholeOf = (kind: string, test: (by: By) => boolean = () => true) =>
+    whole.filter((each) => each.kind === kind && test(each.by)).length;
+  if (whole.length > 0)
+    yield `${count(whole.length, 'whole object')}${riskSuffix(whole)}: ${tally([
+      ['contested', wholeOf('contested')],
+      ['left behind', wholeOf('extra', (by) => by !== 'deployer')],
+      ['dropped from the manifests', wholeOf('extra', (by) => by === 'deployer')],
+      ['missing', wholeOf('missing')],
+    ])}`;
+
+  const drift = objects.flatMap(fieldDriftOf);
   if (drift.length > 0) {
     const authors = Object.entries(AUTHORS).map(([by, author]): [string, number] => [
       by === 'kept' ? 'kept by a guard' : `by ${author}`,
@@ -119,7 +134,8 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   );
   if (conflicting.length > 0) yield `The next apply will conflict on ${names.some(conflicting)}`;
 
-  const others = objects.reduce((sum, { differences = [] }) => sum + differences.length, 0) - drift.length;
+  const others =
+    objects.reduce((sum, { differences = [] }) => sum + differences.length, 0) - drift.length - whole.length;
   if (others > 0) {
     const more = count(others, drift.length > 0 ? 'more difference' : 'difference');
     const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;

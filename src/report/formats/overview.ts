@@ -1,5 +1,6 @@
 import type { ObjectReport, Report } from '../model.js';
 import { forecastTotals } from '../totals.js';
+import { inventoryTables } from './inventory.js';
 import { ownChangeTopics } from './topics/changes.js';
 import { differenceTopic } from './topics/differences.js';
 import { hasFindings, type Finding, type Topic } from './topics/topic.js';
@@ -23,6 +24,7 @@ export function titleOf({ command, preview }: Report): string {
   if (command === 'scan') return 'Ownership audit';
   if (command === 'verify') return 'Verification';
   if (command === 'check') return 'Apply check';
+  if (command === 'inventory') return 'Inventory';
   if (command === 'diff') return 'Drift report';
   return `${command === 'undo' ? 'Undo' : 'Migration'}${preview ? ' preview' : ''}`;
 }
@@ -35,7 +37,6 @@ export function overview(report: Report, names: Names): Section[] {
   const { rolling, unchecked } = forecastTotals(objects);
   const each = (listed: ObjectReport[]) => listed.map((object) => ({ text: names.object(object) }));
   const topics: Topic[] = [
-    ...first,
     differenceTopic(objects, names),
     ...(writes ? ownChangeTopics(report, names) : []),
     { title: 'Pods that restart', findings: each(rolling), labels: { text: 'Object' } },
@@ -61,7 +62,16 @@ export function overview(report: Report, names: Names): Section[] {
       weight: 'minor',
     },
   ];
-  return topics.filter(hasFindings).map((topic) => sectionOf(topic, names));
+  const sections = (some: Topic[]) => some.filter(hasFindings).map((topic) => sectionOf(topic, names));
+  return [...sections(first), ...inventorySections(report, names), ...sections(topics)];
+}
+
+function inventorySections(report: Report, names: Names): Section[] {
+  return inventoryTables(report, names).map(({ rows, ...table }) => ({
+    ...table,
+    weight: 'main',
+    rows: rows.map((row) => row.map((cell) => (typeof cell === 'number' ? cell : cellOf(cell)))),
+  }));
 }
 
 /** A column for each thing that any of the findings has. */

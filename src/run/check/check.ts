@@ -23,8 +23,6 @@ import { Verdicts } from './verdicts.js';
 
 export interface CheckJob extends Job {
   deploy?: Deploy;
-  /** The source has all the manifests of `app`. */
-  isComplete?: boolean;
   /** The release or app whose removal is checked, in place of a deploy. */
   remove?: string;
   /** The words of `--allow-delete`. */

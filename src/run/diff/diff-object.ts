@@ -7,6 +7,7 @@ import type { Candidate, Listed } from '../load/listed.js';
 import { inspect, type Inspected, type Step } from '../pipeline.js';
 import { failed, resultOf, withDifferences, withWarnings, type ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
+import type { Ledger } from '../whole/ledger.js';
 
 export interface Comparable extends Candidate {
   /** Set where it was not listed, and is known only from what declares it. */
@@ -17,11 +18,18 @@ const REFUSED =
   'The server refuses its manifest, so it was compared locally. `fieldmend check` says what is in the way.';
 
 export function unseenCandidate({ cluster: { context } }: Session, declared: DeclaredObject): Comparable {
-  const { type, ref, release } = declared;
+  const { type, ref, release, app } = declared;
   return {
     type,
     declared,
-    result: { context, ...ref, basis: release ? 'release' : 'source', release, status: 'clean' },
+    result: {
+      context,
+      ...ref,
+      basis: release ? 'release' : app ? undefined : 'source',
+      release,
+      app: app?.report(stubOf(ref)),
+      status: 'clean',
+    },
   };
 }
 
@@ -43,11 +51,12 @@ export function diffObject(
   step: Omit<Step<unknown>, 'work'>,
   candidate: Comparable,
   listed: Listed,
+  ledger: Ledger,
 ): Promise<ObjectResult | undefined> {
   const { type, result } = candidate;
-  if (!type) return absent(session, candidate);
+  if (!type) return Promise.resolve(absent(session, candidate, ledger));
   return inspect(session, { type, result }, listed, { ...step, work: compare }, (error) =>
-    error instanceof ObjectGone ? absent(session, candidate) : failed(result, error),
+    error instanceof ObjectGone ? absent(session, candidate, ledger) : failed(result, error),
   );
 }
 
@@ -55,7 +64,7 @@ async function compare(inspection: Inspected): Promise<ObjectResult | undefined>
   const { subject } = inspection;
   const { live, next } = subject;
   const skip = whyNotCompared(subject);
-  if (skip) return { ...resultOf(subject), ...skip, status: 'skipped' };
+  if (skip) return { ...resultOf(subject), reason: skip.reason, hint: skip.hint, status: 'skipped' };
   const { differences, checked, isRefused } = await inspection.differences();
   const warnings: string[] = [];
   if (next && isRefused) warnings.push(REFUSED);
@@ -66,6 +75,7 @@ async function compare(inspection: Inspected): Promise<ObjectResult | undefined>
   const result = {
     ...resultOf(subject),
     basis: subject.basis,
+    movedFrom: subject.movedFrom,
     comparedLocally: checked === 'local' || undefined,
   };
   return withDifferences(
@@ -74,10 +84,11 @@ async function compare(inspection: Inspected): Promise<ObjectResult | undefined>
   );
 }
 
-async function absent(
+function absent(
   session: Session,
   { type, result, declared }: Comparable,
-): Promise<ObjectResult | undefined> {
+  ledger: Ledger,
+): ObjectResult | undefined {
   if (!declared) return undefined;
   const gap = type
     ? undefined
@@ -85,13 +96,16 @@ async function absent(
   if (gap) return failed(result, new Error(gap.message));
 
   // An object that a release or an app lists was there once. Any other has yet to be created.
-  const apps = await session.apps();
-  const wasDeployed =
-    apps.releases.listing(result).some(({ status }) => status === 'deployed') ||
-    apps.appsListing(stubOf(result)).length > 0;
-  const by = !wasDeployed ? 'deployer' : declared.expires ? 'controller' : 'nobody';
+  const listers = ledger.listings.listing(stubOf(result));
+  const [lister] = listers.filter(({ release, app }) => app ?? release?.status === 'deployed');
+  const author = !lister ? 'deployer' : declared.expires ? 'controller' : 'nobody';
+  const by = ledger.isAccepted(stubOf(result)) ? 'kept' : author;
   const attention = needsAttention(result, [], by);
-  return withDifferences(result, [
+  const hint =
+    lister && attention
+      ? `${lister.title} lists it. ${lister.app ? 'Its next apply' : 'The next upgrade'} creates it. If it is no longer wanted, remove it from the manifests.`
+      : undefined;
+  return withDifferences({ ...result, hint, listedBy: listers.map(({ id }) => id) }, [
     { path: [], kind: 'missing', owners: [], by, nextApply: 'resets', attention },
   ]);
 }

@@ -12,8 +12,9 @@ export function appsFor(session: Session, { scope, app }: Job): Promise<Apps> {
 export async function appMembers(
   apps: Apps,
   app: string | undefined,
+  isLeftBy?: Job['isLeftByApp'],
 ): Promise<(object: KubeObject) => boolean> {
   if (app === undefined) return () => true;
   const lister = await new Listings(apps).find(app, '--app');
-  return (object) => lister.has(object);
+  return (object) => lister.has(object) || isLeftBy?.(object, lister.id) === true;
 }

@@ -1,9 +1,15 @@
-import { manifestsIn, type Apps, type ReleaseName, type ReleaseRevision } from '../../deployers/index.js';
+import {
+  manifestsIn,
+  type App,
+  type Apps,
+  type ReleaseName,
+  type ReleaseRevision,
+} from '../../deployers/index.js';
 import { findType, type Discovery, type ResourceType } from '../../kube/index.js';
 import { getIn } from '../../model/json/value.js';
-import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+import { groupOf, refOf, stubOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 
-/** An object that a manifest or a Helm release names. It may not exist. */
+/** An object that a manifest, a Helm release or an app names. It may not exist. */
 export interface DeclaredObject {
   ref: ObjectRef;
   /** Absent where the cluster lacks the type. */
@@ -11,6 +17,8 @@ export interface DeclaredObject {
   labels: Record<string, string>;
   /** Absent for a manifest that the user gave. */
   release?: ReleaseRevision;
+  /** The app whose list names it, where there is no manifest. */
+  app?: App;
   /** It is a Job that the cluster deletes once it has finished. */
   expires: boolean;
 }
@@ -40,4 +48,15 @@ export function objectsOfRelease(
     ...declaredBy(manifest, discovery, revision.namespace),
     release: { namespace: release.namespace, name: release.name, revision: revision.number },
   }));
+}
+
+/** What the apps list. A list has no content, so any Job may have expired. */
+export function objectsOfApps({ all }: Apps, discovery: Discovery): DeclaredObject[] {
+  return all.flatMap(({ app }) =>
+    app.deletion
+      .objects('deploy')
+      .map(stubOf)
+      .filter((stub) => !app.notApplied?.(stub))
+      .map((stub) => ({ ...declaredBy(stub, discovery), app, expires: stub.kind === 'Job' })),
+  );
 }

@@ -7,11 +7,11 @@ import {
   type ResourceType,
 } from '../../kube/index.js';
 import { parseLabelSelector } from '../../model/object/label-selector.js';
-import { objectKey, refOf, type KubeObject } from '../../model/object/object.js';
+import { objectKey, refOf, stubOf, type KubeObject } from '../../model/object/object.js';
 import { count, someOf } from '../../model/text/words.js';
 import type { Session } from '../session.js';
 import { appMembers, appsFor } from './app-members.js';
-import { declaredBy, objectsOfRelease, type DeclaredObject } from './declared-objects.js';
+import { declaredBy, objectsOfApps, objectsOfRelease, type DeclaredObject } from './declared-objects.js';
 import { readsOf } from './listed.js';
 import type { Job } from './subject.js';
 
@@ -35,7 +35,7 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
     isCommand ? nothingListed(job) : resolveScope(cluster, discovery, scope),
     appsFor(session, job),
   ]);
-  const isMember = await appMembers(apps, job.app);
+  const isMember = await appMembers(apps, job.app, job.isLeftByApp);
   const warnings = [...listed.warnings];
 
   const isAskedFor = typeAndLabelTest(session, job);
@@ -58,7 +58,13 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
       isListed(object) ||
       object.ref.namespace === undefined ||
       (!object.release && (isCommand || scope.namespaces.length === 0));
-    const named = [...releases.flatMap(objectsOf), ...given];
+    // An app's list has no labels to select by, and never widens the scope.
+    const ofApps = job.onUnseen && !scope.selector ? objectsOfApps(apps, discovery) : [];
+    const named = [
+      ...ofApps.filter((object) => isListed(object) && isAskedFor(object)),
+      ...releases.flatMap(objectsOf),
+      ...given,
+    ];
     declared = [...byKey(named.filter(isCovered)).values()];
     const outside = given.filter((object) => !isCovered(object));
     if (outside.length > 0)
@@ -77,8 +83,7 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
       if (release) releasesMet.set(`${release.namespace}/${release.name}`, release);
       return release !== false;
     },
-    // Only a release tells whether an object that is gone was the app's.
-    unseen: () => [...unseen.values()].filter(({ release }) => job.app === undefined || release),
+    unseen: () => [...unseen.values()].filter(({ ref }) => isMember(stubOf(ref))),
     warnings() {
       if (coversDeclared || scope.args.length > 0 || scope.allNamespaces) return warnings;
       const named = [...[...releasesMet.values()].flatMap(objectsOf), ...given];

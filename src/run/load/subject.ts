@@ -28,6 +28,10 @@ export interface Job extends Instructions {
   crds?: ChartCrds;
   /** Hears of each object that is declared in scope, and was not found there. */
   onUnseen?: (object: DeclaredObject) => void;
+  /** With `app`: whether an object that is not on its list is in scope all the same. */
+  isLeftByApp?: (live: KubeObject, appId: string) => boolean;
+  /** The source has all the manifests that its deployer has in scope. */
+  isComplete?: boolean;
   /** The command that the user ran, where the journal must tell it from `migrate`. */
   invokedAs?: 'fix';
 }
@@ -47,6 +51,8 @@ export interface Instructions {
   assumesSwitch?: boolean;
   /** The run says who changed each value, which after an earlier run only its journal tells. */
   namesAuthors?: boolean;
+  /** The run writes nothing, so it may go by evidence that is too weak to delete on. */
+  onlyReads?: boolean;
   /** Hears of each plan that was made with the object's content. */
   onAssessed?: (subject: SubjectWithPolicy, plan: Plan) => void;
 }
@@ -80,6 +86,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     template: instructions.source?.templateOf?.(live),
     apps,
     pending,
+    onlyReads: instructions.onlyReads,
     everyRelease: mayDeleteNow(intent),
   });
   const ignored = whyIgnored(config, live);

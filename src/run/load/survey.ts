@@ -1,6 +1,5 @@
-import type { Skip } from '../../compare/index.js';
 import { planObject, type Plan, type SubjectWithPolicy } from '../../decide/index.js';
-import { appTitle, MovedReleases } from '../../deployers/index.js';
+import { appTitle } from '../../deployers/index.js';
 import { messageOf } from '../../errors.js';
 import { oneNamespaceCheck } from '../../input/index.js';
 import { listScope, type ResourceType } from '../../kube/index.js';
@@ -27,8 +26,6 @@ export interface Scanned {
 export interface Surveyed {
   /** The flags that have matched nothing so far. */
   unmatched: UnmatchedFlags;
-  /** By `objectKey`, the objects that stayed with Helm when most of their release moved. */
-  leftBehind: Map<string, Pick<Skip, 'hint' | 'leftBehind'>>;
 }
 
 /**
@@ -51,7 +48,6 @@ export async function survey(
   const unmatched = new UnmatchedFlags(job.policy, session.discovery.types);
   const checkSource = oneNamespaceCheck(job.source);
   const failing = new Set<string>();
-  const movedReleases = new MovedReleases(apps.releases);
   let seen = 0;
 
   function visit(object: KubeObject, type: ResourceType, known: Versions): void {
@@ -64,7 +60,6 @@ export async function survey(
       results.addFailingApp(failure);
     }
     if (subject.unchecked && plan.status === 'fixable') results.warn(subject.unchecked);
-    movedReleases.see(result, object);
     unmatched.see(subject, plan);
     if (claim({ type, subject, plan, result })) return;
     results.add(result, named && result.status === 'skipped');
@@ -110,12 +105,10 @@ export async function survey(
     return waiting.push(visiting) > MOST_WAITING ? waiting.shift() : undefined;
   });
   await Promise.all(waiting);
-  const leftBehind = movedReleases.leftBehind();
-  results.amend(leftBehind);
   if (job.onUnseen) scope.unseen().forEach(job.onUnseen);
 
   results.expired = expiredRules(job.policy.config);
   for (const { resource, message } of gaps) results.addGap(resource, message);
   results.warn(...scope.warnings(), ...(job.source?.warnings ?? []), ...apps.releases.warnings);
-  return { unmatched, leftBehind };
+  return { unmatched };
 }

@@ -9,6 +9,7 @@ import type { KubeObject } from '../../model/object/object.js';
 import { shellWord } from '../../model/text/shell.js';
 import {
   isAbout,
+  isAboutWholeObject,
   keepRulesFor,
   reach,
   type KeepRule,
@@ -41,6 +42,7 @@ export class UnmatchedFlags {
       policy[action].map((flag) => ({ action, flag })),
     );
     for (const rule of policy.config?.keep ?? []) this.paths.push({ action: 'keep', flag: rule.path, rule });
+    this.paths = this.paths.filter(({ action, flag }) => action === 'take' || !isAboutWholeObject(flag));
     this.from = policy.from;
     this.to = deployerNamed(policy.to) ? undefined : policy.to;
   }

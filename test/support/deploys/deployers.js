@@ -53,6 +53,7 @@ const argoCd = (syncOptions) => (place) => {
       ...(command === 'check' ? [] : ['--source']),
       ...[manifestFile(place, manifests), '-n', namespace],
     ],
+    settle: () => application.refresh(),
     async deploy(manifests) {
       if (application && committed !== asYaml(manifests)) await application.commit(manifests);
       application ??= await argo.createApplication(namespace, namespace, manifests, {

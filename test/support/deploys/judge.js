@@ -5,6 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { LAST_APPLIED } from '../api.js';
 import { changesBetween, overlap } from '../changes.js';
 import { exercisedByReshaping, OF_THE_RESHAPING } from './reshaping.js';
+import { exercisedByWholeObjects, OF_WHOLE_OBJECTS } from './whole-objects.js';
 import { BASES, SETTINGS, valueOf } from './settings.js';
 
 const KINDS = Object.keys(BASES);
@@ -246,6 +247,7 @@ export function claimsFor({ unaided, undone }) {
     ...OF_FIX,
     ...(undone && OF_UNDO),
     ...OF_THE_RESHAPING,
+    ...OF_WHOLE_OBJECTS,
   };
 }
 
@@ -260,5 +262,6 @@ export function exercisedBy({ story, drifted, unaided, cautious, thorough, undon
     unaided?.deploy.failed === false && 'a deploy that passes unaided',
     undone && changesIn(cautious.live, thorough.live).length > 0 && 'an undo of a deletion',
     ...exercisedByReshaping(reshaped),
+    ...exercisedByWholeObjects(reshaped),
   ].filter(Boolean);
 }

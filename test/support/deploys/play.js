@@ -130,6 +130,14 @@ class Release {
     return this.run(args, declared && manifestsOf(declared));
   }
 
+  /** A deployer that keeps no list needs its complete manifests. */
+  async diffWhole(manifests) {
+    await this.deployer.settle?.();
+    return DEPLOYERS[this.story.deployer].keepsList
+      ? this.run(['diff', '-n', this.place.namespace])
+      : this.run(['diff', '--complete'], manifests);
+  }
+
   /** Each release keeps its journals to itself, so that a run need not read those of every other seed. */
   async run([command, ...flags], manifests, options = {}) {
     const { kubeconfig, home, folder, namespace } = this.place;

@@ -110,6 +110,7 @@ export async function playReshaping(plan, release, usual) {
 
   const read = () => settled(api, TYPES.map(placed));
   const before = await read();
+  const diffBefore = await release.diffWhole([...usual, ...plan.before]);
   if (plan.quota) await limit(api, namespace, plan.quota, before);
 
   const manifests = [...usual, ...plan.after];
@@ -118,7 +119,10 @@ export async function playReshaping(plan, release, usual) {
     manifests[at] = withValue(manifests[at], plan.misspelt[1], 'Always');
   }
   const check = await release.run(['check', '--all'], manifests, { isComplete: true });
-  return { plan, before, check, deploy: await release.send(manifests), after: await read() };
+  const [deploy, after] = [await release.send(manifests), await read()];
+  const diffAfter = await release.diffWhole(manifests);
+  const inventory = await release.run(['inventory', '-n', namespace]);
+  return { plan, before, diffBefore, check, deploy, after, diffAfter, inventory };
 }
 
 function readerOf(maps) {

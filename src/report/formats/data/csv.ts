@@ -62,6 +62,10 @@ export function* renderCsv(report: Report): Iterable<string> {
     const detail = `${app.message} (${app.check})`;
     yield `${objectCells(app)},${detailCells({ record: 'failing', detail })}\n`;
   }
+  for (const { context, id, objects, contested, leftBehind, unknown } of report.deployers ?? []) {
+    const detail = `${objects} objects; ${contested} contested; ${leftBehind} left behind; ${unknown} unknown`;
+    yield `${objectCells({ context, name: id })},${detailCells({ record: 'deployer', detail })}\n`;
+  }
   for (const { rule, until, reason } of report.expired) {
     const detail = [rule, `until ${until}`, reason].filter(Boolean).join('; ');
     yield `${objectCells({})},${detailCells({ record: 'expired', detail })}\n`;
@@ -70,7 +74,14 @@ export function* renderCsv(report: Report): Iterable<string> {
     const { apply, remedy, forecast } = object;
     const identity = objectCells(object);
     const rows = [
-      detailCells({ record: 'object', detail: describeObject(object), basis: object.basis }),
+      detailCells({
+        record: 'object',
+        detail: describeObject(object),
+        basis: object.basis,
+        class: object.standing,
+        manager: object.creator,
+        risk: object.risk,
+      }),
       ...object.fields.map(fieldCells),
       ...((object.differences ?? object.leftToDeploy)?.map(differenceCells) ?? []),
       ...(apply ? applyCells(apply) : []),
@@ -94,6 +105,9 @@ function describeObject(object: ObjectReport): string {
     object.command,
     deferred && `left for later: ${WHY_DEFERRED[deferred]}`,
     leftBehind && 'left behind',
+    object.deployedBy?.length && `deployed by ${object.deployedBy.join(', ')}`,
+    object.created && `created ${object.created}`,
+    object.usedBy?.length && `used by ${object.usedBy.join(', ')}`,
     scaledByHand && 'scaled by hand',
     forecast?.now && 'deleted by fieldmend itself',
     forecast?.rollout && 'pods restart',

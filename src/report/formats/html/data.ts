@@ -47,7 +47,7 @@ export function pageData({ objects, command }: Report, names: Names) {
   const describe = (object: ObjectReport) => {
     const effects = effectsOf(object, command);
     const facets: Record<string, string[]> = {
-      status: [object.status],
+      status: [object.standing ?? object.status],
       risk: risksOf(object),
       effect: effects.map(([effect]) => effect),
       context: names.severalContexts ? [printable(object.context ?? '')] : [],
@@ -60,7 +60,7 @@ export function pageData({ objects, command }: Report, names: Names) {
     };
     return {
       title: printable(names.object(object)),
-      status: object.status,
+      status: object.standing ?? object.status,
       handover: printable(describeHandover(object)),
       facets,
       badges: [...risksOf(object), ...effects.map(([effect, badge]) => badge ?? effect)],
@@ -87,7 +87,7 @@ function urgency(object: ObjectReport): number {
 
 function risksOf(object: ObjectReport): Risk[] {
   const losses = object.deferred ? [] : object.forecast ? leftoversOf(object) : deletionsOf(object);
-  return RISKS.filter((risk) => [...losses, ...driftOf(object)].some((loss) => loss.risk === risk));
+  return RISKS.filter((risk) => [object, ...losses, ...driftOf(object)].some((loss) => loss.risk === risk));
 }
 
 /** Each line starts with its sign. */

@@ -21,7 +21,7 @@ export function summary(report: Report, names: Names): Markup {
   const sections = overview(report, names);
   const folded = sections.filter(({ weight }) => weight === 'minor').map(foldedSection);
   return markup`
-<section class="card"><h2>${summarySentence(report)}</h2><ul class="totals">${totals}${riskiest(report, names)}</ul>${!report.verdicts && statusChart(report)}</section>
+<section class="card"><h2>${summarySentence(report)}</h2><ul class="totals">${totals}${riskiest(report, names)}</ul>${!report.verdicts && !report.standings && statusChart(report)}</section>
 ${notice && markup`<p class="notice">${notice}</p>`}
 ${sections.filter(({ weight }) => weight !== 'minor').map(section)}
 ${folded.length > 0 && markup`<section class="card minor">${folded}</section>`}

@@ -1,7 +1,7 @@
 import { clip } from '../../../model/text/printable.js';
 import { count, number } from '../../../model/text/words.js';
 import type { ObjectReport, Report } from '../../model.js';
-import { byRisk, countFields, driftOf, forecastTotals, leftoversOf } from '../../totals.js';
+import { byRisk, countFields, driftOf, fieldDriftOf, forecastTotals, leftoversOf } from '../../totals.js';
 import { noticeOf, summarySentence, totalLines } from '../answer.js';
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { diffLines } from '../diff.js';
@@ -45,6 +45,7 @@ export function* renderMarkdown(report: Report): Iterable<string> {
 
 /** What follows the overview. For `check`, which takes no field, there is only the list of objects. */
 function detailParts(report: Report, names: Names): Part[] {
+  if (report.command === 'inventory') return [];
   if (report.command === 'diff') return differenceParts(report, names);
   if (report.command !== 'check') return ownershipParts(report, names);
   const rows = report.objects.map((object) =>
@@ -54,7 +55,7 @@ function detailParts(report: Report, names: Names): Part[] {
 }
 
 function differenceParts({ objects }: Report, names: Names): Part[] {
-  const different = objects.filter(({ status }) => status === 'different');
+  const different = objects.filter((object) => fieldDriftOf(object).length > 0);
   const riskiestFirst = byRisk(different, (object) => driftOf(object)[0]?.risk);
   return [diffPart(`Diff of each object (${LEGEND})`, riskiestFirst, differenceText, names)];
 }

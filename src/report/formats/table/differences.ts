@@ -2,6 +2,7 @@ import { count } from '../../../model/text/words.js';
 import type { DifferenceReport, ObjectReport, Report } from '../../model.js';
 import { driftOf } from '../../totals.js';
 import { describeDifference, LEGEND, passagesOf } from '../differences.js';
+import { isShownAsDiff } from '../topics/differences.js';
 import { blocksByApp, NAMES_SHOWN } from './blocks.js';
 import { diffRow } from './forecast.js';
 import type { Page } from './page.js';
@@ -10,13 +11,14 @@ import type { Page } from './page.js';
 const LONGEST_PART = 16;
 
 export function differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
-  const shownOf = (object: ObjectReport) => [
-    // A stale CRD differs in hundreds of lines, and has a topic of its own.
-    ...driftOf(object).filter(
-      ({ by }) => page.wide || !object.staleCrd || (by !== 'deployer' && by !== 'nobody'),
-    ),
-    ...(page.wide ? (object.differences ?? []).filter(({ attention }) => !attention) : []),
-  ];
+  const shownOf = (object: ObjectReport) =>
+    [
+      // A stale CRD differs in hundreds of lines, and has a topic of its own.
+      ...driftOf(object).filter(
+        ({ by }) => page.wide || !object.staleCrd || (by !== 'deployer' && by !== 'nobody'),
+      ),
+      ...(page.wide ? (object.differences ?? []).filter(({ attention }) => !attention) : []),
+    ].filter(isShownAsDiff);
   const differing = objects.filter((object) => shownOf(object).length > 0);
   return blocksByApp(page, differing, {
     itemsOf: driftOf,

@@ -13,7 +13,8 @@ interface Options {
   managers?: boolean;
 }
 
-const standingOf = ({ status, deferred }: ObjectReport) => (deferred ? `${status}, later` : status);
+const standingOf = ({ status, standing, deferred }: ObjectReport) =>
+  standing ?? (deferred ? `${status}, later` : status);
 
 /** A line for each object, and in a wide report a line for each of its fields. */
 export function objectRows(page: Page, objects: readonly ObjectReport[], options: Options): Iterable<string> {
@@ -27,6 +28,8 @@ export function objectRows(page: Page, objects: readonly ObjectReport[], options
   columns.push({ title: 'STATUS', cell: standingOf, style: (row) => statusStyle(row.status) });
   if (objects.some(({ apply }) => apply))
     columns.push({ title: 'APPLY', cell: ({ apply }) => apply?.verdict ?? '' });
+  if (objects.some(({ deployedBy }) => deployedBy))
+    columns.push({ title: 'DEPLOYER', cell: ({ deployedBy = [] }) => deployedBy.join(', ') });
   if (managers) {
     columns.push({ title: 'STALE MANAGERS', cell: ({ staleManagers }) => staleManagers.join(',') });
   }

@@ -3,6 +3,7 @@ import type { Report } from '../../model.js';
 import { changesOf, isWritten } from '../../totals.js';
 import { noticeOf, summarySentence, totalLines } from '../answer.js';
 import { breakdowns, type Subtotal } from '../breakdowns.js';
+import { inventoryTables, type InventoryTable } from '../inventory.js';
 import type { Topic } from '../topics/topic.js';
 import { topicsOf } from '../topics/topics.js';
 import { describeRunName } from '../words.js';
@@ -45,9 +46,10 @@ export function* renderTable(page: Page, report: Report, isAsking = false): Iter
   yield* paragraphs([
     head,
     ...blocksOf(first),
+    ...inventoryTables(report, page.names).map((table) => inventoryBlock(page, table)),
     ...diffs,
     ...blocksOf(then),
-    ...inventory(page, report),
+    ...everyObject(page, report),
     ...blocksOf(last),
     ...tail,
   ]);
@@ -80,9 +82,26 @@ export function closingBlocks(
   ];
 }
 
+function* inventoryBlock(page: Page, { title, columns, rows }: InventoryTable): Iterable<string> {
+  yield page.heading(title);
+  yield* grid(page, rows, {
+    indent: 2,
+    columns: columns.map((name, at) => ({ title: name.toUpperCase(), cell: (row) => row[at] ?? '' })),
+    stacked(row) {
+      const cells = columns
+        .map((name, at) => ({ name: name.toLowerCase(), cell: row[at] ?? '' }))
+        .filter(({ cell }) => cell !== '');
+      const isName = ({ name }: { name: string }) => name === 'deployer' || name === 'object';
+      const details = cells.filter((each) => !isName(each)).map(({ name, cell }) => `${name}: ${cell}`);
+      return [String(cells.find(isName)?.cell), details.join('; ')];
+    },
+  });
+}
+
 /** A row for every object, on request. */
-function* inventory(page: Page, { command, objects }: Report): Iterable<Iterable<string>> {
-  if (!page.listsAll) return;
+function* everyObject(page: Page, { command, objects }: Report): Iterable<Iterable<string>> {
+  if (!page.listsAll || (command === 'inventory' && !objects.some(({ standing }) => standing === 'deployed')))
+    return;
   const counts =
     command === 'scan'
       ? (['take', 'prune'] as const)

@@ -1,5 +1,5 @@
 import { stringifyJson } from '../../../model/json/text.js';
-import { number } from '../../../model/text/words.js';
+import { count, number } from '../../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
 import { driftOf } from '../../totals.js';
 import { describeDifference } from '../differences.js';
@@ -11,13 +11,15 @@ import { appOf, findingsOf, type Topic } from './topic.js';
 /** The differences that need attention. The table has them as diffs instead. */
 export function differenceTopic(objects: readonly ObjectReport[], names: Names): Topic {
   const findings = findingsOf(objects, (object) =>
-    driftOf(object).map((difference) => ({
-      group: appOf(object, names),
-      risk: difference.risk,
-      path: difference.path === WHOLE_OBJECT ? undefined : difference.path,
-      value: describeValues(difference),
-      text: describeDifference(difference),
-    })),
+    driftOf(object)
+      .filter(isShownAsDiff)
+      .map((difference) => ({
+        group: appOf(object, names),
+        risk: difference.risk,
+        path: difference.path === WHOLE_OBJECT ? undefined : difference.path,
+        value: describeValues(difference),
+        text: describeDifference(difference),
+      })),
   );
   const labels = { group: 'App', text: 'Difference' };
   return { title: `Differences (${number(sizeOf(findings))})`, labels, findings, weight: 'main' };
@@ -57,8 +59,37 @@ export function unknownManagersIn(objects: readonly ObjectReport[]): string[] {
   return [...new Set(managers)].sort();
 }
 
-/** Live objects that their deployer no longer declares. */
-export function leftBehindTopic(objects: readonly ObjectReport[]): Topic {
-  const findings = findingsOf(objects, ({ leftBehind, hint }) => (leftBehind ? [{ text: hint }] : []));
-  return { title: `Objects left behind (${number(sizeOf(findings))})`, findings };
+/** An object that is live, and contested or left behind, has a topic of its own. */
+export const isShownAsDiff = ({ path, kind }: DifferenceReport): boolean =>
+  path !== WHOLE_OBJECT || kind === 'missing';
+
+/** What one pair of deployers contests, or one deployer has left behind, is told once. */
+export function wholeObjectTopics(objects: readonly ObjectReport[]): Topic[] {
+  const topic = (
+    title: string,
+    test: (finding: DifferenceReport) => boolean,
+    weight: Topic['weight'],
+  ): Topic => {
+    const findings = findingsOf(objects, ({ differences = [], hint, command }) =>
+      differences
+        .filter((each) => !isShownAsDiff(each) && test(each))
+        .map(({ kind, risk }) =>
+          kind === 'contested'
+            ? { details: [{ text: hint ?? '' }], command }
+            : { group: hint, risk, command },
+        ),
+    );
+    return {
+      title: `${title} (${count(sizeOf(findings), 'object')})`,
+      labels: { group: 'Why', text: 'Way out' },
+      findings,
+      weight,
+    };
+  };
+  return [
+    topic('Contested', ({ kind, attention }) => kind === 'contested' && attention, 'failure'),
+    topic('Left behind', ({ kind, by }) => kind === 'extra' && by === 'former-deployer', 'main'),
+    topic('Dropped from the manifests', ({ kind, by }) => kind === 'extra' && by === 'deployer', 'main'),
+    topic('Left behind, and kept on purpose', ({ kind, by }) => kind === 'extra' && by === 'kept', 'minor'),
+  ];
 }

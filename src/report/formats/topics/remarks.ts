@@ -1,6 +1,6 @@
 import { count, number } from '../../../model/text/words.js';
 import { TAKES_OVER_EDITS } from '../../describe.js';
-import type { ObjectReport, Report } from '../../model.js';
+import { WHOLE_OBJECT, type ObjectReport, type Report } from '../../model.js';
 import { changesOf, isBlocked, isWritten, takeoversOf } from '../../totals.js';
 import { describeRelabel, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
@@ -30,7 +30,11 @@ export function hintTopic({ command, objects }: Report): Topic {
       !isBlocked(object) &&
       !object.leftBehind &&
       !object.staleCrd &&
-      !object.listedBy &&
+      !object.standing &&
+      !(
+        object.listedBy &&
+        (command !== 'diff' || object.differences?.some(({ path }) => path === WHOLE_OBJECT))
+      ) &&
       !object.apply?.hazard,
   );
   const findings = findingsOf(others, ({ status, reason, hint }) => {

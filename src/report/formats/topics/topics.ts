@@ -3,7 +3,7 @@ import { generatedIn } from '../answer.js';
 import type { Names } from '../words.js';
 import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
 import { deletionTopics, overwriteTopic, staleCrdTopic } from './deletions.js';
-import { leftBehindTopic, leftToDeployTopic, unknownManagerTopic } from './differences.js';
+import { leftToDeployTopic, unknownManagerTopic, wholeObjectTopics } from './differences.js';
 import { errorTopic, failureTopics } from './failures.js';
 import { guardedTopic } from './guarded.js';
 import { openCheckTopic, readerTopic } from './health.js';
@@ -24,6 +24,7 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
     notRestoredTopic(objects),
     ...deletionTopics(objects),
     overwriteTopic(objects),
+    ...wholeObjectTopics(objects),
   ];
   const then = [
     openCheckTopic(objects),
@@ -40,8 +41,8 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
     heldTopic(objects),
     looksAhead && leftAloneTopic(objects),
     looksAhead && relabelTopic(objects),
-    command === 'diff' && leftBehindTopic(objects),
-    skippedTopic(objects, summary.skipped - generatedIn(report) - objects.filter(isListedSkip).length),
+    command !== 'inventory' &&
+      skippedTopic(objects, summary.skipped - generatedIn(report) - objects.filter(isListedSkip).length),
     warningTopic(report),
   ];
   const last = [

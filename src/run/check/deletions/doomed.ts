@@ -10,7 +10,7 @@ import {
 } from '../../../model/object/object.js';
 import type { Session } from '../../session.js';
 import type { Results } from '../../ui.js';
-import { Lookups, ownersOfObject } from './lookups.js';
+import { Lookups, ownersOfObject } from '../../whole/lookups.js';
 
 /** An object that would be deleted. */
 export interface Going {

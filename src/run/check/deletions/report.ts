@@ -1,17 +1,16 @@
 import { isMadeByCluster } from '../../../compare/index.js';
-import { isAppType, type Lister } from '../../../deployers/index.js';
+import { isAppType, wordsToMark, type Lister } from '../../../deployers/index.js';
 import { memoized } from '../../../model/memo.js';
-import { fullName, objectWords } from '../../../model/object/names.js';
+import { fullName } from '../../../model/object/names.js';
 import { isCrd, objectKey, qualifiedKind, refOf, type KubeObject } from '../../../model/object/object.js';
-import { KEEPER } from '../../../model/ownership/entry.js';
 import { someOf } from '../../../model/text/words.js';
 import type { Hazard } from '../../../repair/index.js';
 import type { ObjectResult } from '../../result.js';
 import type { Session } from '../../session.js';
+import { Users } from '../../whole/users.js';
 import type { Verdicts } from '../verdicts.js';
 import type { Consent } from './consent.js';
 import type { Doomed, Going } from './doomed.js';
-import { Users } from './users.js';
 
 const VOLUMES = ['PersistentVolumeClaim', 'PersistentVolume'];
 
@@ -49,7 +48,10 @@ export async function reportDeletions(
   const gone = new Set(
     all.filter(({ isRecreated }) => !isRecreated).map(({ live }) => objectKey(refOf(live))),
   );
-  const users = new Users(session, results, verdicts.references, (ref) => gone.has(objectKey(ref)));
+  const users = new Users(session, results, {
+    deployed: verdicts.references,
+    goes: (ref) => gone.has(objectKey(ref)),
+  });
   const wordsToForget = memoized((lister: Lister) =>
     listings.wordsToForget(lister, doomed.listers.get(lister.id) ?? []),
   );
@@ -60,10 +62,7 @@ export async function reportDeletions(
     const usedBy = needing.length > 0 ? needing : undefined;
     if (rivals.length > 0) {
       const mark = by?.lister.keepMark(live, by.occasion);
-      // Flux would take over and delete an annotation that is kubectl's.
-      const words = mark
-        ? ['annotate', ...objectWords(refOf(live)), mark, '--overwrite', `--field-manager=${KEEPER}`]
-        : by && (await wordsToForget(by.lister));
+      const words = mark ? wordsToMark([live], mark) : by && wordsToForget(by.lister);
       const wayOut = mark
         ? ' To keep it:'
         : words

@@ -1,8 +1,8 @@
-import { referencesOf, type Reference } from '../../../forecast/index.js';
-import { findType, isRequestError, listObjects } from '../../../kube/index.js';
-import { groupBy } from '../../../model/group.js';
-import { textAt } from '../../../model/json/value.js';
-import { getOrAdd } from '../../../model/memo.js';
+import { referencesOf, type Reference } from '../../forecast/index.js';
+import { findType, isRequestError, listObjects } from '../../kube/index.js';
+import { groupBy } from '../../model/group.js';
+import { textAt } from '../../model/json/value.js';
+import { getOrAdd } from '../../model/memo.js';
 import {
   conditionOf,
   objectKey,
@@ -10,9 +10,9 @@ import {
   refOf,
   type KubeObject,
   type ObjectRef,
-} from '../../../model/object/object.js';
-import type { Session } from '../../session.js';
-import type { Results } from '../../ui.js';
+} from '../../model/object/object.js';
+import type { Session } from '../session.js';
+import type { Results } from '../ui.js';
 
 const WORKLOAD_TYPES = [
   ...[
@@ -44,26 +44,35 @@ interface Workload {
   references: Reference[];
 }
 
-/** Finds the workloads that still need an object once the deploy is over. */
+/** A deploy that has yet to happen. */
+interface Deploying {
+  /** Its workloads by `objectKey`, as they will be. */
+  deployed: ReadonlyMap<string, Workload>;
+  goes(ref: ObjectRef): boolean;
+}
+
+/** Finds the workloads that use an object. Given a deploy, it finds those that cannot do without it afterwards. */
 export class Users {
   private readonly lists = new Map<string | undefined, Promise<Map<string, { ref: ObjectRef }[]>>>();
 
-  /** `deployed` has the workloads of the deploy by `objectKey`, as they will be. */
+  /** One list of each type serves every namespace, which is cheaper for a run that covers them all. */
+  listsEverywhere = false;
+
   constructor(
     private readonly session: Session,
     private readonly results: Pick<Results, 'addGap'>,
-    private readonly deployed: ReadonlyMap<string, Workload>,
-    private readonly goes: (ref: ObjectRef) => boolean,
+    private readonly deploy?: Deploying,
   ) {}
 
   /** Each as `Kind/name`, with its namespace if the object has none. */
   async of(live: KubeObject): Promise<string[]> {
     const { namespace, name } = live.metadata;
     if (!NEEDED_BY_PODS.includes(qualifiedKind(live))) return [];
-    const byNeed = await getOrAdd(this.lists, namespace, () => this.needsIn(namespace));
-    const users = (byNeed.get(`${live.kind}/${name}`) ?? []).map(({ ref }) =>
-      [ref.kind, ...(namespace ? [] : [ref.namespace]), ref.name].join('/'),
-    );
+    const where = this.listsEverywhere ? undefined : namespace;
+    const byNeed = await getOrAdd(this.lists, where, () => this.needsIn(where));
+    const users = (byNeed.get(`${live.kind}/${name}`) ?? [])
+      .filter(({ ref }) => (namespace ?? ref.namespace) === ref.namespace)
+      .map(({ ref }) => [ref.kind, ...(namespace ? [] : [ref.namespace]), ref.name].join('/'));
     return [...new Set(users)].sort();
   }
 
@@ -73,14 +82,15 @@ export class Users {
     ).flat();
     const others = live
       .filter(
-        (each) => !this.deployed.has(objectKey(refOf(each))) && !followsItsOwner(each) && !hasFinished(each),
+        (each) =>
+          !this.deploy?.deployed.has(objectKey(refOf(each))) && !followsItsOwner(each) && !hasFinished(each),
       )
       .map((each) => ({ ref: refOf(each), references: referencesOf(each) }));
-    const staying = [...others, ...this.deployed.values()].filter(
-      ({ ref }) => (namespace ?? ref.namespace) === ref.namespace && !this.goes(ref),
+    const staying = [...others, ...(this.deploy?.deployed.values() ?? [])].filter(
+      ({ ref }) => (namespace ?? ref.namespace) === ref.namespace && !this.deploy?.goes(ref),
     );
     const needs = staying.flatMap(({ ref, references }) =>
-      references.filter(({ isOptional }) => !isOptional).map(({ id }) => ({ id, ref })),
+      references.filter(({ isOptional }) => !isOptional || !this.deploy).map(({ id }) => ({ id, ref })),
     );
     return groupBy(needs, ({ id }) => id);
   }
@@ -93,7 +103,7 @@ export class Users {
       if (!isRequestError(error)) throw error;
       this.results.addGap(
         kind,
-        `whether one still needs what would be deleted is not known: ${error.message}`,
+        `${this.deploy ? 'whether one still needs what would be deleted' : 'which objects they use'} is not known: ${error.message}`,
       );
       return [];
     }

@@ -1,7 +1,7 @@
-import { listScope, resolveScope, typeName, type Gap, type Read } from '../../../kube/index.js';
-import { groupBy } from '../../../model/group.js';
-import { getOrAdd, weaklyMemoized } from '../../../model/memo.js';
-import { compareRefs } from '../../../model/object/names.js';
+import { listScope, resolveScope, typeName, type Gap, type Read } from '../../kube/index.js';
+import { groupBy } from '../../model/group.js';
+import { getOrAdd, weaklyMemoized } from '../../model/memo.js';
+import { compareRefs } from '../../model/object/names.js';
 import {
   groupOf,
   objectKey,
@@ -9,12 +9,12 @@ import {
   stubOf,
   type KubeObject,
   type ObjectRef,
-} from '../../../model/object/object.js';
-import { someOf } from '../../../model/text/words.js';
-import { declaredBy } from '../../load/declared-objects.js';
-import { readsOf } from '../../load/listed.js';
-import type { Session } from '../../session.js';
-import type { Results } from '../../ui.js';
+} from '../../model/object/object.js';
+import { someOf } from '../../model/text/words.js';
+import { declaredBy } from '../load/declared-objects.js';
+import { readsOf } from '../load/listed.js';
+import type { Session } from '../session.js';
+import type { Results } from '../ui.js';
 
 const CLAIMS = 'persistentvolumeclaims';
 
@@ -28,7 +28,7 @@ export class Lookups {
 
   constructor(
     private readonly session: Session,
-    private readonly results: Results,
+    private readonly results: Pick<Results, 'addGap' | 'warn'>,
   ) {}
 
   /** Those of the objects that exist. */

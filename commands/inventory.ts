@@ -1,0 +1,54 @@
+import { Flags } from '@oclif/core';
+import { BaseCommand } from '../src/cli/command.js';
+import { exitCodeOf } from '../src/cli/exit-codes.js';
+import { failsOn, FINDING_STANDINGS } from '../src/cli/fail-on.js';
+import { allFlag, fleetFlags, outputFlag, policyFlags, scopeArg, scopeFlags } from '../src/cli/flags.js';
+import { afterInventory } from '../src/cli/next-steps.js';
+import { fleetOf, jobOf } from '../src/cli/options.js';
+import { Presenter } from '../src/cli/present.js';
+import { inventory } from '../src/run/inventory/inventory.js';
+
+export default class Inventory extends BaseCommand {
+  static override summary = 'List who deploys what, and what nobody does.';
+
+  static override description =
+    'Counts the objects of each release, app and other deployer, and names those that are contested, left behind or unmanaged. Compares no values, and writes nothing.';
+
+  static override usage = 'inventory [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--app APP] [FLAGS]';
+
+  static override examples = [
+    { description: 'The whole cluster:', command: 'fieldmend inventory -A' },
+    {
+      description: 'Fail a CI job on anything that was made by hand or left behind:',
+      command: 'fieldmend inventory -n shop --fail-on unmanaged,left-behind',
+    },
+  ];
+
+  static override strict = false;
+  static override args = scopeArg;
+
+  static override flags = {
+    ...allFlag,
+    'fail-on': Flags.option({ options: FINDING_STANDINGS })({
+      multiple: true,
+      multipleNonGreedy: true,
+      delimiter: ',',
+      helpGroup: 'output',
+      summary: 'Exit 1 on objects of these standings; separate several with commas.',
+    }),
+    ...outputFlag(),
+    ...scopeFlags,
+    config: policyFlags.config,
+    ...fleetFlags,
+  };
+
+  async run(): Promise<void> {
+    const { argv, flags } = await this.parse(Inventory);
+    const presenter = new Presenter('inventory', flags, this.progress);
+    await inventory(fleetOf(flags), await jobOf(argv, flags), presenter);
+
+    const report = presenter.builder.build(true);
+    await presenter.print({ ...report, next: afterInventory(report, argv, flags) });
+    process.exitCode = exitCodeOf(report, failsOn(report, flags['fail-on']));
+  }
+}
