@@ -90,7 +90,9 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
   const { contexts, objects } = report;
   const repairs = contexts.flatMap((context) => {
     const own = objects.filter((object) => object.context === context);
-    const consent = consentFor(own.filter(({ movedFrom }) => !movedFrom).flatMap(fieldDriftOf));
+    const consent = consentFor(
+      own.filter((object) => !object.movedFrom && !isContested(object)).flatMap(fieldDriftOf),
+    );
     if (!consent) return [];
     const purpose = `Remove what is extra, and clear the way for the next apply${contexts.length > 1 ? `, in ${context}` : ''}`;
     if (flags.deploy)
@@ -116,11 +118,13 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
   ];
 }
 
+/** Until that is settled, either side's fields may be the ones to keep. */
+const isContested = (object: ObjectReport) => driftOf(object).some(({ kind }) => kind === 'contested');
+
 /** While a former controller owns an object's fields, none that leaves the manifests is pruned. */
 function afterMoves({ objects, contexts }: Report, flags: Parsed): Step[] {
   const moved = objects.filter(
-    ({ movedFrom, listedBy, differences }) =>
-      movedFrom && listedBy?.length === 1 && !differences?.some(({ kind }) => kind === 'contested'),
+    (object) => object.movedFrom && object.listedBy?.length === 1 && !isContested(object),
   );
   const byApp = groupBy(moved, ({ context, listedBy }) => [context, listedBy].join());
   return Array.from(byApp.values(), (own) => {

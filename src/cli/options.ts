@@ -3,7 +3,7 @@ import type { Deploy } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
 import type { SourceOptions } from '../input/index.js';
 import type { Scope } from '../kube/index.js';
-import { DELETER, HOLDER, KEEPER } from '../model/ownership/entry.js';
+import { DELETER, HOLDER, KEEPER, MOVER } from '../model/ownership/entry.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
 import type { WaveOptions } from '../run/execute/waves.js';
 import type { Fleet } from '../run/fleet.js';
@@ -45,7 +45,7 @@ export function policyOf(flags: PolicyFlags & { unblock?: boolean; now?: boolean
     if ([flags[name]].flat().includes(''))
       throw new UsageError(`--${name} is empty.`, 'Give it a value, or leave it out.');
   }
-  if ([KEEPER, HOLDER, DELETER].includes(flags.to ?? '')) {
+  if ([KEEPER, HOLDER, DELETER, MOVER].includes(flags.to ?? '')) {
     throw new UsageError(
       `${flags.to ?? ''} is fieldmend's own manager, and applies nothing.`,
       "Give --to your controller's manager name.",

@@ -8,6 +8,7 @@ import {
   isApplyOf,
   isUpdateOf,
   KEEPER,
+  MOVER,
   parseEntries,
   type Identity,
 } from '../model/ownership/entry.js';
@@ -47,7 +48,7 @@ function identify(entry: ManagedFieldsEntry, identity: Identity, subject: OwnerF
   const { manager, operation, subresource } = identity;
   const { deployer, configuredManagers: { old = [], live = [] } = {} } = subject;
   const isOwnName = hasDeployersName(identity, deployer);
-  const isFieldmend = [KEEPER, HOLDER, DELETER].includes(manager);
+  const isFieldmend = [KEEPER, HOLDER, DELETER, MOVER].includes(manager);
 
   if (!isOwnName && !isFieldmend && live.some((glob) => matchesGlob(glob, manager)))
     return { by: 'controller', evidence: 'config' };

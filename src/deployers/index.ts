@@ -1,6 +1,6 @@
 export { accountFor, type Account, type Standing } from './accounts/account.js';
 export type { Claimant } from './accounts/claims.js';
-export { byLastWrite, wayOutOfContest, wordsToMark, type Contest } from './accounts/contest.js';
+export { byLastWrite, spentMarksOn, wayOutOfContest, wordsToMark, type Contest } from './accounts/contest.js';
 export { Listings, NOT_ALL_RELEASES, releaseInAppFlag, type Lister } from './accounts/listings.js';
 export { appTitle, type App, type AppFailure, type AppReport, type ReleaseName } from './apps/app.js';
 export { loadApps, STILL_LISTS, type Apps } from './apps/apps.js';

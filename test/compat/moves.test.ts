@@ -4,6 +4,7 @@ import { KUSTOMIZATION, kustomization } from '../deployers/manifests.js';
 import { configMap, crdOf, deployment, service } from '../support/objects.js';
 import { nextSecond, waitFor } from '../support/processes.js';
 import { startArgoCd } from './argocd-server.js';
+import { startControllerManager } from './controllers.js';
 import { freshPlace, isLive } from './deploys.js';
 import { startWorkbench } from './workbench.js';
 
@@ -15,19 +16,27 @@ const MANIFESTS = [
 const FINALIZER = 'resources-finalizer.argocd.argoproj.io';
 const AUTOMATED = { automated: { prune: true } };
 
-let bench, api, argo;
+let bench, api, argo, controllers;
 
 beforeAll(async () => {
   bench = await startWorkbench();
   api = bench.api;
   await api.installCrd(crdOf(KUSTOMIZATION));
+  controllers = await startControllerManager(bench.plane, 'garbagecollector');
   argo = await startArgoCd(bench.plane, api);
 });
 
 afterAll(async () => {
   await argo?.stop();
+  await controllers?.stop();
   await bench?.stop();
 });
+
+const isGone = (ref) =>
+  api.get(ref).then(
+    () => false,
+    () => true,
+  );
 
 const findingsIn = ({ objects }) =>
   objects.flatMap(({ differences = [] }) =>
@@ -86,37 +95,31 @@ async function startMove() {
       ]);
       const [command, ...others] = new Set(report.objects.map((each) => each.command));
       expect(others).toEqual([]);
-      expect(report.objects[0].hint).toContain(`${winner} wrote it last`);
+      expect(report.objects[0].hint).toContain(`${winner} wrote them last`);
       await bench.paste(command);
     },
 
     /** Deletes the old app, once `diff` says to and `check` says that nothing goes with it. */
     async retire(app) {
       await app.refresh?.();
-      expect((await diff()).objects[0].hint).toMatch(/Delete it.*That deletes none of them/);
+      expect((await diff()).objects[0].hint).toMatch(/Now delete the .*That deletes none of them/);
       expect((await place.fieldmend(`check --remove ${app.id}`)).verdicts.deletes).toBeUndefined();
       await api.delete(app.ref);
-      await waitFor('the app to go', () =>
-        api.get(app.ref).then(
-          () => false,
-          () => true,
-        ),
-      );
+      await waitFor('the app to go', () => isGone(app.ref));
     },
 
     /** Runs each `fix` that `diff` offers, deploys, and expects the same objects with nothing left to say of them. */
     async finish(listedBy, deploy) {
-      for (const { command } of (await diff()).next)
+      const { next, objects } = await diff();
+      for (const command of new Set(objects.flatMap((each) => each.command ?? [])))
+        await bench.paste(command);
+      for (const { command } of next)
         if (command.startsWith('fieldmend fix')) await bench.paste(`${command} --yes --wait=0`);
       await deploy();
       const report = await place.fieldmend('diff -n NS --all');
-      expect([report.code, report.summary.clean, report.next], report.text).toEqual([
-        0,
-        MANIFESTS.length,
-        [],
-      ]);
+      expect([report.code, report.summary.clean, report.next]).toEqual([0, MANIFESTS.length, []]);
       for (const object of report.objects.filter(({ status }) => status === 'clean'))
-        expect(object.listedBy).toEqual(listedBy);
+        expect([object.listedBy, object.command]).toEqual([listedBy, undefined]);
       expect(await uids()).toEqual(original);
     },
   };
@@ -219,7 +222,10 @@ describe.concurrent('a move', () => {
     await move.letGo(`${move.namespace}/shop`);
     await old.syncBy(() => api.patch('test-setup', old.ref, { operation: { sync: { prune: true } } }));
     await api.delete(old.ref);
-    await waitFor('its own object to go', async () => !(await isLive(api, move.placed(staying))));
+    await waitFor(
+      'the Application to go',
+      async () => !(await isLive(api, move.placed(staying))) && (await isGone(old.ref)),
+    );
     await move.finish([flux.id], move.reconcile);
   });
 });

@@ -10,6 +10,7 @@ import {
   isMainApply,
   KEEPER,
   lastWrite,
+  MOVER,
   type Entry,
 } from '../../model/ownership/entry.js';
 import { detectDeployer, managersAtWork, writersOf } from '../delivery/detect.js';
@@ -18,7 +19,7 @@ import type { Writer } from '../deployer.js';
 import { isHelmsName, releaseNamedBy } from '../helm/recorded.js';
 import { deployerNamed } from '../list.js';
 import { terraformTyped } from '../others.js';
-import { claimsOn, type ObjectClaim, type Claimant } from './claims.js';
+import { claimsOn, type Claimant, type ObjectClaim } from './claims.js';
 import { missingKeepMark } from './contest.js';
 import type { Lister, Listings } from './listings.js';
 
@@ -104,7 +105,7 @@ function successorOf(latest: ObjectClaim, claims: ObjectClaim[], live: KubeObjec
     entry.manager === terraformTyped.manager ||
     has(entry.fields, LAST_APPLIED_PATH) ||
     (isMainApply(entry) && wholeness.isWholeEntry(entry));
-  const atWork = [KEEPER, HOLDER, ...managersAtWork(live)];
+  const atWork = [KEEPER, HOLDER, MOVER, ...managersAtWork(live)];
   return wholeness.entries.find(
     (entry) => isSince(entry) && !atWork.includes(entry.manager) && deploys(entry),
   )?.manager;

@@ -1,9 +1,11 @@
 // How one of two deployers lets go of the objects that both have, without deleting them.
+import { fieldPath } from '../../model/fieldset/path.js';
 import { groupBy } from '../../model/group.js';
 import { stringifyJson } from '../../model/json/text.js';
+import { getIn } from '../../model/json/value.js';
 import { objectWords, typeAndName } from '../../model/object/names.js';
-import { refOf, type KubeObject } from '../../model/object/object.js';
-import { KEEPER } from '../../model/ownership/entry.js';
+import { refOf, type KubeObject, type ManagedFieldsEntry } from '../../model/object/object.js';
+import { MOVER } from '../../model/ownership/entry.js';
 import { someOf } from '../../model/text/words.js';
 import type { App } from '../apps/app.js';
 import type { Occasion } from '../apps/deletion.js';
@@ -51,25 +53,26 @@ export function wordsToMark(objects: KubeObject[], mark: string): string[] {
     'annotate',
     ...objects.map((each) => typeAndName(refOf(each))),
     ...(namespace ? ['-n', namespace] : []),
-    ...[mark, '--overwrite', `--field-manager=${KEEPER}`],
+    ...[mark, '--overwrite', `--field-manager=${MOVER}`],
   ];
 }
 
 /** `own` are all the live objects of the loser, or undefined if those could not be read. */
 export function wayOutOfContest(contest: Contest, own: KubeObject[] | undefined, listings: Listings): WayOut {
   const { winner, loser, objects } = contest;
+  const it = pronounFor(objects);
   if (!objects.every((each) => winner.hasDeployed(each)))
     return {
-      hint: `${winner.title} and ${loser.title} both list it, and its marks name neither. Deploy the one that is to keep it, and run this again.`,
+      hint: `${winner.title} and ${loser.title} both list ${it}, and neither has deployed ${it}. Deploy the one that is to keep ${it}, and run this again.`,
       commands: [],
     };
 
-  const [deployer, pair] = [deployerNamed(loser.stated.manager), `${winner.title} wrote it last`];
+  const [deployer, pair] = [deployerNamed(loser.stated.manager), `${winner.title} wrote ${it} last`];
   const hasWritten =
     loser.release !== undefined || objects.some((each) => entriesBy(deployer, each).length > 0);
   if (!hasWritten)
     return {
-      hint: `${pair}, and ${loser.title} lists it without having deployed it. To move it there, deploy that and run this again. Otherwise remove it from that source.`,
+      hint: `${pair}, and ${loser.title} lists ${it} too, but has not deployed ${it}. To go on with a move, sync that and run this again. Otherwise remove ${it} from its source.`,
       commands: [],
     };
 
@@ -79,23 +82,22 @@ export function wayOutOfContest(contest: Contest, own: KubeObject[] | undefined,
   return { ...step, hint: `${pair}. ${threatOf(loser, objects)} ${step.hint}` };
 }
 
+const pronounFor = (objects: KubeObject[]) => (objects.length > 1 ? 'them' : 'it');
+
 function threatOf(loser: Lister, objects: KubeObject[]): string {
   const { title, app, release } = loser;
+  const it = pronounFor(objects);
   const deletes = (occasion: Occasion) =>
     objects.some((each) => loser.whyItStays(each, occasion) === undefined);
-  const isDropped = objects.every((each) => app?.notApplied?.(each));
+  if (objects.every((each) => app?.notApplied?.(each)))
+    return `${title} still tracks ${it}, and its next prune would delete ${it}.`;
   const occasions = [
-    deletes('deploy') &&
-      (isDropped
-        ? 'at its next prune'
-        : release
-          ? 'at an upgrade that drops it'
-          : 'once its source drops it'),
-    deletes('removal') && (app ? 'on being deleted' : 'at an uninstall'),
+    deletes('removal') && (app ? 'when it is deleted' : 'at an uninstall'),
+    deletes('deploy') && (release ? `at an upgrade that drops ${it}` : `once its source drops ${it}`),
   ].filter(Boolean);
-  const verb = isDropped ? 'still tracks it' : 'still lists it';
-  if (occasions.length > 0) return `${title} ${verb}, and would delete it ${occasions.join(', or ')}.`;
-  return `${title} ${verb}, and ${isDropped ? 'a sync with --prune would delete it' : 'would take it back if it applied again'}.`;
+  const threat =
+    occasions.length > 0 ? `delete ${it} ${occasions.join(', or ')}` : `take ${it} back if it applied again`;
+  return `${title} still lists ${it}, and would ${threat}.`;
 }
 
 const ALL_MOVED = 'All of its objects have moved.';
@@ -112,16 +114,24 @@ function letGoOfAll(loser: Lister, own: KubeObject[], listings: Listings): WayOu
     );
   }
 
-  const { steps, patch, deletion } = app.standDown;
+  const { steps, patch, deletion = '' } = app.standDown;
   const parent = parentOf(app, listings);
   if (parent)
     return {
-      hint: `${ALL_MOVED} ${parent} deploys it, and would revert a live change. So in Git, ${patch ? `${steps}, and once that is live, ` : ''}remove it.`,
+      hint: `${ALL_MOVED} ${parent} deploys the ${app.kind}, and would revert a live change. So in Git, ${patch ? `${steps}, and once that is live, ` : ''}remove it.`,
       commands: [],
     };
-  if (!patch) return { hint: `${ALL_MOVED} ${deletion}. That deletes none of them.`, commands: [] };
+  if (!patch)
+    return {
+      hint: `${ALL_MOVED} Now delete the ${app.kind}${deletion}. That deletes none of them.`,
+      commands: [],
+    };
   const words = ['patch', ...objectWords(refOf(app.object)), '--type', 'merge', '-p', stringifyJson(patch)];
-  return { hint: `${ALL_MOVED} Before you delete it, ${steps}:`, commands: [words], hub: app.hub };
+  return {
+    hint: `${ALL_MOVED} Before you delete the ${app.kind}, ${steps}:`,
+    commands: [words],
+    hub: app.hub,
+  };
 }
 
 /** What makes the app again, or reverts a change to it. */
@@ -149,14 +159,33 @@ function letGoOfSome({ loser, objects }: Contest, staying: KubeObject[] | undefi
     ? `It alone deploys ${someOf(staying, 2, ({ kind, metadata }) => `${kind}/${metadata.name}`)}. `
     : '';
   const caution = loser.release ? ' An uninstall ignores that mark.' : '';
+  const it = pronounFor(objects);
   if (objects.every((each) => loser.app?.notApplied?.(each)))
-    return { hint: 'Mark it to be kept:', commands };
-  const removal = loser.release ? 'drop it from the chart and upgrade' : "remove it from that app's source";
-  return {
-    hint:
-      commands.length > 0
-        ? `${rest}Mark it to be kept, then ${removal}.${caution} To mark it:`
-        : `${rest}It is marked to be kept, so now ${removal}.${caution}`,
-    commands,
-  };
+    return { hint: `Mark ${it} to be kept:`, commands };
+  const removal = loser.release ? `drop ${it} from the chart and upgrade` : `remove ${it} from its source`;
+  const hint =
+    commands.length > 0
+      ? `Mark ${it} to be kept, then ${removal}.${caution} To mark ${it}:`
+      : `The keep mark is set, so now ${removal}.${caution}`;
+  return { hint: rest + hint, commands };
 }
+
+/** The keep marks of a move that is over, as kubectl names an annotation to remove. They would stop a prune that is meant. */
+export function spentMarksOn(live: KubeObject, { apps }: Listings, [lister]: Lister[]): string[] {
+  const entry = live.metadata.managedFields?.find(({ manager }) => manager === MOVER);
+  if (
+    !entry ||
+    !lister ||
+    apps.unreadable.length > 0 ||
+    apps.appsListing(live).some((app) => app !== lister.app)
+  )
+    return [];
+  const isShared = (key: string) =>
+    live.metadata.managedFields?.some((other) => other !== entry && ownsAnnotation(other, key));
+  return Object.keys(live.metadata.annotations ?? {})
+    .filter((key) => ownsAnnotation(entry, key) && !isShared(key))
+    .map((key) => `${key}-`);
+}
+
+const ownsAnnotation = ({ fieldsV1 }: ManagedFieldsEntry, key: string) =>
+  getIn(fieldsV1, ...fieldPath('metadata', 'annotations', key)) !== undefined;

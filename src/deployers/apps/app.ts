@@ -76,8 +76,8 @@ export interface StandDown {
   steps: string;
   /** As a merge patch. Absent once they are made. */
   patch?: JsonObject;
-  /** How to delete it then: "Delete it with kubectl". */
-  deletion: string;
+  /** How to delete it then, where that matters: " with kubectl". */
+  deletion?: string;
 }
 
 export interface Loaded {

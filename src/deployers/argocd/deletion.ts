@@ -74,6 +74,6 @@ export function standDownOf(application: KubeObject): StandDown {
   return {
     steps: 'remove its resources finalizer and its automated sync',
     patch: isEmptyCollection(patch) ? undefined : patch,
-    deletion: 'Delete it with kubectl, since the argocd program and the UI cascade unless told not to',
+    deletion: " with kubectl, since Argo CD's own CLI and UI cascade by default",
   };
 }

@@ -149,9 +149,12 @@ function sparedIn(live: KubeObject, deployer: Deployer | undefined): string[] {
 }
 
 function gatherFacts(live: KubeObject, activeManagers: string[], inputs: DeliveryInputs): DeliveryFacts {
-  const { stated, rendered, apps } = inputs;
+  const { rendered, apps } = inputs;
   const entries = writersOf(live);
   const detected = detectDeployer(live, entries, activeManagers, inputs);
+  // After a move, `--to` only confirms the deployer, and asks for no switch to server-side apply.
+  const isConfirmed = detected.movedFrom && detected.deployer.manager === inputs.move?.to;
+  const stated = isConfirmed ? { force: inputs.stated.force } : inputs.stated;
   const { deployer, isSwitching } =
     stated.manager === undefined
       ? { deployer: detected.deployer, isSwitching: false }
@@ -170,7 +173,7 @@ function gatherFacts(live: KubeObject, activeManagers: string[], inputs: Deliver
     ? { ...live, metadata: { ...live.metadata, annotations: rendered.metadata.annotations ?? {} } }
     : live;
   const found = { live, entries, detected, target, deployer, isSwitching, about, recorded, inGit };
-  return Object.assign(found, inputs);
+  return Object.assign(found, inputs, { stated });
 }
 
 function evidenceOf(

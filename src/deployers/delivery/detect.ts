@@ -45,13 +45,11 @@ export function detectDeployer(
     updates: entries.filter((entry) => entry.operation !== 'Apply' && isWriteOf(entry, deployer, atWork)),
   }));
 
-  const moved =
-    clues.onlyReads &&
-    byMove(
-      object,
-      contenders.map(({ deployer }) => deployer),
-      clues,
-    );
+  const moved = byMove(
+    object,
+    contenders.map(({ deployer }) => deployer),
+    clues,
+  );
   if (moved) return moved;
 
   const appliers = contenders.filter(({ deployer, applied }) => applied.length > 0 && !deployer.lastResort);
@@ -86,15 +84,18 @@ export function detectDeployer(
     : ambiguous(managersOf(contenders), 'have written it, and its marks do not show which deploys it now');
 }
 
-/** A controller leaves its entry behind. The object has moved if another's app has deployed it, and no other app lists it. */
-function byMove(object: KubeObject, writers: Deployer[], { apps }: Clues): Detected | undefined {
+/** A controller leaves its entry behind. The object has moved if another's app has deployed it, and no other app lists it. A run that writes needs the user's word too. */
+function byMove(object: KubeObject, writers: Deployer[], clues: Clues): Detected | undefined {
+  const { apps, onlyReads, move } = clues;
+  if (!onlyReads && !move) return undefined;
   const controllers = writers.filter((each) => each.apps);
   if (controllers.length < 2 || !apps || apps.unreadable.length > 0) return undefined;
   const [app, another] = apps.appsListing(object).filter((each) => !each.notApplied?.(object));
   const deployer = controllers.find((each) => each.apps?.kind === app?.kind);
   if (!deployer || another || !app?.deletion.hasDeployed(object)) return undefined;
   const movedFrom = controllers.filter((each) => each !== deployer).map(({ manager }) => manager);
-  return { deployer, by: 'entry', movedFrom };
+  const isSpelledOut = move?.to === deployer.manager && movedFrom.every((each) => move.from.includes(each));
+  return onlyReads || isSpelledOut ? { deployer, by: 'entry', movedFrom } : undefined;
 }
 
 /** Helm marks all that it deploys. Without those marks, its old entry yields to whoever has applied the object since. */

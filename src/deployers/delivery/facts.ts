@@ -4,13 +4,14 @@ import type { KubeObject } from '../../model/object/object.js';
 import type { About, Apps } from '../apps/apps.js';
 import type { Deployer, Recorded, Writer } from '../deployer.js';
 import type { Stated } from '../stated.js';
-import type { Detected } from './infer.js';
+import type { Clues, Detected } from './infer.js';
 
 export interface DeliveryInputs {
   stated: Stated;
   /** Every release of the namespace has been read, as it is for a run that may delete. */
   everyRelease?: boolean;
-  onlyReads?: boolean;
+  onlyReads?: Clues['onlyReads'];
+  move?: Clues['move'];
   configuredManagers?: Subject['configuredManagers'];
   /** The object's manifest in `--source`. */
   rendered?: KubeObject;

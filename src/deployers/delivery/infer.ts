@@ -19,6 +19,7 @@ import {
   isMainApply,
   KEEPER,
   lastWrite,
+  MOVER,
   type Entry,
 } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
@@ -49,6 +50,8 @@ export interface Clues {
   apps?: Apps;
   /** The run writes nothing, so it may go by evidence that is too weak to delete on. */
   onlyReads?: boolean;
+  /** The words of `--to` and `--from`. */
+  move?: { to: string; from: string[] };
   /** The object's manifest, if the user gave one. */
   rendered?: KubeObject;
   configuredManagers?: Subject['configuredManagers'];
@@ -57,7 +60,7 @@ export interface Clues {
 const RELEASE_NAME_PATH = fieldPath('metadata', 'annotations', RELEASE_NAME);
 
 /** These own what others wrote. */
-const STAND_INS = ['before-first-apply', 'ancient-changes', KEEPER, HOLDER, DELETER];
+const STAND_INS = ['before-first-apply', 'ancient-changes', KEEPER, HOLDER, DELETER, MOVER];
 
 export function inferDeployer(object: KubeObject, atWork: string[], clues: Clues): Detected {
   const listing = clues.apps?.deployersListing(object) ?? [];

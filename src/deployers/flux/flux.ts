@@ -96,9 +96,8 @@ export function hasReconciled(app: KubeObject): boolean {
 export function fluxStandDown(app: KubeObject, spec: JsonObject, isDone: boolean): StandDown {
   const settings = Object.entries(spec).map(([name, value]) => `spec.${name}: ${stringifyJson(value)}`);
   return {
-    steps: `set ${settings.join(', ')}`,
+    steps: `set ${settings.join(' and ')}`,
     patch: isDone && isSuspended(app) ? undefined : { spec },
-    deletion: 'Delete it',
   };
 }
 

@@ -90,6 +90,9 @@ export const HOLDER = 'fieldmend-held';
 /** Makes the deletions of `--now`. Its entry is dropped right afterwards. */
 export const DELETER = 'fieldmend-now';
 
+/** Owns the keep marks that a printed command sets, while an object moves between deployers. */
+export const MOVER = 'fieldmend-move';
+
 /** Whether the entry is the manager's own, on the object itself. */
 export function isUpdateOf({ manager, operation, subresource }: Identity, name: string | undefined): boolean {
   return manager === name && operation === 'Update' && !subresource;

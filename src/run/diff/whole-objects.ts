@@ -1,7 +1,15 @@
 // `diff`'s findings about whole objects that are live: those that are left behind, and those that are contested.
 import type { JudgedDifference } from '../../decide/index.js';
-import { deployerNamed, hasHookMark, STILL_LISTS, type Account } from '../../deployers/index.js';
+import {
+  deployerNamed,
+  hasHookMark,
+  spentMarksOn,
+  STILL_LISTS,
+  type Account,
+} from '../../deployers/index.js';
+import { groupBy } from '../../model/group.js';
 import { getOrAdd } from '../../model/memo.js';
+import { typeAndName } from '../../model/object/names.js';
 import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { count } from '../../model/text/words.js';
 import type { Job } from '../load/subject.js';
@@ -21,6 +29,8 @@ interface Found {
 export class WholeObjects {
   /** By `objectKey`. */
   private readonly found = new Map<string, Found>();
+  /** The objects that still have the keep marks of a move, by `objectKey`. */
+  private readonly marked = new Map<string, { marks: string[]; result?: ObjectResult }>();
   private readonly doubts = new Set<string>();
   /** The deployers of the given manifests' objects, and by deployer the objects that have none. */
   private readonly sourceDeployers = new Set<string>();
@@ -40,6 +50,9 @@ export class WholeObjects {
     const listedBy = listers.length > 0 || left ? listers.map(({ id }) => id) : undefined;
     if (ledger.isLeftOut(whole)) return listedBy;
     if (doubt?.why) this.doubts.add(doubt.why);
+
+    const spent = standing === 'deployed' ? spentMarksOn(whole, ledger.listings, listers) : [];
+    if (spent.length > 0) this.marked.set(objectKey(refOf(whole)), { marks: spent });
 
     const { managedFields, ...metadata } = whole.metadata;
     const isInSource = this.isInSource(whole);
@@ -81,7 +94,7 @@ export class WholeObjects {
 
   /** Holds back the result of an object that has a finding, for `report` to complete. */
   holds(result: ObjectResult): boolean {
-    const found = this.found.get(objectKey(result));
+    const found = this.found.get(objectKey(result)) ?? this.marked.get(objectKey(result));
     if (found) found.result = result;
     return found !== undefined;
   }
@@ -100,9 +113,28 @@ export class WholeObjects {
         : (ofContested.get(live) ?? ofDropped(found));
       results.add(this.withFinding(found, advice), true);
     }
+    for (const result of this.withMarksToRemove()) results.add(result, true);
     results.warn(...this.doubts);
     for (const warning of ledger.listings.warnings)
       results.warn(`A contested object may be missed. ${warning}`);
+  }
+
+  private withMarksToRemove(): ObjectResult[] {
+    const held = [...this.marked.values()].flatMap(({ marks, result }) => (result ? { marks, result } : []));
+    const groups = groupBy(held, ({ marks, result }) => [result.namespace, ...marks].join(' '));
+    return [...groups.values()].flatMap((alike) => {
+      const { marks = [], result: { namespace } = {} } = alike[0] ?? {};
+      const names = alike.map(({ result }) => typeAndName(result)).sort();
+      const command = this.session.kubectl([
+        'annotate',
+        ...names,
+        ...(namespace ? ['-n', namespace] : []),
+        ...marks,
+      ]);
+      const hint =
+        'The move is over, and its keep mark would now stop a deletion that is meant. To remove it:';
+      return alike.map(({ result }) => ({ ...result, hint, command }));
+    });
   }
 
   private withFinding({ live, account, result }: Found, advice: Advice): ObjectResult {

@@ -87,6 +87,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     apps,
     pending,
     onlyReads: instructions.onlyReads,
+    move: policy.to !== undefined && !instructions.source ? { to: policy.to, from: policy.from } : undefined,
     everyRelease: mayDeleteNow(intent),
   });
   const ignored = whyIgnored(config, live);

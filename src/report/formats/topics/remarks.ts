@@ -37,9 +37,9 @@ export function hintTopic({ command, objects }: Report): Topic {
       ) &&
       !object.apply?.hazard,
   );
-  const findings = findingsOf(others, ({ status, reason, hint }) => {
+  const findings = findingsOf(others, ({ status, reason, hint, command }) => {
     const text = [reason, hint].filter(Boolean).join(' ');
-    return text || status === 'pending' ? [{ text: text || undefined }] : [];
+    return text || status === 'pending' ? [{ text: text || undefined, command }] : [];
   });
   const title = command === 'verify' ? 'Not verified yet' : 'To look at';
   return { title: `${title} (${number(sizeOf(findings))})`, labels: { text: 'What to do' }, findings };
