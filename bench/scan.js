@@ -3,12 +3,15 @@ import { TYPES } from './seed.js';
 
 const [TABLE, JSON_FORMAT, BARE] = ['fieldmend scan', 'fieldmend scan -o json', 'bare client'];
 const [OTHER, KUBECTL] = ["the other build's scan", 'kubectl get -o json --show-managed-fields'];
+const INVENTORY = 'fieldmend inventory';
 
 export async function measureScan(bench) {
   const results = await compareScans(bench, {
+    [INVENTORY]: () => bench.fieldmend(new RegExp(`\\b${bench.objects} deployed`), 'inventory', TYPES, '-A'),
     [KUBECTL]: () => bench.kubectl('get', TYPES, '-A', '-o', 'json', '--show-managed-fields'),
   });
   row("scan's speed against kubectl's", times(results[KUBECTL].seconds / results[TABLE].seconds));
+  row("inventory's time against scan's", times(results[INVENTORY].seconds / results[TABLE].seconds));
   return results;
 }
 

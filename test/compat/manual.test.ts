@@ -225,6 +225,27 @@ test('what a deploy deletes', async () => {
   await follow('uninstall', [1]);
 });
 
+test('moving between deployers', async () => {
+  const { past, follow } = reader('docs/moving.md', chartOf(web('move')));
+  await past('helm install old ./chart -n move --create-namespace');
+  await follow('Deploy', [0]);
+  await follow('let go', [1, 0]);
+  await follow('Finish', [0]);
+});
+
+test('taking stock', async () => {
+  const stray = { 'chart/templates/stray.yaml': service('stock', 'stray') };
+  const { past, follow } = reader('docs/inventory.md', { ...chartOf(web('stock')), ...stray });
+  await past(
+    'helm install web ./chart -n stock --create-namespace',
+    'rm chart/templates/stray.yaml && kubectl annotate svc/stray -n stock helm.sh/resource-policy=keep',
+    'helm upgrade web ./chart -n stock && kubectl annotate svc/stray -n stock helm.sh/resource-policy-',
+    'kubectl create secret generic by-hand -n stock --from-literal=a=b',
+  );
+  await follow('who deploys', [0]);
+  await follow('way out', [1]);
+});
+
 test('undoing a run', async () => {
   const { past, follow } = reader('docs/undo.md', {
     'settings.json': configMap('payments', 'settings', { currency: 'EUR' }),

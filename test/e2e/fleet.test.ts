@@ -57,6 +57,24 @@ it('audits every context into one report, past one that is unreachable', async (
   expect(result.json.errors).toMatchObject([{ context: 'down', resource: 'cluster' }]);
 });
 
+it('takes stock of several contexts, with the lines of each', async () => {
+  const { east } = await fleetOf(['a']);
+  const result = await east.run(
+    'inventory',
+    'cm',
+    '-n',
+    east.namespace,
+    ...contexts('east', 'west'),
+    '-o',
+    'json',
+  );
+  exited(0, result);
+  expect(result.json.deployers.map(({ context, objects }) => `${context} ${objects}`).sort()).toEqual([
+    'east 1',
+    'west 1',
+  ]);
+});
+
 it('migrates in the order given, with a journal each, and undoes one cluster at a time', async () => {
   const { east, west } = await fleetOf();
   exited(0, await east.migrate(...contexts('west', 'east')));

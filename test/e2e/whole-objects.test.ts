@@ -142,7 +142,7 @@ describe.concurrent('an object is left behind only on proof', () => {
     await release(namespace, 'web', [], [hook, map(namespace, 'reapplied'), map(namespace, 'original')]);
     await api.create('test', kustomization(namespace, 'shop', []));
     await api.create('replicator', inFlux(inRelease(map(namespace, 'copy'), 'web'), 'shop'));
-    await api.clientSideApply('kubectl-client-side-apply', map(namespace, 'reapplied'));
+    await api.clientSideSync('kubectl-client-side-apply', map(namespace, 'reapplied'));
     const { managedFields } = (await api.get(map(namespace, 'original'))).metadata;
     await api.delete(map(namespace, 'original'));
     await nextSecond();

@@ -81,7 +81,9 @@ export function accountFor(
 }
 
 function deployedBy(...managers: string[]): Account {
-  return { standing: 'deployed', listers: [], parties: managers.map((id) => ({ id, title: id })) };
+  const titleOf = (manager: string) =>
+    isHelmsName(manager) ? `${manager}, in no release (hooks, crds/)` : manager;
+  return { standing: 'deployed', listers: [], parties: managers.map((id) => ({ id, title: titleOf(id) })) };
 }
 
 /** The apps that have dropped the object, and whose marks on it would make them delete it. */

@@ -219,8 +219,10 @@ function coverage(report: Report): string[] {
   if (reasons.length === 0 || command === 'undo') return [];
   const why = reasons.length === 1 ? reasons.map(([reason]) => reason).join() : tally(reasons);
   const made = generatedIn(report);
+  const hasUnmanaged = command === 'diff' && reasons.some(([reason]) => reason === 'unmanaged');
+  const pointer = hasUnmanaged ? '; `fieldmend inventory` says who made them' : '';
   return [
-    `${number(summary.skipped - made)} of ${count(summary.scanned - made, 'object')} not checked: ${why}`,
+    `${number(summary.skipped - made)} of ${count(summary.scanned - made, 'object')} not checked: ${why}${pointer}`,
   ];
 }
 

@@ -17,7 +17,7 @@ export function inventoryTables({ deployers, objects }: Report, names: Names): I
   if (!deployers) return [];
   const lines = tableOf('Deployers', deployers, {
     Context: ({ context }) => (names.severalContexts ? context : undefined),
-    Deployer: ({ id }) => id,
+    Deployer: ({ id, title }) => (title.startsWith(id) ? title : id),
     Objects: (line) => line.objects,
     ...optionalCounts(deployers),
   });
