@@ -2,7 +2,7 @@ import { hasInFieldsV1 } from '../model/fieldset/fields-v1.js';
 import type { Path } from '../model/fieldset/path.js';
 import { lastMemoized } from '../model/memo.js';
 import type { ManagedFieldsEntry } from '../model/object/object.js';
-import { identityOf, isApplyOf, isUpdateOf, type Identity } from '../model/ownership/entry.js';
+import { identityOf, type Identity } from '../model/ownership/entry.js';
 import type { OwnerFacts } from './subject.js';
 import { lastHas, nextHas } from './wanted.js';
 
@@ -35,10 +35,4 @@ export function deployerHas(facts: OwnerFacts, path: Path): boolean {
     lastHas(facts, path) ||
     nextHas(facts, path)
   );
-}
-
-/** Whether the entry holds just what the deployer last sent, as far as any entry does. */
-export function isDeclaration(entry: Identity, deployer: OwnerFacts['deployer']): boolean {
-  if (deployer.clientSide) return false;
-  return (deployer.declaresByUpdate ? isUpdateOf : isApplyOf)(entry, deployer.manager);
 }

@@ -13,10 +13,11 @@ import {
   type Identity,
 } from '../model/ownership/entry.js';
 import { matchesGlob } from '../model/text/glob.js';
-import { hasDeployersName, isDeclaration } from './deployer-entries.js';
+import { hasDeployersName } from './deployer-entries.js';
 import { cameFirst, mayShareObject, ownsDeployerRecord } from './former.js';
 import { catalogued, namesManager, SCALER, type Finding } from './managers.js';
 import type { DeployerFacts, OwnerFacts, Subject } from './subject.js';
+import { isDeclaration } from './wanted.js';
 
 /** One managedFields entry, and who is behind it. */
 export type Owner = Identity & Finding;

@@ -4,11 +4,10 @@ import type { ManagedFieldsEntry } from '../model/object/object.js';
 import { aliasNodeOf } from '../model/ownership/aliases.js';
 import { entryId, parseEntries } from '../model/ownership/entry.js';
 import { buildTree } from '../model/ownership/tree.js';
-import { isDeclaration } from './deployer-entries.js';
 import type { Comparison, Difference, OwnedNode } from './difference.js';
 import { nobodyAt, ownerOf, ownersOf, type Owner } from './owners.js';
 import type { Subject } from './subject.js';
-import { neverPruned, Wanted } from './wanted.js';
+import { isDeclaration, neverPruned, Wanted } from './wanted.js';
 
 export interface Evidence {
   /** The entries to go by, if not the object's own: those that it will have once they are moved to another version. */

@@ -15,11 +15,10 @@ import {
 import { jsonEqual, type Json } from '../model/json/value.js';
 import type { KubeObject } from '../model/object/object.js';
 import { aliasOf, resolvesEither, withStoredData } from '../model/ownership/aliases.js';
-import { ownedFields, parseEntries } from '../model/ownership/entry.js';
+import { isApplyOf, isUpdateOf, ownedFields, parseEntries, type Identity } from '../model/ownership/entry.js';
 import { isOutsideMetadata, unownedParts } from '../model/ownership/unowned.js';
 import { isBuiltIn } from '../model/ownership/versions.js';
-import { isDeclaration } from './deployer-entries.js';
-import type { Subject } from './subject.js';
+import type { OwnerFacts, Subject } from './subject.js';
 import { isStoredFormOf } from './values/spelling.js';
 
 /**
@@ -157,4 +156,10 @@ function withDefaultKey(element: Element): Element {
   return step.type === 'keys' && (step.keys.protocol === '' || step.keys.protocol === null)
     ? keyedItem({ ...step.keys, protocol: 'TCP' })
     : element;
+}
+
+/** Whether the entry holds just what the deployer last sent, as far as any entry does. */
+export function isDeclaration(entry: Identity, deployer: OwnerFacts['deployer']): boolean {
+  if (deployer.clientSide) return false;
+  return (deployer.declaresByUpdate ? isUpdateOf : isApplyOf)(entry, deployer.manager);
 }

@@ -247,6 +247,8 @@ test.each([
   await bench.fieldmend(['fix', ...scope, '--take-edits', '--wait=0', '--yes']);
   await app.sync();
   expect(envOf(await live())).toEqual({ KEEP: '1' });
+  // Helm's release still lists it.
+  await bench.paste((await bench.fieldmend(['diff', ...scope], 1)).objects[0].command);
   await bench.fieldmend(['diff', ...scope]);
   await app.refreshUntil('Synced', (status) => status === 'Synced');
 });

@@ -135,6 +135,7 @@ test('Argo CD and Flux', async () => {
   await past(`${await programs.helm3()} install web ./chart -n blog --create-namespace`);
   const app = await argo.createApplication('blog', 'blog', [web('blog')]);
   await app.sync();
+  await past('kubectl delete secret -n blog -l owner=helm');
   await rolledOut('blog');
   await follow('See what', [1]);
   await follow('Remove', [0]);

@@ -131,21 +131,19 @@ test('a release does not speak for an object that has moved on, or that its char
 test.each([
   ['is still there', { method: 'csa' }],
   ['has been deleted', null],
-])('an object that stayed when its release moved, whose record %s, is not in Git', async (_, record) => {
-  const { namespace, run } = await sandbox();
-  const manifests = ['a', 'b', 'left'].map((name) => configMap(namespace, name, { v: '1' }));
-  for (const manifest of manifests) await api.create('helm', inRelease(manifest, 'shop'));
-  if (record) await api.create('helm', releaseRecord(namespace, 'shop', manifests, record));
-  for (const manifest of manifests.slice(0, 2)) await api.apply(FLUX, manifest);
+])(
+  'an object that stayed when its release moved, whose record %s, is not called left behind',
+  async (_, record) => {
+    const { namespace, run } = await sandbox();
+    const manifests = ['a', 'b', 'left'].map((name) => configMap(namespace, name, { v: '1' }));
+    for (const manifest of manifests) await api.create('helm', inRelease(manifest, 'shop'));
+    if (record) await api.create('helm', releaseRecord(namespace, 'shop', manifests, record));
+    for (const manifest of manifests.slice(0, 2)) await api.apply(FLUX, manifest);
 
-  const { left } = named(await run('scan', 'cm', '-n', namespace));
-  expect(left).toMatchObject({
-    status: 'skipped',
-    leftBehind: true,
-    hint: expect.stringContaining('add it or delete it'),
-  });
-  expect(left.hint).not.toContain('--server-side');
-});
+    const { left } = named(await run('scan', 'cm', '-n', namespace));
+    expect([left.status, left.leftBehind]).toEqual(['skipped', undefined]);
+  },
+);
 
 test.each([
   [

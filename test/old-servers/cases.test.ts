@@ -7,9 +7,12 @@ import { startControlPlane } from '../support/control-plane.js';
 // docs/contributing.md lists these versions. The e2e tests play the same cases on the newest.
 const OLD_VERSIONS = ['1.22.4', '1.29.4'];
 
-/** 1.22 tracks a map inside a schemaless field as one value, so no key of it is pruned alone. */
-const WITH_ATOMIC_MAPS = {
-  // The controller's apply has already replaced the whole map.
+const ON_1_22 = {
+  // It refuses any change to a Job's completions.
+  'indexed-job': { stillOwns: ['fieldmend-held'] },
+  // It resets a Service's ipFamilyPolicy, which later versions put back.
+  'pinned-addresses': { becomes: { '.spec.ipFamilyPolicy': 'SingleStack' } },
+  // It tracks a map inside a schemaless field as one value, which the controller's apply has already replaced.
   'custom-resource': { gone: ['.spec.parts[b]'] },
   // The operator's patch has made the whole map its own.
   'schemaless-live-child': { gone: undefined, stillOwns: ['widget-operator'] },
@@ -19,7 +22,7 @@ function casesFor(version) {
   if (!version.startsWith('1.22.')) return loadCases();
   // Before 1.23, autoscaling/v2 was called v2beta2.
   const text = JSON.stringify(loadCases()).replaceAll('autoscaling/v2"', 'autoscaling/v2beta2"');
-  return JSON.parse(text).map((story) => ({ ...story, ...WITH_ATOMIC_MAPS[story.name] }));
+  return JSON.parse(text).map((story) => ({ ...story, ...ON_1_22[story.name] }));
 }
 
 /** Leaves out the cases with a field that the server does not have yet, which a dry-run apply tells. */

@@ -67,7 +67,9 @@ async function takeStock(session: Session, job: Job, results: Results, progress:
     const release = isControlled(live) ? undefined : releaseNamedBy(live);
     const reading =
       release && !listings.apps.releases.isAbsent(release) && listings.apps.releases.read(release);
-    return reading ? reading.then(() => visit(live)) : visit(live);
+    if (reading) return reading.then(() => visit(live));
+    visit(live);
+    return undefined;
   });
 
   const users = Object.assign(new Users(session, results), { listsEverywhere: job.scope.allNamespaces });
