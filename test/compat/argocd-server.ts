@@ -135,7 +135,7 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
       PATIENCE,
     );
 
-  /** Resolves to `Synced` or `OutOfSync`, freshly compared. */
+  /** Resolves to `Synced` or `OutOfSync`, freshly compared, or to `Unknown` for manifests that cannot be. */
   async function refresh() {
     const annotation = 'argocd.argoproj.io/refresh';
     return waitFor(
@@ -146,8 +146,9 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
           'to be refreshed',
           ({ metadata }) => !metadata.annotations?.[annotation],
         );
-        // Unknown while the repo server is still starting.
-        return status.sync.status !== 'Unknown' && status.sync.status;
+        // It is also Unknown while the repo server is still starting.
+        const isAtFault = status.conditions?.some(({ message }) => /calculat\w+ .*diff/.test(message));
+        return (status.sync.status !== 'Unknown' || isAtFault) && status.sync.status;
       },
       PATIENCE,
     );

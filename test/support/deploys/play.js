@@ -17,6 +17,8 @@ export async function playDeploy(story, bench) {
   const record = {};
 
   await release.playPast();
+  if (story.deployer.startsWith('argocd') && story.steps[0].deployer === 'helm3')
+    record.moved = await release.finishMove();
   record.drifted = { live: await release.read(), diff: await release.fieldmend(['diff', '--all'], current) };
 
   if (story.deploysFirst) {
@@ -99,6 +101,15 @@ class Release {
       const { failed, output } = await this.deploy(declared, program);
       if (failed) throw new Error(`A deploy by ${deployer} that should pass has failed: ${output}`);
     }
+  }
+
+  /** Runs what `diff` prints to make the former deployer let go. */
+  async finishMove() {
+    const { programs, namespace, env } = this.place;
+    const diff = await this.run(['diff', '-n', namespace]);
+    for (const command of new Set(diff.objects.flatMap((object) => object.command ?? [])))
+      await mustRun('sh', ['-c', command.replace(/^kubectl/, programs.kubectl)], { env });
+    return { diff, live: await this.read() };
   }
 
   async edit({ setting, value, manager }) {

@@ -30,6 +30,14 @@ function expectedOf({ plan, listed, live }, { keepsList }) {
 const afterwards = ({ plan, after }) => ({ plan, listed: plan.after, live: after });
 
 export const OF_WHOLE_OBJECTS = {
+  'all that Argo CD has taken from Helm is contested'({ moved }) {
+    if (moved)
+      assert.deepEqual(
+        findingsIn(moved.diff),
+        namesOf(Object.values(moved.live)).map((name) => `${name} contested`),
+      );
+  },
+
   'diff finds just the objects that were deleted by hand, or moved'({ deployer, reshaped }) {
     const { plan, before, diffBefore } = reshaped;
     assert.deepEqual(
