@@ -8,8 +8,12 @@ inputs:
   command:
     description: check, to gate the deploy, or diff, to show what is live and not in the manifests.
     default: check
+  repo:
+    description: Git checkouts to render the apps of Flux and Argo CD from, one a line. The job needs flux, or argocd and its login.
+  branch:
+    description: The branch that the checkouts stand for, if the apps follow several. For a pull request, its base.
   manifests:
-    description: Files or folders of rendered manifests, one a line.
+    description: In place of repo, files or folders of rendered manifests, one a line.
   deploy-command:
     description: In place of manifests, a helm install, helm upgrade or kubectl apply. It is run only as a dry run, with no shell.
   namespace:
@@ -36,6 +40,8 @@ runs:
       run: node "$GITHUB_ACTION_PATH/scripts/action.js"
       env:
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_REPO: ${{ inputs.repo }}
+        INPUT_BRANCH: ${{ inputs.branch }}
         INPUT_MANIFESTS: ${{ inputs.manifests }}
         INPUT_DEPLOY_COMMAND: ${{ inputs.deploy-command }}
         INPUT_NAMESPACE: ${{ inputs.namespace }}

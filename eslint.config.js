@@ -8,7 +8,7 @@ const pureLayers = ['model', 'forecast', 'compare', 'guards', 'policy', 'decide'
 const layers = [...pureLayers, 'input', 'kube', 'deployers', 'records', 'run', 'report', 'cli'];
 
 // Within run/, these come in this order, and all of them before the commands' own folders.
-const stages = ['load', 'whole', 'past', 'execute'];
+const stages = ['load', 'render', 'whole', 'past', 'execute'];
 const workflows = ['check', 'diff', 'explain', 'inventory', 'migrate', 'scan', 'undo'];
 
 const anyOf = (folders) => `^(\\.\\./)+(${folders.join('|')})/`;

@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { connect } from '../test/support/api.js';
 import { startControlPlane } from '../test/support/control-plane.js';
 import { CLI } from '../test/support/run-cli.js';
+import { measureApps } from './apps.js';
 import { measureCheck } from './check.js';
 import { measureDiff } from './diff.js';
 import { measureLeftovers } from './leftovers.js';
@@ -15,7 +16,7 @@ import { measureReleases } from './releases.js';
 import { measureLargeScan, measureScan } from './scan.js';
 import { seedCluster, takeSnapshot } from './seed.js';
 
-const USUAL_PARTS = ['help', 'leftovers', 'scan', 'diff', 'check', 'migrate', 'releases'];
+const USUAL_PARTS = ['help', 'leftovers', 'scan', 'diff', 'check', 'migrate', 'releases', 'apps'];
 const PARTS = [...USUAL_PARTS, 'large'];
 const SETTLE_MS = 3000;
 
@@ -76,7 +77,7 @@ async function measureSeeded(bench) {
   await measureLargeScan({ ...bench, objects: bench.objects * 10 }, small);
 }
 
-if (chosen.some((part) => part !== 'releases')) {
+if (chosen.some((part) => part !== 'releases' && part !== 'apps')) {
   await onNewServer(async (bench) => {
     if (wanted('help')) await measureHelp(bench);
     if (wanted('leftovers')) await measureLeftovers(bench);
@@ -84,3 +85,5 @@ if (chosen.some((part) => part !== 'releases')) {
   });
 }
 if (wanted('releases')) await onNewServer(measureReleases);
+
+if (wanted('apps')) await onNewServer(measureApps);

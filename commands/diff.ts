@@ -4,6 +4,8 @@ import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
 import {
   allFlag,
+  appSourceFlags,
+  baselineFlag,
   fleetFlags,
   outputFlag,
   policyFlags,
@@ -12,7 +14,7 @@ import {
   sourceFlag,
 } from '../src/cli/flags.js';
 import { afterDiff } from '../src/cli/next-steps.js';
-import { fleetOf, jobOf } from '../src/cli/options.js';
+import { baselineOf, fleetOf, jobOf, rendersApps } from '../src/cli/options.js';
 import { Presenter } from '../src/cli/present.js';
 import { UsageError } from '../src/errors.js';
 import { FORMATS } from '../src/report/formats/formats.js';
@@ -24,15 +26,16 @@ const { config, to, keep } = policyFlags;
 export default class Diff extends BaseCommand {
   static override summary = 'Show what is live that you did not deploy, and who put it there.';
   static override description =
-    "Compares each object with a fresh install of what its deployer wants. That comes from --source, a deploy command after --, Helm's record, the last-applied annotation, or else the deployer's Apply entry. Also finds whole objects that are missing, left behind or contested. Writes nothing. Exits 1 if a difference needs attention.";
+    "Compares each object with a fresh install of what its deployer wants. That comes from --argocd, --repo, --source, a deploy command after --, Helm's record, the last-applied annotation, or else the deployer's Apply entry. Also finds whole objects that are missing, left behind or contested. Writes nothing. Exits 1 if a difference needs attention.";
   static override usage =
     'diff [TYPE[,TYPE]... | TYPE/NAME...] [-n NAME]... [-A] [--app APP] [--source PATH]... [FLAGS] [-- DEPLOY COMMAND]';
   static override examples = [
     { description: 'One namespace, with no manifests at hand:', command: 'fieldmend diff -n shop' },
-    { description: 'One Helm release:', command: 'fieldmend diff --app release/shop/web' },
+    { description: 'Every app of Argo CD:', command: 'fieldmend diff --argocd' },
+    { description: 'Every app of a Git checkout:', command: 'fieldmend diff --repo .' },
     {
-      description: 'Against rendered manifests:',
-      command: 'kustomize build ./shop | fieldmend diff -n shop --source -',
+      description: 'Only what is new since an earlier report:',
+      command: 'fieldmend diff -A --baseline yesterday.json',
     },
     {
       description: 'Against the next deploy:',
@@ -54,6 +57,8 @@ export default class Diff extends BaseCommand {
     to,
     keep,
     ...sourceFlag,
+    ...appSourceFlags,
+    ...baselineFlag,
     complete: Flags.boolean({
       summary:
         'The manifests are all that their deployer has in scope, so its other objects are left behind.',
@@ -66,9 +71,10 @@ export default class Diff extends BaseCommand {
   async run(): Promise<void> {
     const { argv, flags } = await this.parseCommandLine();
     const { deploy } = flags;
+    const earlier = await baselineOf(flags.baseline, 'diff');
     // Like any dry run, this leaves in place the values that a patch is made of.
-    const presenter = new Presenter('diff', { ...flags, 'dry-run': true }, this.progress);
-    if (flags.complete && !deploy && !flags.source)
+    const presenter = new Presenter('diff', { ...flags, earlier, 'dry-run': true }, this.progress);
+    if (flags.complete && !deploy && !flags.source && !rendersApps(flags))
       throw new UsageError(
         '--complete is about manifests, and none were given.',
         'Add --source, or a deploy command after --.',
@@ -79,7 +85,7 @@ export default class Diff extends BaseCommand {
     if (deploy) addDeployGaps(deploy, presenter);
     const report = presenter.builder.build(true);
     await presenter.print({ ...report, next: afterDiff(report, argv, flags) });
-    process.exitCode = exitCodeOf(report, (report.summary.different ?? 0) > 0);
+    process.exitCode = exitCodeOf(report, (report.summary.different ?? 0) + report.summary.review > 0);
   }
 
   /** `--context` may be repeated, except beside a deploy command, which goes to one cluster. */

@@ -3,6 +3,7 @@ import { parseWithDeployCommand } from '../src/cli/deploy-command.js';
 import { EXIT, exitCodeOf } from '../src/cli/exit-codes.js';
 import {
   allFlag,
+  appSourceFlags,
   confirmationFlags,
   connectionFlags,
   listedFirst,
@@ -51,6 +52,7 @@ export default class Fix extends BaseCommand {
     ...confirmationFlags,
     ...scopeFlags,
     ...sourceFlag,
+    ...appSourceFlags,
     ...policyFlags,
     ...writingFlags,
     ...allFlag,

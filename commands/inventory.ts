@@ -1,10 +1,18 @@
-import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
 import { failsOn, FINDING_STANDINGS } from '../src/cli/fail-on.js';
-import { allFlag, fleetFlags, outputFlag, policyFlags, scopeArg, scopeFlags } from '../src/cli/flags.js';
+import {
+  allFlag,
+  baselineFlag,
+  failOnFlag,
+  fleetFlags,
+  outputFlag,
+  policyFlags,
+  scopeArg,
+  scopeFlags,
+} from '../src/cli/flags.js';
 import { afterInventory } from '../src/cli/next-steps.js';
-import { fleetOf, jobOf } from '../src/cli/options.js';
+import { baselineOf, fleetOf, jobOf } from '../src/cli/options.js';
 import { Presenter } from '../src/cli/present.js';
 import { inventory } from '../src/run/inventory/inventory.js';
 
@@ -29,13 +37,8 @@ export default class Inventory extends BaseCommand {
 
   static override flags = {
     ...allFlag,
-    'fail-on': Flags.option({ options: FINDING_STANDINGS })({
-      multiple: true,
-      multipleNonGreedy: true,
-      delimiter: ',',
-      helpGroup: 'output',
-      summary: 'Exit 1 on objects of these standings; separate several with commas.',
-    }),
+    ...failOnFlag(FINDING_STANDINGS),
+    ...baselineFlag,
     ...outputFlag(),
     ...scopeFlags,
     config: policyFlags.config,
@@ -44,7 +47,8 @@ export default class Inventory extends BaseCommand {
 
   async run(): Promise<void> {
     const { argv, flags } = await this.parse(Inventory);
-    const presenter = new Presenter('inventory', flags, this.progress);
+    const earlier = await baselineOf(flags.baseline, 'inventory');
+    const presenter = new Presenter('inventory', { ...flags, earlier }, this.progress);
     await inventory(fleetOf(flags), await jobOf(argv, flags), presenter);
 
     const report = presenter.builder.build(true);

@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { failsOn } from '../src/cli/fail-on.js';
+import { FAIL_ON, failsOn } from '../src/cli/fail-on.js';
 import {
   allFlag,
   confirmationFlags,
@@ -81,7 +81,7 @@ export default class Migrate extends BaseCommand {
       summary: 'With several contexts, go on after a cluster that fails.',
     }),
     ...allFlag,
-    ...failOnFlag,
+    ...failOnFlag(FAIL_ON),
     ...outputFlag(FORMATS),
     ...fleetFlags,
     ...listedFirst({ ...choiceFlags, ...writingFlags }, 'namespace', 'all-namespaces', 'now', 'take-edits'),

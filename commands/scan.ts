@@ -1,7 +1,7 @@
 import { Flags } from '@oclif/core';
 import { BaseCommand } from '../src/cli/command.js';
 import { exitCodeOf } from '../src/cli/exit-codes.js';
-import { failsOn } from '../src/cli/fail-on.js';
+import { FAIL_ON, failsOn } from '../src/cli/fail-on.js';
 import {
   allFlag,
   failOnFlag,
@@ -53,7 +53,7 @@ export default class Scan extends BaseCommand {
     },
     check: Flags.boolean({ summary: 'Exit 1 if anything is fixable.' }),
     strict: Flags.boolean({ dependsOn: ['check'], summary: 'With --check, also if anything needs review.' }),
-    ...failOnFlag,
+    ...failOnFlag(FAIL_ON),
     ...outputFlag(),
     ...scopeFlags,
     ...policyFlags,

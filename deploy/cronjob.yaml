@@ -1,4 +1,4 @@
-# A daily audit, whose Job fails when there is something to migrate. It needs the roles in rbac.yaml.
+# A nightly check, whose Job fails when something has drifted. It needs the roles in rbac.yaml.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -50,7 +50,7 @@ spec:
             - name: fieldmend
               # No image is published: build deploy/Dockerfile and name yours here.
               image: registry.example.com/fieldmend:0.1.0
-              args: [scan, --all-namespaces, --check]
+              args: [diff, --all-namespaces]
               resources:
                 requests:
                   cpu: 100m

@@ -1,6 +1,6 @@
 # Roles for fieldmend. This file binds none of them; docs/clusters.md says which to choose.
 
-# For `scan`. RBAC has no verb for listing metadata alone, so whoever holds this role can read every Secret.
+# For `inventory`, `diff` and `scan`. It cannot write, but whoever holds it can read every Secret.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -9,7 +9,7 @@ rules:
   - apiGroups: ['*']
     resources: ['*']
     verbs: [list]
-  # To tell a mistyped namespace from an empty one.
+  # To tell a mistyped namespace from an empty one. `get` on everything would also grant pods/exec and nodes/proxy.
   - apiGroups: ['']
     resources: [namespaces]
     verbs: [get]

@@ -33,10 +33,10 @@ function run() {
     );
   const [manifests, deploy] = [input('manifests'), deployCommand()];
   // With neither, `check` would take the cluster's Helm releases, and pass a pull request that it never read.
-  if (manifests.length + deploy.length === 0)
+  if (manifests.length + deploy.length + input('repo').length === 0 && !input('args').includes('--argocd'))
     return usageError(
       'The input "manifests" is empty.',
-      'Name the rendered files or folders, or give "deploy-command".',
+      'Name the rendered files or folders, or give "repo" or "deploy-command".',
     );
   if (manifests.length > 0 && deploy.length > 0)
     return usageError('Both "manifests" and "deploy-command" are given.', 'Give one or the other.');
@@ -46,9 +46,14 @@ function run() {
       'Give one command, with no |, &&, > or $(...). Work those out in an earlier step.',
     );
   }
-  const flags = ['namespace', 'to', 'context', ...(command === 'check' ? ['allow-delete'] : [])].flatMap(
-    (name) => input(name.replace('-', '_')).map((value) => `--${name}=${value}`),
-  );
+  const flags = [
+    'repo',
+    'branch',
+    'namespace',
+    'to',
+    'context',
+    ...(command === 'check' ? ['allow-delete'] : []),
+  ].flatMap((name) => input(name.replace('-', '_')).map((value) => `--${name}=${value}`));
   const sources = command === 'diff' ? manifests.map((path) => `--source=${path}`) : [];
   const rest = command === 'diff' ? deploy : [...manifests, ...deploy];
   const args = [CLI, command, '--output=markdown', ...flags, ...sources, ...input('args'), '--', ...rest];

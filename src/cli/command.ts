@@ -7,6 +7,7 @@ import { refuseMisplacedCommand } from './command-words.js';
 import { EXIT } from './exit-codes.js';
 import { OutputError } from './output.js';
 import { ProgressLine } from './progress.js';
+import { hideSecrets, withoutSecrets } from './secrets.js';
 import { parserComplaint, refuseValuedSwitches } from './usage.js';
 
 /** What all commands share: progress, interrupts, and errors as one message with no stack trace. */
@@ -23,10 +24,11 @@ export abstract class BaseCommand extends Command {
     };
     const tell = (line: string) => {
       this.progress.clear();
-      process.stderr.write(`${printable(line)}\n`);
+      process.stderr.write(`${printable(withoutSecrets(line))}\n`);
     };
     return {
       progress: this.progress.update,
+      hide: hideSecrets,
       tell,
       confirm,
       resultsFor,
@@ -54,7 +56,9 @@ export abstract class BaseCommand extends Command {
     // A message can quote a credential: from a file of values, a repository's URL or a path that was mistyped.
     const { hideInText } = await import('../report/formats/hidden-value.js');
     process.stderr.write(
-      `Error: ${printable(hideInText(message, 'credentials'))}\n${adviceOn(error, this.id)}\n`,
+      withoutSecrets(
+        `Error: ${printable(hideInText(message, 'credentials'))}\n${adviceOn(error, this.id)}\n`,
+      ),
     );
     process.exitCode = this.mustFinishWrites && !isUsage ? EXIT.incomplete : EXIT.usage;
   }

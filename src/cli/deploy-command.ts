@@ -1,7 +1,7 @@
 import { UsageError } from '../errors.js';
 import { splitAtDeployCommand } from './command-words.js';
 import type { ConnectionFlags, PolicyFlags, ScopeFlags } from './flags.js';
-import { connectionOf, type DeployFlag } from './options.js';
+import { connectionOf, manifestsGivenTwice, rendersApps, type DeployFlag } from './options.js';
 
 type Flags = ConnectionFlags & ScopeFlags & PolicyFlags & { filename?: string[] };
 
@@ -23,6 +23,7 @@ export async function parseWithDeployCommand<Parsed extends { flags: Flags }>(
   if (second !== undefined) throw new UsageError('A deploy command has one namespace.', 'Give -n once.');
   if (flags.source ?? flags.filename) throw twoSources();
 
+  if (rendersApps(flags)) throw manifestsGivenTwice();
   progress('Rendering the deploy command');
   const { renderDeployCommand } = await import('../deployers/command/deploy-command.js');
   const deploy = await renderDeployCommand(command, { ...connectionOf(flags), namespace });

@@ -1,7 +1,6 @@
 import { Args, Errors, Flags, type Interfaces } from '@oclif/core';
 import { UsageError } from '../errors.js';
 import { FORMATS, type Format } from '../report/formats/formats.js';
-import { FAIL_ON } from './fail-on.js';
 
 const repeated = { multiple: true, multipleNonGreedy: true } as const;
 const textFlag = (helpValue: string, summary: string) => Flags.string({ helpValue, summary });
@@ -88,6 +87,26 @@ export const sourceFlag = {
   ),
 };
 
+export const appSourceFlags = inGroup('manifests', {
+  argocd: switchFlag("Take each Application's manifests from Argo CD, with your argocd login."),
+  repo: listFlag(
+    'DIR',
+    'Render each Kustomization and Application from this Git checkout, with flux or argocd.',
+  ),
+  branch: Flags.string({
+    helpValue: 'NAME',
+    dependsOn: ['repo'],
+    summary: 'The branch that the checkout stands for, if the apps follow several.',
+  }),
+});
+
+export const baselineFlag = {
+  baseline: textFlag(
+    'FILE',
+    'An earlier JSON report. What it has already is `known`, and needs no attention.',
+  ),
+};
+
 export const deletionFlags = inGroup('deletions', {
   remove: textFlag(
     'KIND/NAMESPACE/NAME',
@@ -170,14 +189,14 @@ export function outputFlag(formats: readonly Format[] = FORMATS.filter((format) 
   });
 }
 
-export const failOnFlag = {
-  'fail-on': Flags.option({ options: FAIL_ON })({
+export const failOnFlag = <Finding extends string>(options: readonly Finding[]) => ({
+  'fail-on': Flags.option({ options })({
     ...repeated,
     delimiter: ',',
     helpGroup: 'output',
     summary: 'Exit 1 on these findings; separate several with commas.',
   }),
-};
+});
 
 export const allFlag = inGroup('output', {
   all: switchFlag('List every object, also those with nothing to report.'),
@@ -189,7 +208,9 @@ export const confirmationFlags = {
 };
 
 export type ScopeFlags = Partial<Interfaces.InferredFlags<typeof scopeFlags>>;
-export type PolicyFlags = Partial<Interfaces.InferredFlags<typeof policyFlags & typeof sourceFlag>>;
+export type PolicyFlags = Partial<
+  Interfaces.InferredFlags<typeof policyFlags & typeof sourceFlag & typeof appSourceFlags>
+>;
 export type ConnectionFlags = Interfaces.InferredFlags<typeof connectionFlags>;
 export type FleetFlags = Interfaces.InferredFlags<typeof fleetFlags>;
 

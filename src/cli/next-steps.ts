@@ -1,6 +1,7 @@
 import { groupBy } from '../model/group.js';
 import { fullName, typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
+import { isHiddenIn } from '../report/formats/secret-values.js';
 import {
   driftOf,
   fieldDriftOf,
@@ -12,7 +13,10 @@ import {
   type ObjectReport,
   type Report,
 } from '../report/index.js';
-import { policyFlags, scopeFlags, sourceFlag } from './flags.js';
+import { NOT_DEPLOYED } from '../run/load/rendered-apps.js';
+import { appSourceFlags, policyFlags, scopeFlags, sourceFlag } from './flags.js';
+import { rendersApps } from './options.js';
+import { withoutSecrets } from './secrets.js';
 
 type Parsed = Record<string, unknown>;
 type Step = Report['next'][number];
@@ -21,6 +25,7 @@ const SHORT: Record<string, string> = { namespace: '-n', 'all-namespaces': '-A',
 const IDENTITY = ['kubeconfig', 'as', 'as-group'];
 export const CLUSTER = [...IDENTITY, 'context', 'all-contexts', 'controller-context'];
 export const POLICY_FLAGS = Object.keys({ ...policyFlags, ...sourceFlag });
+export const APP_SOURCE_FLAGS = Object.keys(appSourceFlags);
 const DIFF_FLAGS = [...Object.keys(scopeFlags), 'config', 'to', 'keep', 'source', ...CLUSTER];
 
 /** The named flags, as they would be typed again. */
@@ -44,7 +49,14 @@ export function step(purpose: string, ...words: string[]): Step {
 function sameRun(args: unknown[], flags: Parsed): string[] {
   return [
     ...args.map(String),
-    ...retype(flags, [...Object.keys(scopeFlags), ...POLICY_FLAGS, 'unblock', 'now', ...CLUSTER]),
+    ...retype(flags, [
+      ...Object.keys(scopeFlags),
+      ...POLICY_FLAGS,
+      ...APP_SOURCE_FLAGS,
+      'unblock',
+      'now',
+      ...CLUSTER,
+    ]),
   ];
 }
 
@@ -94,7 +106,10 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
       own.filter((object) => !object.movedFrom && !isContested(object)).flatMap(fieldDriftOf),
     );
     if (!consent) return [];
-    const purpose = `Remove what is extra, and clear the way for the next apply${contexts.length > 1 ? `, in ${context}` : ''}`;
+    const verb = report.warnings.some((each) => each.includes(NOT_DEPLOYED))
+      ? 'Once the checkout is deployed, remove'
+      : 'Remove';
+    const purpose = `${verb} what is extra, and clear the way for the next apply${contexts.length > 1 ? `, in ${context}` : ''}`;
     if (flags.deploy)
       return {
         purpose: `${purpose}: run this again with \`${shellCommand(['fix', ...consent])}\` in place of \`diff\``,
@@ -105,6 +120,14 @@ export function afterDiff(report: Report, args: unknown[], flags: Parsed): Step[
   });
 
   repairs.push(...afterMoves(report, flags));
+  if (!rendersApps(flags) && !flags.deploy && objects.some(({ outOfSync, known }) => outOfSync && !known))
+    repairs.push(
+      step(
+        'See what Argo CD finds OutOfSync',
+        'diff',
+        ...sameRun(args, { ...flags, source: undefined, argocd: true }),
+      ),
+    );
   const hasLiveValues = objects
     .flatMap(driftOf)
     .some(({ live, by }) => live !== undefined && by !== 'deployer');
@@ -239,14 +262,17 @@ function allowStep(objects: ObjectReport[]): Step[] {
 }
 
 function fixStep(curable: ObjectReport[], paths: string[], flags: Parsed): Step {
-  const purpose = 'Clear the way';
+  const purpose = flags.repo ? 'Once this is merged and checked out, clear the way' : 'Clear the way';
   const consent = [
     ...new Map(curable.flatMap(consentPairs).map((pair) => [pair.join(' '), pair])).values(),
   ].flat();
   const names = curable.map(typeAndName);
   const namespaces = [...new Set(curable.flatMap(({ namespace }) => namespace ?? []))];
   // A flag that frees one object's field must not reach other objects, so the objects are named where they can be.
-  const isNamed = namespaces.length <= 1 && (consent.length > 0 || names.length <= MOST_NAMED);
+  const isNamed =
+    namespaces.length <= 1 &&
+    !isHiddenIn(withoutSecrets([...names, ...namespaces].join(' '))) &&
+    (consent.length > 0 || names.length <= MOST_NAMED);
   if (flags.deploy) {
     const words = shellCommand(['fix', ...(isNamed && consent.length > 0 ? names : []), ...consent]);
     return { purpose: `${purpose}: run this again with \`${words}\` in place of \`check\`` };
@@ -254,7 +280,7 @@ function fixStep(curable: ObjectReport[], paths: string[], flags: Parsed): Step 
 
   const where = namespaces.flatMap((namespace) => ['-n', namespace]);
   const given = paths.length > 0 && !flags['all-namespaces'] ? where : retype(flags, Object.keys(scopeFlags));
-  const rest = retype({ ...flags, source: paths }, [...POLICY_FLAGS, ...CLUSTER]);
+  const rest = retype({ ...flags, source: paths }, [...POLICY_FLAGS, ...APP_SOURCE_FLAGS, ...CLUSTER]);
   const scope = isNamed ? [...names, ...where] : given;
   return step(purpose, 'fix', ...scope, ...rest, ...consent);
 }
@@ -279,8 +305,13 @@ export function invocationOf(flags: Parsed, writingCommand = 'fix'): Invocation 
   const policy = POLICY_FLAGS.filter((name) => !['take-edits', 'orphans', 'relabel-versions'].includes(name));
   const cluster = [...IDENTITY, 'controller-context'];
   return {
-    words: retype(flags, [...policy, ...cluster]),
-    rerun: [writingCommand, ...retype(flags, [...POLICY_FLAGS, 'now', 'unblock', ...cluster])],
+    // Only `fix` can render apps.
+    unblock: rendersApps(flags) ? ['fix'] : ['migrate', '--unblock'],
+    words: retype(flags, [...policy, ...APP_SOURCE_FLAGS, ...cluster]),
+    rerun: [
+      writingCommand,
+      ...retype(flags, [...POLICY_FLAGS, ...APP_SOURCE_FLAGS, 'now', 'unblock', ...cluster]),
+    ],
     namesContext: flags.context !== undefined || flags['all-contexts'] === true,
   };
 }

@@ -1,12 +1,13 @@
 import { migrateIntent } from '../decide/index.js';
 import type { Deploy } from '../deployers/index.js';
 import { UsageError } from '../errors.js';
-import type { SourceOptions } from '../input/index.js';
+import type { Baseline, SourceOptions } from '../input/index.js';
 import type { Scope } from '../kube/index.js';
 import { DELETER, HOLDER, KEEPER, MOVER } from '../model/ownership/entry.js';
 import { parseUnprotected, type Policy } from '../policy/index.js';
 import type { WaveOptions } from '../run/execute/waves.js';
 import type { Fleet } from '../run/fleet.js';
+import type { AppSources } from '../run/load/rendered-apps.js';
 import type { Job } from '../run/load/subject.js';
 import type { Connection } from '../run/session.js';
 import {
@@ -25,11 +26,13 @@ export interface DeployFlag {
   deploy?: Deploy;
 }
 
-export function scopeOf(args: unknown[], flags: ScopeFlags): Scope {
+export function scopeOf(args: unknown[], flags: ScopeFlags & PolicyFlags): Scope {
   const namespaces = flags.namespace ?? [];
   const names = args.map(String);
   const appImpliesAll =
-    flags.app !== undefined && namespaces.length === 0 && !names.some((arg) => arg.includes('/'));
+    (flags.app !== undefined || rendersApps(flags)) &&
+    namespaces.length === 0 &&
+    !names.some((arg) => arg.includes('/'));
   return {
     args: names,
     namespaces,
@@ -78,6 +81,15 @@ export async function jobOf(
 ): Promise<Job> {
   const policy = { ...policyOf(flags), ...(await configOf(flags)) };
   const job = { scope: scopeOf(args, flags), app: flags.app, policy, intent: intentOf(policy) };
+  if (rendersApps(flags)) {
+    if (flags.deploy ?? flags.source) throw manifestsGivenTwice();
+    const hasOtherScope = flags['all-namespaces'] === true || !job.scope.allNamespaces;
+    return {
+      ...job,
+      appSources: await appSourcesOf(flags),
+      coversOnlyApps: flags.app !== undefined || !hasOtherScope,
+    };
+  }
   if (flags.deploy) {
     const { source, stated, hooks, crds } = flags.deploy;
     return Object.assign(job, { source, stated, hooks, crds });
@@ -91,6 +103,31 @@ export async function jobOf(
   }
   const { loadSource } = await import('../input/source.js');
   return { ...job, source: await loadSource(flags.source, sourceOptionsOf(job)) };
+}
+
+export const rendersApps = ({ argocd, repo }: { argocd?: unknown; repo?: unknown }): boolean =>
+  Boolean(argocd) || repo !== undefined;
+
+export function manifestsGivenTwice(): UsageError {
+  return new UsageError(
+    '--argocd and --repo get the manifests themselves, and others were given too.',
+    'Give one or the other.',
+  );
+}
+
+async function appSourcesOf({ argocd = false, repo = [], branch }: PolicyFlags): Promise<AppSources> {
+  const { openCheckout } = await import('../deployers/render/checkout.js');
+  const opened = await Promise.all(repo.map(openCheckout));
+  const checkouts = [...new Map(opened.map((each) => [each.root, each])).values()];
+  const remotes = checkouts.flatMap(({ remotes }) => [...remotes.keys()]);
+  const shared = remotes.find((each, index) => remotes.indexOf(each) < index);
+  if (shared !== undefined)
+    throw new UsageError(`Two checkouts have the remote ${shared}.`, 'Give --repo only one of them.');
+  return { asksController: argocd, checkouts, branch };
+}
+
+export async function baselineOf(file: string | undefined, command: string): Promise<Baseline | undefined> {
+  return file === undefined ? undefined : (await import('../input/baseline.js')).readBaseline(file, command);
 }
 
 export function connectionOf(flags: ConnectionFlags): Connection {

@@ -1,10 +1,12 @@
 import { UsageError } from '../errors.js';
+import type { Baseline } from '../input/index.js';
 import { printable } from '../model/text/printable.js';
 import { count } from '../model/text/words.js';
 import { stakesOf } from '../report/formats/answer.js';
 import type { Format } from '../report/formats/formats.js';
 import { objectAsShown, renderOutcome, renderReport, type View } from '../report/formats/render.js';
-import { ReportBuilder, type Invocation, type Report } from '../report/index.js';
+import { secretHider } from '../report/formats/secret-values.js';
+import { knownFrom, ReportBuilder, type Invocation, type Report } from '../report/index.js';
 import type { Output, Progress, Ui } from '../run/ui.js';
 import { invocationOf } from './next-steps.js';
 import type { DeployFlag } from './options.js';
@@ -12,6 +14,7 @@ import { terminalOf, writeChunks } from './output.js';
 import type { ProgressLine } from './progress.js';
 import { ask, hasTerminal } from './prompt.js';
 import { reportFilesOf, writeReportFile, type ReportFile } from './report-files.js';
+import { hideSecrets, secrets } from './secrets.js';
 
 const isTable = (format: Format) => format === 'table' || format === 'wide';
 
@@ -21,6 +24,8 @@ export interface OutputFlags extends DeployFlag, Record<string, unknown> {
   'hide-values'?: boolean;
   all?: boolean;
   yes?: boolean;
+  /** What `--baseline` holds. */
+  earlier?: Baseline;
 }
 
 /** Prints reports in the chosen formats, and for commands that write, shows the plan and asks. */
@@ -42,11 +47,17 @@ export class Presenter implements Output {
   ) {
     this.invokedAs = command === 'fix' ? command : undefined;
     this.invocation = invocationOf(flags, command === 'migrate' ? command : 'fix');
-    const reporting = { listsAll: flags.all, invocation: this.invocation };
+    const markKnown = flags.earlier && knownFrom(flags.earlier, secrets);
+    const reporting = { listsAll: flags.all, invocation: this.invocation, markKnown };
     this.builder = new ReportBuilder({ ...reporting, command: command === 'fix' ? 'migrate' : command });
     this.format = flags.output;
     this.files = reportFilesOf(flags);
-    this.view = { hideValues: flags['hide-values'], typedValues: flags.deploy?.typedValues, all: flags.all };
+    this.view = {
+      hideValues: flags['hide-values'],
+      typedValues: flags.deploy?.typedValues,
+      secrets,
+      all: flags.all,
+    };
     if (![this.format, ...this.files.map(({ format }) => format)].includes('patch')) return;
     if (!flags['dry-run'] && flags.out === undefined) {
       throw new UsageError('-o patch is for values that are still there.', 'Add --dry-run.');
@@ -60,7 +71,14 @@ export class Presenter implements Output {
   }
 
   readonly progress: Progress = (text) => this.progressLine.update(text);
-  readonly resultsFor: Output['resultsFor'] = (context) => this.builder.resultsFor(context);
+  readonly hide = hideSecrets;
+
+  readonly resultsFor: Output['resultsFor'] = (context) => {
+    const results = this.builder.resultsFor(context);
+    if (context !== undefined && this.flags.earlier?.contexts.includes(context) === false)
+      results.warn(`The baseline is not of the context ${context}, so all its findings count as new.`);
+    return results;
+  };
 
   readonly confirm: Ui['confirm'] = async (context, addPlanned, writes) => {
     if (!isTable(this.format) && (writes === 0 || this.flags.yes)) return true;
@@ -102,7 +120,7 @@ export class Presenter implements Output {
         ? renderOutcome(report, terminal, this.shown, this.view)
         : await renderReport(report, this.format, terminal, this.view);
     await writeChunks(process.stdout, chunks);
-    if (!isTable(this.format)) await writeChunks(process.stderr, this.asides(report));
+    if (!isTable(this.format)) await writeChunks(process.stderr, this.asides(secretHider(secrets)(report)));
     for (const file of this.files) await writeReportFile(file, report, this.view);
   }
 

@@ -1,4 +1,5 @@
 import { printable } from '../model/text/printable.js';
+import { withoutSecrets } from './secrets.js';
 
 const REDRAW_MS = 100;
 const CLEAR_LINE = '\r\u001b[K';
@@ -30,11 +31,13 @@ export class ProgressLine {
   private draw(): void {
     this.timer = undefined;
     this.drawn = true;
-    process.stderr.write(CLEAR_LINE + printable(this.text).slice(0, (process.stderr.columns || 80) - 1));
+    process.stderr.write(
+      CLEAR_LINE + printable(withoutSecrets(this.text)).slice(0, (process.stderr.columns || 80) - 1),
+    );
   }
 }
 
 /** Takes the place of any progress line, which is drawn again beneath it. */
 export function logLine(line: string): void {
-  process.stderr.write(`${canRedraw() ? CLEAR_LINE : ''}${line}\n`);
+  process.stderr.write(`${canRedraw() ? CLEAR_LINE : ''}${withoutSecrets(line)}\n`);
 }

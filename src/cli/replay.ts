@@ -1,7 +1,7 @@
 import { typeAndName } from '../model/object/names.js';
 import { shellCommand } from '../model/text/shell.js';
 import type { Report } from '../report/index.js';
-import { CLUSTER, POLICY_FLAGS, retype, step } from './next-steps.js';
+import { APP_SOURCE_FLAGS, CLUSTER, POLICY_FLAGS, retype, step } from './next-steps.js';
 import type { Fixed } from './reviewer.js';
 
 interface Batch {
@@ -41,7 +41,14 @@ export function replayCommands(done: readonly Fixed[], flags: Record<string, unk
       return {
         purpose: `${PURPOSE}: run this again with \`${shellCommand([...objects, ...chosen])}\` after \`fix\``,
       };
-    const given = retype(flags, [...POLICY_FLAGS, 'now', 'wait', 'allow-unchecked', ...CLUSTER]);
+    const given = retype(flags, [
+      ...POLICY_FLAGS,
+      ...APP_SOURCE_FLAGS,
+      'now',
+      'wait',
+      'allow-unchecked',
+      ...CLUSTER,
+    ]);
     return step(PURPOSE, 'fix', ...objects, ...(namespace ? ['-n', namespace] : []), ...given, ...chosen);
   });
 }

@@ -1,9 +1,16 @@
 export { accountFor, type Account, type Standing } from './accounts/account.js';
 export type { Claimant } from './accounts/claims.js';
 export { byLastWrite, spentMarksOn, wayOutOfContest, wordsToMark, type Contest } from './accounts/contest.js';
-export { Listings, NOT_ALL_RELEASES, releaseInAppFlag, type Lister } from './accounts/listings.js';
-export { appTitle, type App, type AppFailure, type AppReport, type ReleaseName } from './apps/app.js';
-export { loadApps, STILL_LISTS, type Apps } from './apps/apps.js';
+export { idOfApp, Listings, NOT_ALL_RELEASES, releaseInAppFlag, type Lister } from './accounts/listings.js';
+export {
+  appName,
+  appTitle,
+  type App,
+  type AppFailure,
+  type AppReport,
+  type ReleaseName,
+} from './apps/app.js';
+export { isMarkOf, loadApps, STILL_LISTS, type Apps } from './apps/apps.js';
 export type { Occasion } from './apps/deletion.js';
 export { hasHookMark } from './argocd/sync.js';
 export type { Deploy } from './command/deploy-command.js';
@@ -18,4 +25,6 @@ export { copiesIn, manifestsIn } from './helm/record.js';
 export { lostApi, releaseNamedBy } from './helm/recorded.js';
 export { revisionsOf, upgradedFrom, type ReleaseRevision } from './helm/releases.js';
 export { deployerNamed, DEPLOYERS, isAppType, nextApplyBy } from './list.js';
+export type { Checkout } from './render/checkout.js';
+export { NotRendered, type AppManifests, type AppRenderer, type Origin } from './render/renderer.js';
 export type { Stated } from './stated.js';

@@ -238,22 +238,23 @@ function refuseUnrendered(folder: string, names: string[]): void {
 }
 
 /** A hook is created at one step of a release and not kept in line with it, and may share a name with an object that is. */
-function isHook({ metadata }: KubeObject): boolean {
+export function isHook({ metadata }: KubeObject): boolean {
   return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some(
     (key) => getField(metadata.annotations, key) !== undefined,
   );
 }
 
-const SOPS_MASK = '**SOPS**';
+/** What `flux build` puts in place of an encrypted value, or that value itself. */
+const SOPS_MARK = /\*\*SOPS\*\*|ENC\[AES256_GCM,/;
 const ARGOCD_MASK = /^\+{4,}$/;
 
 /** With false values in it, a manifest would give a false forecast. */
-function hidesValues(object: KubeObject): boolean {
+export function hidesValues(object: KubeObject): boolean {
   if (getIn(object, 'sops', 'mac') !== undefined) return true;
   if (!isSecret(object)) return false;
   const decoded = stringsIn(object.data).map((value) => Buffer.from(value, 'base64').toString());
   const values = [...stringsIn(object.stringData), ...stringsIn(object.data), ...decoded];
-  return values.some((value) => value.includes(SOPS_MASK) || ARGOCD_MASK.test(value));
+  return values.some((value) => SOPS_MARK.test(value) || ARGOCD_MASK.test(value));
 }
 
 function stringsIn(map: Json | undefined): string[] {

@@ -19,7 +19,7 @@ export { VersionCatalog } from './discovery/versions.js';
 export { ApiError, hasCode, isRequestError, orUndefined } from './errors.js';
 export { listObjects, listScope } from './read/list.js';
 export { Neighbours } from './read/neighbours.js';
-export { clusterId, namespaceUid, readObject } from './read/objects.js';
+export { clusterId, isNamespaceMissing, readObject } from './read/objects.js';
 export { listPages, METADATA_LIST, type ListOptions } from './read/pages.js';
 export { mayDelete } from './read/user.js';
 export { dryRun, ServerDryRuns, type SendDryRun } from './write/dry-run.js';

@@ -31,6 +31,8 @@ export interface Reporting {
   /** List the objects that have nothing to say, too. */
   listsAll?: boolean;
   invocation?: Invocation;
+  /** Marks what `--baseline` has. */
+  markKnown?: (object: ObjectReport) => ObjectReport;
 }
 
 /** Gathers the results of a run, over all its clusters, into one report. */
@@ -83,8 +85,9 @@ class ReportPart implements Results {
   }
 
   add(result: ObjectResult, isAskedFor = false): () => void {
-    const { command, listsAll, invocation } = this.reporting;
-    const object = describeResult(result, invocation);
+    const { command, listsAll, invocation, markKnown } = this.reporting;
+    const described = describeResult(result, invocation);
+    const object = markKnown?.(described) ?? described;
     this.count(object, 1);
     const isOnlyCounted = command === 'inventory' && object.generated;
     if (!isOnlyCounted && (listsAll || isAskedFor || isListed(command, object))) this.objects.add(object);
@@ -206,6 +209,7 @@ export function hasFinding(object: ObjectReport): boolean {
   if (
     scaledByHand ||
     object.movedFrom ||
+    object.known ||
     staleManagers.length > 0 ||
     fields.length > 0 ||
     differences.length > 0

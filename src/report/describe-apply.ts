@@ -11,6 +11,8 @@ import type { ApplyReport, BlockerReport, RemedyReport } from './model.js';
 
 /** The flags of this run that a printed remedy must repeat. */
 export interface Invocation {
+  /** The command that clears the way for an apply, and its flag. */
+  unblock: string[];
   words: string[];
   /** The command that would write with this run's flags, less its scope. */
   rerun: string[];
@@ -73,8 +75,9 @@ export function describeRemedy(
 ): RemedyReport {
   const { context, subject } = result;
   const words = invocation?.words ?? [];
+  const [command = 'migrate', ...unblocking] = invocation?.unblock ?? ['migrate', '--unblock'];
   const args = [
-    ...['migrate', ...objectWords(result), '--unblock'],
+    ...[command, ...objectWords(result), ...unblocking],
     ...words,
     ...(subject?.deployer.inferred && result.target ? ['--to', result.target] : []),
     ...flags,

@@ -1,3 +1,4 @@
+export { knownFrom } from './baseline.js';
 export { ReportBuilder } from './builder.js';
 export type { Invocation } from './describe-apply.js';
 export { describeExplanation, describeResult } from './describe.js';

@@ -87,6 +87,8 @@ export interface DifferenceReport {
   nextApply?: NextApply;
   /** Whether it makes the object `different`. */
   attention: boolean;
+  /** It would need attention, but `--baseline` has it too. */
+  known?: true;
   /** With `by: kept`: the guard that holds the value, where the user has not accepted it. */
   rule?: Rule;
   /** Instead of `rule`: it is under fieldmend-held, and only a forecast tells for which guard. */

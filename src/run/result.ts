@@ -57,6 +57,10 @@ export interface ObjectOutcome extends ObjectRef {
   usedBy?: string[];
   /** For `diff`: the controllers that deployed it before it moved, and that still own fields of it. */
   movedFrom?: string[];
+  /** For `diff`: Argo CD says that it differs from Git, and no difference was found. `since` is its last change. */
+  outOfSync?: { since?: string };
+  /** It would need attention, but `--baseline` has all its findings. */
+  known?: true;
   /** For `inventory`. */
   standing?: Standing;
   /** For `inventory`: who deploys it or has left it behind, as in the report's `deployers`. */

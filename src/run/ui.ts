@@ -37,6 +37,8 @@ export interface Results {
 /** What a workflow that only reads needs of the person running it. */
 export interface Output {
   progress: Progress;
+  /** From now on, nothing that is printed may hold these values. */
+  hide: (values: string[]) => void;
   /** The same for each call with one context. Files have none. */
   resultsFor: (context?: string) => Results;
 }

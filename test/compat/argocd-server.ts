@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { APPLICATION, IN_CLUSTER } from '../deployers/manifests.js';
 import { crdOf } from '../support/objects.js';
@@ -9,6 +9,13 @@ import { programs } from './programs.js';
 
 const NAMESPACE = 'argocd';
 const PATIENCE = { timeout: 180_000, interval: 250 };
+
+/** A PATH that has argocd and flux, and what they render with. */
+export async function pathWithRenderers() {
+  const folders = [];
+  for (const name of ['argocd', 'flux', 'helm3', 'kustomize']) folders.push(dirname(await programs[name]()));
+  return [...folders, process.env.PATH].join(delimiter);
+}
 
 /** Runs Argo CD's application controller, repo server and Redis against a test server. */
 export async function startArgoCd(plane, api) {
@@ -21,6 +28,7 @@ export async function startArgoCd(plane, api) {
     kubeconfig: plane.kubeconfig,
     env: {
       TMPDIR: dir,
+      PATH: await pathWithRenderers(),
       ARGOCD_FAKE_IN_CLUSTER: 'true',
       ARGOCD_GPG_ENABLED: 'false',
       ...Object.fromEntries(folders.map((name) => [`ARGOCD_${name}`, tempDir('argocd')])),
@@ -55,7 +63,37 @@ export async function startArgoCd(plane, api) {
     ]),
   ];
 
+  /** Starts an API server, and resolves to the environment in which `argocd` uses it. */
+  async function serveApi({ namespace = NAMESPACE, needsLogin = false } = {}) {
+    if (namespace !== NAMESPACE) await installSettings(api, namespace);
+    const [port, ownMetrics] = await freePorts(2);
+    daemons.push(
+      launch('argocd-server', argocd, [
+        `--namespace=${namespace}`,
+        '--address=127.0.0.1',
+        `--port=${port}`,
+        '--metrics-address=127.0.0.1',
+        `--metrics-port=${ownMetrics}`,
+        `--redis=127.0.0.1:${redis}`,
+        `--repo-server=127.0.0.1:${repo}`,
+        '--repo-server-plaintext',
+        '--insecure',
+        `--disable-auth=${!needsLogin}`,
+      ]),
+    );
+    const isUp = () =>
+      fetch(`http://127.0.0.1:${port}/healthz`).then(
+        ({ ok }) => ok,
+        () => false,
+      );
+    await waitFor("Argo CD's API server", isUp, PATIENCE);
+    return { PATH: env.PATH, ARGOCD_SERVER: `127.0.0.1:${port}`, ARGOCD_OPTS: '--plaintext' };
+  }
+
   return {
+    serveApi,
+    /** For an Application that exists. */
+    application: (name) => applicationNamed({ api, daemons }, name),
     createApplication: (name, namespace, manifests, spec = {}) =>
       createApplication({ api, daemons }, name, namespace, manifests, spec),
     stop: () => Promise.all(daemons.map((daemon) => daemon.stop())),
@@ -66,9 +104,13 @@ async function install(api) {
   for (const kind of ['Application', 'AppProject', 'ApplicationSet']) {
     await api.installCrd(crdOf({ ...APPLICATION, kind }));
   }
+  await installSettings(api, NAMESPACE);
+}
+
+async function installSettings(api, namespace) {
   const metadata = (name) => ({
     name,
-    namespace: NAMESPACE,
+    namespace,
     labels: { 'app.kubernetes.io/part-of': 'argocd' },
   });
   const anywhere = {
@@ -77,7 +119,7 @@ async function install(api) {
     clusterResourceWhitelist: [{ group: '*', kind: '*' }],
   };
   for (const manifest of [
-    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
+    { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
     { apiVersion: 'v1', kind: 'ConfigMap', metadata: metadata('argocd-cm') },
     {
       apiVersion: 'v1',
@@ -123,6 +165,11 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
   const source = { repoURL, path: 'app', targetRevision: 'HEAD' };
   const destination = { server: IN_CLUSTER, namespace };
   await api.create('test-setup', { ...ref, spec: { project: 'default', source, destination, ...spec } });
+  return { ...applicationNamed({ api, daemons }, name), commit, repoURL };
+}
+
+function applicationNamed({ api, daemons }, name) {
+  const ref = { ...APPLICATION, metadata: { name, namespace: NAMESPACE } };
 
   const until = (what, check) =>
     waitFor(
@@ -155,7 +202,8 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
   }
 
   /** Like `argocd app sync`: the options given replace those of the sync policy. */
-  async function sync(syncOptions = spec.syncPolicy?.syncOptions) {
+  async function sync(options?) {
+    const syncOptions = options ?? (await api.get(ref)).spec.syncPolicy?.syncOptions;
     await syncBy(() => api.patch('test-setup', ref, { operation: { sync: { syncOptions } } }));
   }
 
@@ -173,5 +221,5 @@ async function createApplication({ api, daemons }, name, namespace, manifests, s
   /** One refresh can still report on the state before a write that has only just happened. */
   const refreshUntil = (what, check) => waitFor(what, async () => check(await refresh()), { interval: 1000 });
 
-  return { ref, commit, refresh, refreshUntil, sync, syncBy };
+  return { ref, refresh, refreshUntil, sync, syncBy };
 }

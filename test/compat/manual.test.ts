@@ -3,12 +3,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { KUSTOMIZATION, kustomization } from '../deployers/manifests.js';
 import { folderWith } from '../support/files.js';
-import { claim, configMap, crdOf, FLUX, service } from '../support/objects.js';
+import { claim, configMap, FLUX, service } from '../support/objects.js';
 import { nextSecond, tempDir } from '../support/processes.js';
 import { expectShown, readSections } from '../support/transcripts.js';
-import { startArgoCd } from './argocd-server.js';
+import { pathWithRenderers, startArgoCd } from './argocd-server.js';
+import { freshCheckout, installFluxCrds } from './checkouts.js';
 import { startControllers } from './controllers.js';
 import { programs } from './programs.js';
 import { deployment, envOf, managersOf, startWorkbench } from './workbench.js';
@@ -19,6 +19,7 @@ let bench, controllers;
 
 beforeAll(async () => {
   bench = await startWorkbench();
+  await installFluxCrds(bench);
   controllers = await startControllers(bench);
 });
 
@@ -55,8 +56,12 @@ function reader(page, files = {}) {
   const unread = readSections(page).filter(({ steps }) => steps.length > 0);
   onTestFinished(() => expect(unread.map(({ title }) => title)).toEqual([]));
 
+  const login = {};
+
   return {
     cwd,
+    /** More of the reader's environment. */
+    login,
     /** Runs what happened before the page begins. */
     async past(...commands) {
       for (const command of commands) {
@@ -71,7 +76,7 @@ function reader(page, files = {}) {
       expect(title).toContain(heading);
       const ended = [];
       for (const { command, shown } of steps) {
-        const { code, stdout } = await bench.shell(await withRealId(command), { cwd, home: machine });
+        const { code, stdout } = await bench.shell(await withRealId(command), { cwd, home: machine, login });
         expectShown(stdout, shown);
         ended.push(code);
       }
@@ -129,9 +134,10 @@ test('the README', async () => {
 
 test('Argo CD and Flux', async () => {
   const files = { ...chartOf(web('blog', { OLD_DB: 'db1' })), ...overlayOf(web('wiki')) };
-  const { past, follow } = reader('docs/gitops.md', files);
+  const { cwd, login, past, follow } = reader('docs/gitops.md', files);
   const argo = await startArgoCd(bench.plane, bench.api);
   onTestFinished(() => argo.stop());
+  Object.assign(login, await argo.serveApi());
   await past(`${await programs.helm3()} install web ./chart -n blog --create-namespace`);
   const app = await argo.createApplication('blog', 'blog', [web('blog')]);
   await app.sync();
@@ -143,14 +149,13 @@ test('Argo CD and Flux', async () => {
   await follow('Check', [0, 0]);
   await expectAsDeployed('blog');
 
-  await bench.api.installCrd(crdOf(KUSTOMIZATION));
   await Promise.all(['wiki', 'flux-system'].map(createNamespace));
   await bench.api.create('helm', web('wiki', { OLD_DB: 'db1' }));
-  await bench.api.create('flux', kustomization('flux-system', 'wiki', [web('wiki')]));
   await nextSecond();
-  await bench.api.apply(FLUX, web('wiki'));
+  const checkout = await freshCheckout(bench, {}, { root: cwd, namespace: 'flux-system' });
+  await checkout.deployWithFlux('wiki', { path: './overlays/prod', targetNamespace: 'wiki' });
   await follow('Hand', [0]);
-  await bench.api.apply(FLUX, web('wiki'));
+  await checkout.reconcile('wiki');
   await follow('Check', [0, 0]);
   await expectAsDeployed('wiki');
 });
@@ -203,13 +208,21 @@ test('after a restore', async () => {
 });
 
 test('a gate in pull requests', async () => {
-  const { cwd, past, follow } = reader('docs/pull-requests.md', chartOf(web('cart')));
+  const { cwd, login, past, follow } = reader('docs/pull-requests.md', chartOf(web('cart')));
+  login.PATH = await pathWithRenderers();
+  const files = {
+    'app/settings.yaml': [configMap(undefined, 'settings', {})],
+    'app/data.yaml': [claim(undefined, 'data')],
+  };
+  const checkout = await freshCheckout(bench, files, { root: cwd });
+  await checkout.deployWithFlux('app');
+  checkout.write({ 'app/data.yaml': null });
   await past(
     'helm install web ./chart -n cart --create-namespace',
     'kubectl set env deploy/web LOG_LEVEL=debug -n cart',
   );
   writeFileSync(join(cwd, 'chart/templates/web.yaml'), JSON.stringify(web('cart', { LOG_LEVEL: 'warn' })));
-  await follow('Run', [1]);
+  await follow('Run', [1, 1]);
   await follow('fails', [0, 0]);
   await past('helm upgrade --install web ./chart -n cart');
   await expectAsDeployed('cart', { LOG_LEVEL: 'warn' });
@@ -245,6 +258,16 @@ test('taking stock', async () => {
   );
   await follow('who deploys', [0]);
   await follow('way out', [1]);
+});
+
+test('a nightly check', async () => {
+  const { past, follow } = reader('docs/nightly.md', chartOf(web('news')));
+  await past(
+    'helm install web ./chart -n news --create-namespace',
+    'kubectl set env deploy/web DEBUG=true -n news',
+    'kubectl rollout status deploy/web -n news',
+  );
+  await follow('pipeline', [1, 0]);
 });
 
 test('undoing a run', async () => {

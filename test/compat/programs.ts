@@ -9,6 +9,7 @@ export const programs = {
   argocd: () => condaTool('argocd-cli=3.4.3', 'argocd'),
   redis: () => condaTool('redis-server', 'redis-server'),
   flux: () => condaTool('flux=2.8.8', 'flux'),
+  kustomize: () => condaTool('kustomize=5.8.1', 'kustomize'),
   controllerManager: async () =>
     join(
       await condaTools([

@@ -33,9 +33,13 @@ export async function startWorkbench() {
   symlinkSync(plane.kubectl, join(bin, 'kubectl'));
 
   /** Runs a command line as a user who has Helm 4 and OpenTofu would. What it prints on stderr is in `stdout` too. */
-  async function shell(command, { cwd, home }) {
-    const path = [bin, dirname(await programs.helm4()), await programs.openTofu(), env.PATH];
-    const own = cliEnvironment({ kubeconfig: plane.kubeconfig, home, env: { PATH: path.join(delimiter) } });
+  async function shell(command, { cwd, home, login = {} }) {
+    const path = [bin, dirname(await programs.helm4()), await programs.openTofu(), login.PATH ?? env.PATH];
+    const own = cliEnvironment({
+      kubeconfig: plane.kubeconfig,
+      home,
+      env: { ...login, PATH: path.join(delimiter) },
+    });
     return run('sh', ['-c', `exec 2>&1; ${command}`], { cwd, env: own });
   }
 

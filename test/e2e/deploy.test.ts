@@ -6,6 +6,7 @@ import { connect } from '../support/api.js';
 import { startControlPlane } from '../support/control-plane.js';
 import { runCommand } from '../support/in-process.js';
 import { writeKubeconfig } from '../support/kubeconfig.js';
+import { deployment } from '../support/objects.js';
 import { mustRun, waitFor } from '../support/processes.js';
 import { cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { deployTwice, exited, FLUX, managersOf, outcomes, reportOn, staleShop } from './stale-shop.js';
@@ -77,10 +78,19 @@ it("audits the whole cluster with the CronJob's arguments and account, which can
   const { status } = await api.request('POST', path, { body: { spec: {} } });
   shop.kubeconfig = kubeconfigOf(status.token);
 
+  const hotfixed = await api.create('helm', deployment(shop.namespace, 'web'));
+  await api.apply(FLUX, deployment(shop.namespace, 'web'));
+  const containers = [{ ...hotfixed.spec.template.spec.containers[0], image: 'web:hotfix' }];
+  await api.patch('kubectl-set', hotfixed, { spec: { template: { spec: { containers } } } });
+
   const audit = await shop.run(...pod.containers[0].args, '-o', 'json');
   exited(1, audit);
   expect(audit.json.errors).toEqual([]);
-  expect(reportOn(audit, 'a').status).toBe('fixable');
+  expect(reportOn(audit, 'a').status).toBe('different');
+  expect(reportOn(audit, 'web').differences).toMatchObject([{ live: 'web:hotfix', by: 'person' }]);
+  const account = `system:serviceaccount:${auditNamespace}:${pod.serviceAccountName}`;
+  for (const resource of ['pods/exec', 'nodes/proxy'])
+    expect(await can(account, 'get', resource)).toBe(false);
   exited(1, await shop.run('scan', 'cm/a', '-n', shop.namespace, '--check'));
   exited(3, await shop.migrate());
   await shop.expectUnwritten('a');

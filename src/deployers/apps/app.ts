@@ -5,6 +5,7 @@ import { contextWords } from '../../model/object/names.js';
 import type { KubeObject, ObjectMeta } from '../../model/object/object.js';
 import { clip } from '../../model/text/printable.js';
 import { shellCommand } from '../../model/text/shell.js';
+import type { AppRenderer, RenderSite } from '../render/renderer.js';
 import type { Deletion } from './deletion.js';
 
 export interface Site {
@@ -42,8 +43,11 @@ export interface App extends AppName {
   makesUnlisted?(object: KubeObject): boolean;
   /** The settings under which it neither applies nor deletes anything, even when it is deleted itself. */
   standDown: StandDown;
-  /** Its own object, without the content. */
   object: KubeObject;
+  /** The app as it would be with another object, such as one with a pull request's `spec`. */
+  as(object: KubeObject): App;
+  /** Whether its controller says that the object differs from Git. */
+  isOutOfSync?(object: KubeObject): boolean;
   /** The context that it is in, if that is not the one it deploys to. */
   hub?: string;
   /** For an app that drives Helm: why deleting it would not uninstall its release, as a sentence. */
@@ -112,14 +116,12 @@ export interface AppKind {
   /** What to do about an app that deploys to another cluster. */
   whenRemote: string;
   load(home: Site, hub?: Site): Promise<Loaded>;
+  /** Absent where the apps' manifests cannot be had. `apps` are all of this kind that deploy to the cluster. */
+  renderer?(site: RenderSite, apps: KubeObject[]): Promise<AppRenderer>;
 }
 
 export function appName({ kind, metadata }: KubeObject): AppName {
   return { kind, namespace: metadata.namespace ?? '', name: metadata.name };
-}
-
-export function withoutContent({ apiVersion, kind, metadata }: KubeObject): KubeObject {
-  return { apiVersion, kind, metadata };
 }
 
 export function appTitle({ kind, namespace, name }: AppName): string {

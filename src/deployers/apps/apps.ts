@@ -32,8 +32,11 @@ export interface Apps {
   appsListing(object: KubeObject): App[];
   /** The namespaces that apps give to manifests that name none. */
   destinations: string[];
-  /** Needs only the object's metadata. With no target, names the app if just one lists the object. */
-  about(object: KubeObject, target: string | undefined): About;
+  /**
+   * Needs only the object's metadata. With no target, names the app if just one lists the object. `speaker` stands for
+   * all that list it.
+   */
+  about(object: KubeObject, target: string | undefined, speaker?: App): About;
   /** Every app that deploys to this cluster. */
   all: Listing[];
   /** When the apps were read, in seconds. */
@@ -45,7 +48,7 @@ export interface Apps {
   /** Whether that goes for the apps of this deployer. */
   isUnreadable(manager: string): boolean;
   /** The app `KIND/NAMESPACE/NAME`, as the user has given it to a flag. */
-  find(text: string, flag: string): Listing;
+  find(text: string, flag: string, mayBeEmpty?: boolean): Listing;
   /** The opt-outs that could not be checked, for the objects that `about` has been asked about. */
   warnings(): string[];
 }
@@ -93,7 +96,7 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
     appsListing: (object) => listingsOf(object).map(({ app }) => app),
     deployersListing: (object) => [...new Set(listingsOf(object).map(({ manager }) => manager))],
     destinations: [...new Set(sources.flatMap(({ apps }) => apps.flatMap((app) => app.destination ?? [])))],
-    about(object, target) {
+    about(object, target, speaker) {
       const listings = listingsOf(object);
       if (target === undefined)
         return { app: listings.length === 1 ? listings[0]?.app : undefined, warnings: [] };
@@ -101,11 +104,12 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
       const warnings = listings
         .filter(({ manager }) => manager !== target)
         .map(({ app }) => `${appTitle(app)} ${STILL_LISTS}: ${app.threat}`);
-      if (own.length > 1) {
+      const chosen = own.find((each) => each === speaker);
+      if (own.length > 1 && !chosen) {
         const hint = `${own.map(appTitle).join(' and ')} each list this object. Remove it from all but one.`;
         return { skip: { reason: 'ambiguous', hint }, warnings };
       }
-      const [app] = own;
+      const app = chosen ?? own[0];
       const gap = app ? app.unchecked : gaps.get(target);
       const unreadable = app ? gap !== undefined : isUnreadable(target);
       // A controller that runs elsewhere has marked its objects, so one without marks has no app to be missed.
@@ -120,19 +124,21 @@ function indexApps(sources: AppSource[], releases: Releases): Omit<Apps, 'forced
       gap?.unreadable ? `${kind}s were not all read: ${gap.cause}. ${gap.remedy}` : [],
     ),
     isUnreadable,
-    find: (text, flag) => findApp(sources, text, flag),
+    find: (...args) => findApp(sources, ...args),
     warnings: () => [...[...unchecked].sort(), ...releases.warnings],
   };
 }
 
-/** The label is one that a deployer may be set to track by. */
-function hasMarks({ metadata: { labels, annotations } }: KubeObject, manager: string): boolean {
-  const marks = deployerNamed(manager)?.marks;
-  const isMark = (key: string) => key === 'app.kubernetes.io/instance' || marks?.test(key);
-  return Object.keys(labels ?? {}).some(isMark) || Object.keys(annotations ?? {}).some(isMark);
+/** Whether a deployer tracks its objects by this label or annotation, or may be set to. */
+export function isMarkOf(manager: string, key: string): boolean {
+  return key === 'app.kubernetes.io/instance' || deployerNamed(manager)?.marks.test(key) === true;
 }
 
-function findApp(sources: AppSource[], text: string, flag: string): Listing {
+function hasMarks({ metadata: { labels, annotations } }: KubeObject, manager: string): boolean {
+  return Object.keys({ ...labels, ...annotations }).some((key) => isMarkOf(manager, key));
+}
+
+function findApp(sources: AppSource[], text: string, flag: string, mayBeEmpty = false): Listing {
   const [type = '', namespace, name, ...more] = text.split('/');
   const source = sources.find(({ controller }) => namesOf(controller).includes(type.toLowerCase()));
   if (!source || !namespace || !name || more.length > 0) {
@@ -145,7 +151,7 @@ function findApp(sources: AppSource[], text: string, flag: string): Listing {
   const title = appTitle({ kind: controller.kind, namespace, name });
   const isWanted = (app: AppName) => app.namespace === namespace && app.name === name;
   const app = apps.find(isWanted);
-  if (app?.members.length) return { app, manager };
+  if (app && (mayBeEmpty || app.members.length > 0)) return { app, manager };
 
   // An empty scope would read as "all clean".
   if (app)

@@ -1,9 +1,9 @@
 import { KUBECTL_APPLY, type Skip } from '../../compare/index.js';
-import { getIn, listAt, textAt, textsAt } from '../../model/json/value.js';
+import { getIn, listAt, textAt, textsAt, type Json } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { createdAt, identityOf, isApplyOf, secondsOf } from '../../model/ownership/entry.js';
 import { shellCommand } from '../../model/text/shell.js';
-import { appName, appTitle, failureOf, withoutContent, type App } from '../apps/app.js';
+import { appName, appTitle, failureOf, type App } from '../apps/app.js';
 import { exemptionsFrom, ignoredExactly } from '../apps/ignore-rules.js';
 import { inventoryId, keysOf } from '../apps/membership.js';
 import type { Settings } from './config.js';
@@ -108,7 +108,10 @@ export function applicationApp(application: KubeObject, settings: Settings, site
     ...name,
     uid: application.metadata.uid,
     createdAt: createdAt(application),
-    object: withoutContent(application),
+    object: application,
+    as: (object) => applicationApp(object, settings, site),
+    isOutOfSync: (object) =>
+      !notApplied(object) && textAt(resources.get(keysOf(object)[0] ?? ''), 'status') === 'OutOfSync',
     hub: site.hub === site.home ? undefined : site.hub,
     members: [...resources.keys()],
     isSettled: hasSettled(application),
@@ -151,4 +154,11 @@ export function applicationApp(application: KubeObject, settings: Settings, site
 
 function wasApplied({ metadata: { managedFields = [] } }: KubeObject): boolean {
   return managedFields.some((entry) => isApplyOf(identityOf(entry), ARGOCD_MANAGER));
+}
+
+export function sourcesOf(app: KubeObject): Json[] {
+  const several = listAt(app, 'spec', 'sources');
+  return several.length > 0
+    ? several
+    : [getIn(app, 'spec', 'sourceHydrator', 'drySource') ?? getIn(app, 'spec', 'source') ?? {}];
 }

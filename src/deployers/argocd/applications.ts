@@ -19,6 +19,8 @@ export const argoApplications: AppKind = {
   namespace: 'argocd',
   whenAbsent: USE_HUB,
   whenRemote: "Name that cluster with --context, and Argo CD's with --controller-context.",
+  renderer: async (site, apps) => (await import('./render.js')).argoRenderer(site, apps),
+
   async load(home, hub) {
     if (!hub) return loadFrom(home, home.cluster, true);
     if (await isSameCluster(home.cluster, hub.cluster)) {

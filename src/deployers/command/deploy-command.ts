@@ -5,8 +5,7 @@ import {
   connect,
   discover,
   findType,
-  hasCode,
-  namespaceUid,
+  isNamespaceMissing,
   type Cluster,
   type ConnectOptions,
   type Discovery,
@@ -154,7 +153,7 @@ async function inMissingNamespaces(
   const missing = new Set<string>();
   await Promise.all(
     [...needed].map(async (name) => {
-      if (name !== undefined && !created.includes(name) && (await isMissing(cluster, name)))
+      if (name !== undefined && !created.includes(name) && (await isNamespaceMissing(cluster, name)))
         missing.add(name);
     }),
   );
@@ -167,15 +166,4 @@ async function inMissingNamespaces(
     const hint = lacksHome ? 'Create it first, or add --create-namespace.' : 'Create it first.';
     return [{ ...ref, message: `the namespace ${namespace} does not exist`, hint, isLate: !lacksHome }];
   });
-}
-
-/** A user who may not read the namespace gets the benefit of the doubt. */
-async function isMissing(cluster: Cluster, namespace: string): Promise<boolean> {
-  try {
-    await namespaceUid(cluster, namespace);
-    return false;
-  } catch (error) {
-    if (!hasCode(error, 403, 404)) throw error;
-    return hasCode(error, 404);
-  }
 }

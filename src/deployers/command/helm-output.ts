@@ -2,7 +2,7 @@ import { UsageError } from '../../errors.js';
 import { tryParseJson } from '../../model/json/text.js';
 import type { Json } from '../../model/json/value.js';
 import { plainMessage } from './messages.js';
-import type { Outcome } from './runner.js';
+import type { Outcome } from './run-program.js';
 
 /** Lines of progress may come before it. */
 export function jsonIn(stdout: Buffer): Json | undefined {

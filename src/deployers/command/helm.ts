@@ -19,7 +19,8 @@ import {
   type Renderer,
   type Rendering,
 } from './rendering.js';
-import { Runner, type Outcome } from './runner.js';
+import type { Outcome } from './run-program.js';
+import { Runner } from './runner.js';
 
 const NOT_ADOPTED =
   /(\w+) "([^"]*)" in namespace "([^"]*)" exists and cannot be imported into the current release/;

@@ -1,13 +1,6 @@
-import { spawn } from 'node:child_process';
 import { buffer } from 'node:stream/consumers';
-import { UsageError } from '../../errors.js';
 import { named, type CommandLine, type Flag } from './command-line.js';
-
-export interface Outcome {
-  succeeded: boolean;
-  stdout: Buffer;
-  stderr: string;
-}
+import { runProgram, type Outcome } from './run-program.js';
 
 const FILE_FLAGS = ['filename', 'values', 'set-file'];
 const STANDARD_INPUT = /(?:^|[,=])-(?:$|,)/;
@@ -53,28 +46,9 @@ export class Runner {
   async run(args: string[], ownInput?: string): Promise<Outcome> {
     const input =
       ownInput ?? (this.readsStandardInput ? await (this.input ??= buffer(process.stdin)) : undefined);
-    const stdio = Array.from({ length: Math.max(2, ...this.descriptors) + 1 }, (_, index) =>
-      index <= 2 ? 'pipe' : this.descriptors.includes(index) ? index : 'ignore',
-    );
-    const child = spawn(this.program, args, { env: this.env, stdio });
-    const stop = () => child.kill();
-    process.once('exit', stop);
-    // A program that fails early closes its input, and its own message says why.
-    child.stdin?.on('error', () => undefined).end(input);
-
-    const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-    child.stdout?.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
-    const code = await new Promise<number | null>((resolve, reject) => {
-      child.on('close', resolve).on('error', (error) => reject(this.cannotStart(error)));
-    }).finally(() => process.off('exit', stop));
-    return { succeeded: code === 0, stdout: Buffer.concat(stdout), stderr: Buffer.concat(stderr).toString() };
-  }
-
-  private cannotStart({ code = 'unknown error' }: NodeJS.ErrnoException): UsageError {
-    return new UsageError(
-      `The program ${this.program} ${code === 'ENOENT' ? 'was not found' : `could not be started (${code})`}.`,
-      'Install it, or give its path. fieldmend starts no shell, so aliases and functions do not count.',
-    );
+    const { program, env, descriptors } = this;
+    const whenMissing =
+      'Install it, or give its path. fieldmend starts no shell, so aliases and functions do not count.';
+    return runProgram(program, args, { env, input, descriptors, whenMissing });
   }
 }

@@ -160,7 +160,7 @@ function gatherFacts(live: KubeObject, activeManagers: string[], inputs: Deliver
       ? { deployer: detected.deployer, isSwitching: false }
       : statedDeployer(stated.manager, stated, detected, rendered !== undefined);
   const target = deployer?.manager;
-  const about = apps?.about(live, target);
+  const about = apps?.about(live, target, inputs.speaker);
   const recorded = hasOwnRecords(deployer, detected)
     ? deployer?.recorded?.(live, {
         entries,

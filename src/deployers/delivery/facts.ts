@@ -1,6 +1,7 @@
 import type { Subject } from '../../compare/index.js';
 import type { FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
+import type { App } from '../apps/app.js';
 import type { About, Apps } from '../apps/apps.js';
 import type { Deployer, Recorded, Writer } from '../deployer.js';
 import type { Stated } from '../stated.js';
@@ -19,6 +20,8 @@ export interface DeliveryInputs {
   renderedCopies?: KubeObject[];
   /** The file of a chart that it was rendered from, where Helm's comment says so. */
   template?: string;
+  /** Of several apps that list the object, the one that stands for all. */
+  speaker?: App;
   /** Absent for an object of a file. */
   apps?: Apps;
   pending?: FieldSet;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Skip } from '../../compare/index.js';
 import { getIn, listAt, textAt } from '../../model/json/value.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { appName, appTitle, withoutContent, type App, type AppKind } from '../apps/app.js';
+import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
 import { exemptionsFrom } from '../apps/ignore-rules.js';
 import { releaseKey } from '../apps/membership.js';
 import type { Deployer } from '../deployer.js';
@@ -96,7 +96,8 @@ export function helmReleaseApp(release: KubeObject, context: string): App {
       objects: () => objectsInInventory(release),
       hasDeployed: (live) => isLabelledFor(release, live),
     },
-    object: withoutContent(release),
+    object: release,
+    as: (object) => helmReleaseApp(object, context),
     isSettled: hasReconciled(release),
     makesUnlisted: isOutsideRelease,
     standDown: fluxStandDown(release, { suspend: true }, true),

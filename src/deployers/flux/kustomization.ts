@@ -1,7 +1,7 @@
 import { getIn, textAt } from '../../model/json/value.js';
 import { contextWords } from '../../model/object/names.js';
 import { hasMark, type KubeObject } from '../../model/object/object.js';
-import { appName, appTitle, withoutContent, type App, type AppKind } from '../apps/app.js';
+import { appName, appTitle, type App, type AppKind } from '../apps/app.js';
 import { hasEntryOf, type Deletion } from '../apps/deletion.js';
 import { exemptionsFrom, ignoredExactly } from '../apps/ignore-rules.js';
 import { RECONCILES, type Deployer } from '../deployer.js';
@@ -36,6 +36,7 @@ const kustomizations: AppKind = {
   kind: 'Kustomization',
   shortNames: ['ks'],
   load: (home) => loadFluxApps(kustomizations, home, kustomizationApp),
+  renderer: async (site) => (await import('./render.js')).fluxRenderer(site),
 };
 
 export const kustomizeController: Deployer = {
@@ -75,7 +76,8 @@ export function kustomizationApp(kustomization: KubeObject, context: string): Ap
     ...appName(kustomization),
     ...fluxState(kustomization, context, { render: [...render, ...contextWords(context)] }),
     members: inventoryOf(kustomization),
-    object: withoutContent(kustomization),
+    object: kustomization,
+    as: (object) => kustomizationApp(object, context),
     isSettled: hasReconciled(kustomization),
     standDown: fluxStandDown(
       kustomization,

@@ -1,8 +1,8 @@
-import { textAt } from '../../model/json/value.js';
+import { listAt, textAt } from '../../model/json/value.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import type { Cluster } from '../cluster.js';
 import { apiPath, apiVersionOf, type ResourceType } from '../discovery/discovery.js';
-import { hasCode } from '../errors.js';
+import { hasCode, orUndefined } from '../errors.js';
 
 /** Asks for one object's metadata alone; a server that cannot do that sends it whole. */
 export const METADATA_ONLY = 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1,application/json';
@@ -31,7 +31,17 @@ export async function readObject(
     return (await cluster.request({ method: 'GET', path: objectPath(type, ref) })) as KubeObject;
   } catch (error) {
     if (hasCode(error, 404)) return undefined;
-    throw error;
+    if (!hasCode(error, 403)) throw error;
+    // A role that cannot write has only `list`, since `get` on everything would let it into pods and nodes.
+    const path = collectionPath(type, ref.namespace, ref.apiVersion);
+    const list = await orUndefined(
+      cluster.request({ method: 'GET', path, query: { fieldSelector: `metadata.name=${ref.name}` } }),
+    );
+    if (list === undefined) throw error;
+    const item = listAt(list, 'items').find((each) => textAt(each, 'metadata', 'name') === ref.name);
+    return item === undefined
+      ? undefined
+      : { ...(item as KubeObject), apiVersion: ref.apiVersion, kind: type.kind };
   }
 }
 
@@ -48,5 +58,16 @@ export async function clusterId(cluster: Cluster): Promise<string> {
   } catch (error) {
     if (hasCode(error, 403, 404)) return cluster.server;
     throw error;
+  }
+}
+
+/** A user who may not read the namespace gets the benefit of the doubt. */
+export async function isNamespaceMissing(cluster: Cluster, namespace: string): Promise<boolean> {
+  try {
+    await namespaceUid(cluster, namespace);
+    return false;
+  } catch (error) {
+    if (!hasCode(error, 403, 404)) throw error;
+    return hasCode(error, 404);
   }
 }

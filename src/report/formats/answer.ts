@@ -54,6 +54,7 @@ export function summarySentence(report: Report): string {
   const { verdicts, standings, summary } = report;
   const { conflict = 0, refused = 0, stuck = 0, passes: passing = 0, new: created = 0 } = verdicts ?? {};
   const skipped = summary.skipped - generatedIn(report);
+  const known = report.objects.filter((object) => object.known).length;
   const wordFor = (status: Status) =>
     status === 'review' ? 'to review' : status === 'migrated' && report.invokedAs ? 'fixed' : status;
   const parts = tally(
@@ -78,7 +79,14 @@ export function summarySentence(report: Report): string {
             unmanaged: standings.unmanaged,
             skipped,
           })
-        : statusCounts(report).map(({ status, objects }) => [wordFor(status), objects]),
+        : statusCounts(report).flatMap(({ status, objects }): [string, number][] =>
+            status === 'clean'
+              ? [
+                  ['known', known],
+                  [status, objects - known],
+                ]
+              : [[wordFor(status), objects]],
+          ),
   );
   const lost = report.objects.flatMap(({ notRestored = [] }) => notRestored).length;
   const losses = lost > 0 ? ` ${count(lost, 'value')} cannot be put back.` : '';

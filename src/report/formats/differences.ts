@@ -39,11 +39,19 @@ export function describeDifference(difference: DifferenceReport): string {
     if (by === 'controller') return 'the Job is gone, as it may be once it has finished';
     return by === 'deployer' ? 'not created yet' : 'the whole object is missing';
   }
-  if (by === 'deployer' && nextApply === 'stays' && difference.kind !== 'extra')
-    return `${difference.kind === 'missing' ? 'new' : 'changed'} in the manifest; the next apply does not bring that`;
+  if (
+    by === 'deployer' &&
+    nextApply === 'stays' &&
+    (difference.kind === 'missing' || difference.kind === 'changed')
+  )
+    return `${IN_MANIFEST[difference.kind]}; the next apply does not bring that`;
+  if (by === 'deployer' && nextApply === undefined && difference.kind !== 'contested')
+    return IN_MANIFEST[difference.kind];
   const isPlanned = by === 'deployer' && nextApply === 'resets';
   return [
-    isPlanned && difference.kind !== 'contested' ? PLANNED[difference.kind] : describeOrigin(difference),
+    isPlanned && difference.kind !== 'contested'
+      ? `${IN_MANIFEST[difference.kind]}; the next apply ${PLANNED[difference.kind]} it`
+      : describeOrigin(difference),
     mayBeDefault && 'may be only a default',
     !isPlanned && nextApply && NEXT_APPLY[nextApply],
   ]
@@ -51,11 +59,12 @@ export function describeDifference(difference: DifferenceReport): string {
     .join('; ');
 }
 
-const PLANNED = {
-  extra: 'dropped from the manifest; the next apply deletes it',
-  changed: 'changed in the manifest; the next apply sets it',
-  missing: 'new in the manifest; the next apply adds it',
+const IN_MANIFEST = {
+  extra: 'dropped from the manifest',
+  changed: 'changed in the manifest',
+  missing: 'new in the manifest',
 };
+const PLANNED = { extra: 'deletes', changed: 'sets', missing: 'adds' };
 
 const BY_NOBODY = {
   extra: 'extra, and owned by nobody',
@@ -91,7 +100,8 @@ export interface Passage {
 /** The differences as diffs, under one caption for those that have the same story. */
 export function passagesOf(differences: readonly DifferenceReport[]): Passage[] {
   const captionOf = (difference: DifferenceReport) =>
-    describeDifference(difference) + (difference.attention ? '' : '; needs no attention');
+    describeDifference(difference) +
+    (difference.attention ? '' : difference.known ? '; known from the baseline' : '; needs no attention');
   return Array.from(groupBy(differences, captionOf), ([caption, alike]) => ({
     caption,
     attention: alike.some(({ attention }) => attention),
@@ -134,14 +144,22 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   );
   if (conflicting.length > 0) yield `The next apply will conflict on ${names.some(conflicting)}`;
 
-  const others =
-    objects.reduce((sum, { differences = [] }) => sum + differences.length, 0) - drift.length - whole.length;
+  const all = objects.flatMap(({ differences = [] }) => differences);
+  const known = all.filter((each) => each.known).length;
+  if (known > 0)
+    yield `${count(known, 'difference')} known from the baseline${isWide ? '' : '; -o wide lists them'}`;
+  const others = all.length - drift.length - whole.length - known;
   if (others > 0) {
     const more = count(others, drift.length > 0 ? 'more difference' : 'difference');
     const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;
     yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as what controllers write${where}`;
   }
-  if (bases?.ownership) {
-    yield `${count(bases.ownership, 'object')} had no manifest to compare with, so a changed value looks extra and a missing one cannot be seen; --source gives the manifests`;
+  const isUnwanted = ({ path, kind }: DifferenceReport) => path === WHOLE_OBJECT && kind === 'extra';
+  const unwanted = objects.filter(
+    ({ basis, differences }) => basis === 'ownership' && differences?.some(isUnwanted),
+  );
+  const uncompared = (bases?.ownership ?? 0) - unwanted.length;
+  if (uncompared > 0) {
+    yield `${count(uncompared, 'object')} had no manifest to compare with, so a changed value looks extra and a missing one cannot be seen; --argocd, --repo or --source gives the manifests`;
   }
 }

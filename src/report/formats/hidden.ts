@@ -8,7 +8,7 @@ import type { Explanation, ObjectReport, Report } from '../model.js';
 import { hideInText, hideValue, type Hiding } from './hidden-value.js';
 
 /** Beside a `path`, anywhere in an object's report, these keys hold a value of the object. */
-const VALUE_KEYS = new Set(['value', 'from', 'to', 'live', 'wanted']);
+export const VALUE_KEYS = new Set(['value', 'from', 'to', 'live', 'wanted']);
 
 /** The report as a reader may see it. */
 export function withHiddenValues(report: Report, hiding: Hiding): Report {

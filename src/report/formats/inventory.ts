@@ -47,8 +47,11 @@ function optionalCounts(deployers: DeployerReport[]): Columns<DeployerReport> {
   return Object.fromEntries(keys.map((key) => [titles[key], (line: DeployerReport) => line[key]]));
 }
 
-function noteOn({ status, probably }: ObjectReport): string {
-  return [probably && 'may be deployed from elsewhere', status === 'listed' && 'kept on purpose']
+function noteOn({ status, probably, known }: ObjectReport): string {
+  return [
+    probably && 'may be deployed from elsewhere',
+    status === 'listed' && (known ? 'known' : 'kept on purpose'),
+  ]
     .filter(Boolean)
     .join('; ');
 }

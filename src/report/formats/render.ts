@@ -4,6 +4,7 @@ import type { ObjectReport, Report } from '../model.js';
 import type { Format } from './formats.js';
 import { hidingOf } from './hidden-value.js';
 import { withHiddenValues, withoutValues } from './hidden.js';
+import { secretHider } from './secret-values.js';
 import { objectDetail } from './table/forecast.js';
 import { outcome } from './table/outcome.js';
 import { Page } from './table/page.js';
@@ -29,6 +30,8 @@ export interface View {
   hideValues?: boolean;
   /** Those of a deploy command. */
   typedValues?: TypedValue[];
+  /** The values from Secrets that may be anywhere in the objects. No flag shows them. */
+  secrets?: string[];
   /** Give every object a row in the table. */
   all?: boolean;
   /** It is the plan that comes before a question and an outcome. */
@@ -36,14 +39,15 @@ export interface View {
 }
 
 /** The report as a reader of this format may see it. */
-function asShown(report: Report, format: Format, view: View): Report {
+function asShown(whole: Report, format: Format, view: View): Report {
+  const report = secretHider(view.secrets ?? [])(whole);
   const objects = withoutTypedValues(report.objects, format, view);
   return withHiddenValues({ ...report, objects }, hidingOf(view.hideValues, format));
 }
 
 /** The object as a table may show it. */
 export function objectAsShown(object: ObjectReport, view: View): ObjectReport {
-  const [shown = object] = withoutTypedValues([object], 'table', view);
+  const [shown = object] = withoutTypedValues([secretHider(view.secrets ?? [])(object)], 'table', view);
   return withoutValues(shown, hidingOf(view.hideValues, 'table'));
 }
 
@@ -71,11 +75,12 @@ export function renderOutcome(
   view: View = {},
 ): Iterable<string> {
   const hide = (each: Report) => asShown(each, 'table', view);
-  return outcome(new Page(report, terminal), hide(report), preview && hide(preview));
+  const shown = hide(report);
+  return outcome(new Page(shown, terminal), shown, preview && hide(preview));
 }
 
 /** One object's forecast and kept fields, to decide on. */
 export function renderObject(object: ObjectReport, terminal: Terminal, view: View = {}): string {
-  const page = new Page({ objects: [object], contexts: [] }, terminal);
-  return [...objectDetail(page, objectAsShown(object, view))].join('');
+  const shown = objectAsShown(object, view);
+  return [...objectDetail(new Page({ objects: [shown], contexts: [] }, terminal), shown)].join('');
 }

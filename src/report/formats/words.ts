@@ -113,7 +113,7 @@ export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string>
   'max-rollouts': 'beyond --max-rollouts',
   interrupted: 'the run was interrupted',
   declined: 'you declined',
-  'needs-deploy': 'deleting now would undo half of a change; deploy first',
+  'needs-deploy': 'the manifests are not deployed yet',
   'needs-source': 'ownership cannot tell what is declared; give --source',
   unhealthy: 'unhealthy before any change',
   halted: 'the run halted after a failure',

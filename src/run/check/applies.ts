@@ -49,7 +49,8 @@ export async function checkApplies(
   const crds = job.crds ? await compareChartCrds(session, job, job.crds, results) : [];
   const [deployers, releases] = [new Map<string, Stated>(), new Map<string, ReleaseName>()];
   const input: Input = {
-    isMember: own || job.app === undefined ? undefined : await appMembers(await session.apps(), job.app),
+    isMember:
+      own || job.rendered || job.app === undefined ? undefined : await appMembers(await session.apps(), job),
     own,
     onLoaded({ deployer: { manager, clientSide }, release }) {
       if (manager !== undefined)
@@ -73,7 +74,7 @@ export async function checkApplies(
 
   // A new object has no evidence of its own. If all the others have one deployer, that will create it.
   const [usual, second] = deployers.values();
-  const isStated = job.stated !== undefined || job.policy.to !== undefined;
+  const isStated = (job.stated ?? job.policy.to ?? job.rendered) !== undefined;
   const creation = isStated ? job : { ...job, stated: own?.stated ?? (second ? undefined : usual) };
   absent.sort((a, b) => (order.get(objectKey(a)) ?? 0) - (order.get(objectKey(b)) ?? 0));
   const tryNew = async (result: ObjectResult): Promise<Creation> => {

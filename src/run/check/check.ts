@@ -9,9 +9,11 @@ import { visitCluster } from '../fleet.js';
 import { appsFor } from '../load/app-members.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
+import { withRenderedApps } from '../render/render-apps.js';
 import { withVerdict } from '../result.js';
 import type { Connection, Session } from '../session.js';
 import type { Output, Progress, Results } from '../ui.js';
+import { addAppFindings } from './app-findings.js';
 import { checkApplies } from './applies.js';
 import { Consent } from './deletions/consent.js';
 import { Doomed } from './deletions/doomed.js';
@@ -43,15 +45,15 @@ export function check(connection: Connection, given: CheckJob, output: Output): 
     const consent = new Consent(given.allowedDeletions, session.discovery);
     const verdicts = new Verdicts(results);
     const doomed = new Doomed(session, await session.listings(), results);
-    if (remove === undefined)
-      await checkDeploy(session, given, { verdicts, doomed, results }, output.progress);
-    else await doomed.addRemovalOf(await doomed.listings.find(remove, '--remove'));
+    const job = await withRenderedApps(session, given, output);
+    if (remove !== undefined) await doomed.addRemovalOf(await doomed.listings.find(remove, '--remove'));
+    else await checkDeploy(session, job, { verdicts, doomed, results }, output.progress);
 
     output.progress('Looking for what else would be deleted');
     await doomed.followUp();
-    await reportDeletions(session, doomed, verdicts, consent);
+    await reportDeletions(session, doomed, verdicts, consent, job.rendered);
     results.expired = expiredRules(given.policy.config);
-    results.warn(...(given.source?.warnings ?? []), ...apps.releases.warnings, ...consent.warnings());
+    results.warn(...(job.source?.warnings ?? []), ...apps.releases.warnings, ...consent.warnings());
   });
 }
 
@@ -61,20 +63,22 @@ async function checkDeploy(
   { verdicts, doomed, results }: { verdicts: Verdicts; doomed: Doomed; results: Results },
   progress: Progress,
 ): Promise<void> {
-  const { deploy, app, isComplete } = given;
+  const { deploy, app, isComplete, rendered } = given;
   const own =
     isComplete && !deploy && app !== undefined ? await doomed.listings.find(app, '--app') : undefined;
   const job = own
     ? { ...given, scope: inNamespaceOf(own, given.scope) }
     : { ...given, ...(await withPlacedSource(session, given)) };
   const { source } = job;
+  // Among apps, -n has chosen the apps, and their manifests all have a namespace.
+  const scope = rendered ? { ...job.scope, namespaces: [] } : job.scope;
   const placed = source?.manifests
-    ? inNamespaces(session, source.manifests, job.scope)
+    ? inNamespaces(session, source.manifests, scope)
     : await inReleases(session, job.scope, results);
 
   const lister = own ?? (deploy && (await releaseOf(deploy, doomed.listings, results)));
-  if (source && !deploy && !own) results.warn(NOT_COMPLETE);
-  const staying = [...placed, ...inNamespaces(session, source?.unreadable ?? [], job.scope)];
+  if (source && !deploy && !own && !rendered) results.warn(NOT_COMPLETE);
+  const staying = [...placed, ...inNamespaces(session, source?.unreadable ?? [], scope)];
   if (lister)
     await doomed.addDroppedBy(
       lister,
@@ -82,7 +86,11 @@ async function checkDeploy(
       deploy?.stated.installs,
     );
   if (deploy && !deploy.stated.isAnotherUser) await spareUndeletable(session, deploy, doomed, verdicts);
-  const deletedFirst = lister?.deletesFirst ? doomed.objects : [];
+  for (const { lister, manifests, unreadable, hooks } of rendered?.all ?? [])
+    await doomed.addDroppedBy(lister, [...manifests, ...unreadable, ...hooks].map(refOf));
+  const deletedFirst = [...doomed.going.values()]
+    .filter(({ by }) => by?.lister.deletesFirst)
+    .map(({ live }) => live);
 
   if (deploy?.unchecked) results.addGap('the deploy command', deploy.unchecked);
   for (const result of deploy ? refusalsOf(deploy) : []) verdicts.add(result);
@@ -93,6 +101,7 @@ async function checkDeploy(
     { verdicts, results, own, record: deploy?.record },
     progress,
   );
+  if (rendered) await addAppFindings(session, job, rendered, { verdicts, results });
   if (verdicts.isEmpty && doomed.going.size + doomed.abandoned.size === 0 && !results.isIncomplete)
     results.addGap('nothing to check', whyNothing(given));
   for (const live of verdicts.recreated) doomed.addRecreated(live);

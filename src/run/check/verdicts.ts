@@ -14,6 +14,7 @@ export class Verdicts {
   readonly recreated: KubeObject[] = [];
   /** The apps that it applies, such as HelmReleases. */
   readonly changedApps: { live: KubeObject; next: KubeObject }[] = [];
+  readonly newApps: ObjectRef[] = [];
   private readonly added = new Map<
     string,
     { isFailing: boolean; takeOut: () => void; recreation?: ObjectResult }
@@ -28,6 +29,7 @@ export class Verdicts {
     this.added.get(key)?.takeOut();
     const recreation = apply?.recreates && result;
     this.added.set(key, { isFailing: isFailing(apply), takeOut: this.results.add(result), recreation });
+    if (apply?.verdict === 'new' && isAppType(result)) this.newApps.push(pickRef(result));
     if (!after) return;
     if (podOf(after) ?? isCustomWorkload(after))
       this.references.set(key, { ref: pickRef(result), references: referencesOf(after) });

@@ -41,7 +41,7 @@ export async function visitBesideCommand(
       if (
         !lister ||
         (isComplete && lister.has(live)) ||
-        (!lister.has(live) && ledger.isLeftBy(live, lister.id))
+        (!lister.has(live) && ledger.leftBy(live).includes(lister.id))
       )
         visit(live);
     });

@@ -10,18 +10,21 @@ import { withPlacedSource } from '../load/placed-source.js';
 import type { Job } from '../load/subject.js';
 import { survey } from '../load/survey.js';
 import { eachCandidate } from '../pipeline.js';
+import { withRenderedApps } from '../render/render-apps.js';
 import type { ObjectResult } from '../result.js';
 import type { Session } from '../session.js';
 import type { Output, Progress, Results } from '../ui.js';
 import { Ledger } from '../whole/ledger.js';
 import { visitBesideCommand } from './beside-command.js';
 import { diffObject, unseenCandidate, whyNotCompared, type Comparable } from './diff-object.js';
+import { withSyncStatus } from './sync-status.js';
 import { WholeObjects } from './whole-objects.js';
 
 /** Compares each object in scope with what its deployer wants. It writes nothing. */
 export function diff(fleet: Fleet, job: Job, output: Output): Promise<void> {
   return visitFleet(fleet, output, async (session, results) => {
-    const placed = await withPlacedSource(session, { ...job, namesAuthors: true, onlyReads: true });
+    const rendered = await withRenderedApps(session, job, output);
+    const placed = await withPlacedSource(session, { ...rendered, namesAuthors: true, onlyReads: true });
     return diffCluster(session, placed, results, output.progress);
   });
 }
@@ -40,7 +43,7 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
   };
   const { unmatched } = await survey(
     session,
-    { ...job, onUnseen, isLeftByApp: ledger.isLeftBy },
+    { ...job, onUnseen, leftBy: ledger.leftBy },
     results,
     progress,
     ({ type, subject, result: { plan, subject: loaded, leftBehind, ...known } }) => {
@@ -60,7 +63,8 @@ async function diffCluster(session: Session, job: Job, results: Results, progres
   wholeObjects.findUnmentioned(results);
 
   function add(result: ObjectResult, isAskedFor: boolean): void {
-    if (!wholeObjects.holds(result)) results.add(result, isAskedFor);
+    if (!wholeObjects.holds(result))
+      results.add(withSyncStatus(result, ledger.listings.apps, job), isAskedFor);
   }
   for (const [result, isAskedFor] of skipped.splice(0)) add(result, isAskedFor);
 

@@ -69,9 +69,12 @@ export class WholeObjects {
 
   /** Once all in scope have been seen: finds the objects that the given manifests' deployer has, and those lack. */
   findUnmentioned(results: Results): void {
-    const { stated, policy, isComplete } = this.job;
+    const { stated, policy, rendered } = this.job;
+    const isComplete = this.job.isComplete || rendered;
     const manager = stated?.release ? undefined : (stated?.manager ?? policy.to);
-    const ids = new Set([...this.sourceDeployers, manager ?? '']);
+    const ids = new Set(
+      rendered?.all.map(({ lister }) => lister.id) ?? [...this.sourceDeployers, manager ?? ''],
+    );
     const others = [...ids].flatMap((id) => this.unmentioned.get(id) ?? []);
     this.unmentioned.clear();
 
@@ -170,7 +173,8 @@ export class WholeObjects {
   }
 
   private isInSource(live: KubeObject): boolean {
-    const { source, hooks = [], crds } = this.job;
+    const { source, hooks = [], crds, rendered } = this.job;
+    if (rendered) return rendered.declaring(refOf(live)).length > 0;
     const { name, namespace } = live.metadata;
     const isIt = ({ kind, metadata }: KubeObject) =>
       kind === live.kind &&

@@ -24,7 +24,7 @@ async function takeStock(session: Session, job: Job, results: Results, progress:
   const { context } = cluster;
   const ledger = await Ledger.open(session, job);
   const { listings } = ledger;
-  const scope = await resolveJobScope(session, { ...job, isLeftByApp: ledger.isLeftBy });
+  const scope = await resolveJobScope(session, { ...job, leftBy: ledger.leftBy });
   const lines = new DeployerLines(coversAll(job) ? listings.all : []);
   const doubts = new Map<string, boolean>();
   const named: { live: KubeObject; result: ObjectResult }[] = [];
@@ -72,7 +72,7 @@ async function takeStock(session: Session, job: Job, results: Results, progress:
     return undefined;
   });
 
-  const users = Object.assign(new Users(session, results), { listsEverywhere: job.scope.allNamespaces });
+  const users = new Users(session, results, job.scope.allNamespaces);
   for (const { live, result } of named) results.add({ ...result, usedBy: await users.of(live) }, true);
   for (const line of lines.all()) results.addDeployer(line);
 

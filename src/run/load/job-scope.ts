@@ -35,7 +35,7 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
     isCommand ? nothingListed(job) : resolveScope(cluster, discovery, scope),
     appsFor(session, job),
   ]);
-  const isMember = await appMembers(apps, job.app, job.isLeftByApp);
+  const isMember = await appMembers(apps, job);
   const warnings = [...listed.warnings];
 
   const isAskedFor = typeAndLabelTest(session, job);
@@ -52,12 +52,13 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
 
   let declared: DeclaredObject[] = [];
   if (coversDeclared && listed.reads.every(({ name }) => name === undefined)) {
-    const releases = isCommand ? [] : await releasesIn(apps, job, listed.namespaces, warnings);
+    const releases =
+      isCommand || job.coversOnlyApps ? [] : await releasesIn(apps, job, listed.namespaces, warnings);
     // Without -n, a manifest's own namespace counts, as it does for kubectl apply.
     const isCovered = (object: DeclaredObject) =>
       isListed(object) ||
       object.ref.namespace === undefined ||
-      (!object.release && (isCommand || scope.namespaces.length === 0));
+      (!object.release && (isCommand || (scope.namespaces.length === 0 && !job.rendered)));
     // An app's list has no labels to select by, and never widens the scope.
     const ofApps = job.onUnseen && !scope.selector ? objectsOfApps(apps, discovery) : [];
     const named = [
@@ -67,7 +68,7 @@ export async function resolveJobScope(session: Session, job: Job): Promise<JobSc
     ];
     declared = [...byKey(named.filter(isCovered)).values()];
     const outside = given.filter((object) => !isCovered(object));
-    if (outside.length > 0)
+    if (outside.length > 0 && !job.rendered)
       warnings.push(
         `-n leaves out ${count(outside.length, 'manifest')} for other namespaces: ${namesOf(outside)}.`,
       );

@@ -15,7 +15,7 @@ export async function withPlacedSource(session: Session, job: Job): Promise<Job>
 
 async function findHomes(session: Session, job: Job): Promise<HomesOf> {
   const apps = await appsFor(session, job);
-  const isMember = await appMembers(apps, job.app);
+  const isMember = await appMembers(apps, job);
   const releases = (await orUndefined(apps.releases.namesIn())) ?? [];
   await Promise.all(releases.map(async (release) => apps.releases.read(release)));
   const released = groupBy(

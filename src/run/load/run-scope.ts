@@ -32,7 +32,12 @@ export function runScopeOfJob(session: Session, job: Job): RunScope {
     (coversDeclared && source?.manifests?.flatMap(({ metadata }) => metadata.namespace ?? [])) || [];
   // A deploy command's manifests may name other namespaces than its own.
   const named = coversDeclared === 'only' && declaredIn.length > 0 ? [...new Set(declaredIn)] : namespaces;
-  const everywhere = app === undefined ? ['-A'] : [];
+  const everywhere =
+    app !== undefined
+      ? []
+      : job.coversOnlyApps
+        ? [job.appSources?.asksController ? '--argocd' : '--repo']
+        : ['-A'];
   const words = [
     ...scope.args,
     ...(scope.allNamespaces ? everywhere : named.flatMap((name) => ['-n', name])),
@@ -58,7 +63,7 @@ export function runScopeOfJob(session: Session, job: Job): RunScope {
       whyIgnored(config, live)
     )
       return false;
-    return app === undefined || (await appMembers(await appsFor(session, job), app))(live);
+    return (app ?? job.rendered) === undefined || (await appMembers(await appsFor(session, job), job))(live);
   }
 
   return {

@@ -13,6 +13,7 @@ import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { keepRulesFor, policyFor, whyIgnored, type KeepRule, type Policy } from '../../policy/index.js';
 import type { DeclaredObject } from './declared-objects.js';
+import type { AppSources, RenderedApps } from './rendered-apps.js';
 
 /** What to look at, and by which rules. */
 export interface Job extends Instructions {
@@ -28,8 +29,11 @@ export interface Job extends Instructions {
   crds?: ChartCrds;
   /** Hears of each object that is declared in scope, and was not found there. */
   onUnseen?: (object: DeclaredObject) => void;
-  /** With `app`: whether an object that is not on its list is in scope all the same. */
-  isLeftByApp?: (live: KubeObject, appId: string) => boolean;
+  /** The ids of the releases and apps in whose scope an object is, although it is not on their list. */
+  leftBy?: (live: KubeObject) => string[];
+  appSources?: AppSources;
+  /** The scope is the apps that `appSources` renders. */
+  coversOnlyApps?: boolean;
   /** The source has all the manifests that its deployer has in scope. */
   isComplete?: boolean;
   /** The command that the user ran, where the journal must tell it from `migrate`. */
@@ -40,6 +44,8 @@ export interface Instructions {
   policy: Policy;
   intent: Intent;
   source?: Source;
+  /** The apps that the source is from. */
+  rendered?: RenderedApps;
   scope?: Scope;
   /** The hooks that a deploy command runs. */
   hooks?: KubeObject[];
@@ -77,13 +83,15 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
   const { config } = instructions.policy;
   const { intent } = instructions;
   const policy = policyFor(instructions.policy, live);
+  const writes = !instructions.onlyReads && !instructions.assumesSwitch;
   const configuredManagers = config?.managers;
   const deployed = deployedState(live, {
-    stated: statedBy(instructions),
+    stated: statedBy(instructions, live),
     configuredManagers,
     rendered: instructions.source?.find(live),
     renderedCopies: instructions.source?.earlierCopies?.(live),
     template: instructions.source?.templateOf?.(live),
+    speaker: writes ? undefined : instructions.rendered?.speakerFor(live),
     apps,
     pending,
     onlyReads: instructions.onlyReads,
@@ -116,7 +124,7 @@ export function recordsFor(
   apps: Apps,
 ): Promise<unknown> | undefined {
   const { source, intent } = instructions;
-  const stated = statedBy(instructions);
+  const stated = statedBy(instructions, live);
   return readRecords(live, {
     stated,
     apps,
@@ -127,10 +135,13 @@ export function recordsFor(
 }
 
 /** The user's word on the deployer. To clear the way for it is to prepare for its server-side apply. */
-function statedBy({ stated, policy, intent, assumesSwitch }: Instructions): Stated {
+function statedBy(
+  { stated, policy, intent, assumesSwitch, rendered }: Instructions,
+  live: KubeObject,
+): Stated {
   const { to, forceConflicts } = policy;
   if (stated) return to === undefined ? stated : { ...stated, manager: to };
-  if (to === undefined) return { force: forceConflicts };
+  if (to === undefined) return { ...rendered?.adopterOf(live), force: forceConflicts };
   return {
     manager: to,
     force: forceConflicts,

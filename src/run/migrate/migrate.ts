@@ -9,6 +9,7 @@ import { contextsOf, visitFleet, type Fleet } from '../fleet.js';
 import { withPlacedSource } from '../load/placed-source.js';
 import { runScopeOfJob } from '../load/run-scope.js';
 import type { Job } from '../load/subject.js';
+import { withRenderedApps } from '../render/render-apps.js';
 import type { Session } from '../session.js';
 import type { Results, Ui } from '../ui.js';
 import { conclude } from './conclude.js';
@@ -30,7 +31,7 @@ export interface MigrateOptions extends Caps {
 }
 
 /** Runs `fix` or `migrate`, which differ only in the job's intent. */
-export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, ui: Ui): Promise<void> {
+export async function migrate(fleet: Fleet, given: Job, options: MigrateOptions, ui: Ui): Promise<void> {
   const contexts = await contextsOf(fleet);
   if (options.out !== undefined && contexts.length > 1) {
     throw new UsageError('A saved plan is for one cluster.', 'Run --out once for each context.');
@@ -46,6 +47,7 @@ export async function migrate(fleet: Fleet, job: Job, options: MigrateOptions, u
       contexts.length > 1
         ? journalPathFor(session.cluster.context, contexts, options.journal)
         : options.journal;
+    const job = await withRenderedApps(session, given, ui);
     const runScope = runScopeOfJob(session, job);
     const beginning = { path, dryRun, finishesChecks: mayDeleteNow(job.intent) && waves.watches };
     const run = { session, results, ui, waves, ...(await beginRun(session, runScope, beginning, ui)) };

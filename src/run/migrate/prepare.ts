@@ -54,7 +54,7 @@ export async function orOnlyUnblock(
   const deferral = instructions.intent.clearsBlockers && migration?.unblocks && defer(migration);
   if (!deferral) return prepared;
   const unblocking = await prepare(session, prepared, withIntent(instructions, { select: 'blockers' }));
-  if (!unblocking.migration) return prepared;
+  if (!unblocking.migration || unblocking.migration.needsDeploy) return prepared;
   const warning = `Only the way for its apply is cleared, and its leftovers stay. ${deferral.hint ?? ''}`;
   return { ...unblocking, result: withWarnings(unblocking.result, [warning]) };
 }
@@ -74,7 +74,8 @@ async function prepareInspected(
   if (plan.status === 'fixable' || forecast.byController) result.forecast = forecast;
   if (plan.status !== 'fixable') return { type, result, needsConsent: plan.needsConsent };
 
-  const migration = { ...(await migrationOf(session, type, subject, repair)), unblocks };
+  const needsDeploy = instructions.rendered?.whyNotDeployed(subject.live) ?? repair.needsDeploy;
+  const migration = { ...(await migrationOf(session, type, subject, repair)), unblocks, needsDeploy };
   // A preview must also tell of the effects that no health check of this object will show.
   const readBy = await readersOfChangedData(runs, forecast);
   if (readBy.length > 0) result.readBy = readBy;
@@ -88,7 +89,7 @@ async function migrationOf(
   session: Session,
   type: ResourceType,
   { live, next, deployer, release, versions }: LoadedSubject & { versions: Versions },
-  { plan, after, forecast, findings, content, needsSource, needsDeploy }: Repair,
+  { plan, after, forecast, findings, content, needsSource }: Repair,
 ): Promise<Omit<Migration, 'replan'>> {
   let write = await writeFor(session, type, live, after, versions);
   if (forecast.now && forecast.changes.length > 0)
@@ -110,7 +111,6 @@ async function migrationOf(
     deployer,
     newOwner: plan.newOwner,
     needsSource,
-    needsDeploy,
     health: healthBefore(live, forecast),
     valueless: unresolved(live, ownedFields(before)),
     values: takenValues(live, { before, after }),

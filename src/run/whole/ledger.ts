@@ -39,9 +39,9 @@ export class Ledger {
     return accountFor(live, this.listings, this.job.policy.config?.managers);
   }
 
-  readonly isLeftBy = (live: KubeObject, id: string): boolean => {
-    const { standing, parties } = this.accountFor(live);
-    return standing !== undefined && standing !== 'deployed' && parties.some((party) => party.id === id);
+  readonly leftBy = (live: KubeObject): string[] => {
+    const { standing = 'deployed', parties } = this.accountFor(live);
+    return standing === 'deployed' ? [] : parties.map(({ id }) => id);
   };
 
   /** Whether the user has asked to leave the object out, or it is on its way out. */

@@ -55,12 +55,11 @@ interface Deploying {
 export class Users {
   private readonly lists = new Map<string | undefined, Promise<Map<string, { ref: ObjectRef }[]>>>();
 
-  /** One list of each type serves every namespace, which is cheaper for a run that covers them all. */
-  listsEverywhere = false;
-
   constructor(
     private readonly session: Session,
     private readonly results: Pick<Results, 'addGap'>,
+    /** One list of each type serves every namespace, which is cheaper for a run that covers them all. */
+    private readonly listsEverywhere: boolean,
     private readonly deploy?: Deploying,
   ) {}
 

@@ -49,7 +49,7 @@ export class WaysOut {
     private readonly listings: Listings,
     listsEverywhere: boolean,
   ) {
-    this.users = Object.assign(new Users(session, this.gaps), { listsEverywhere });
+    this.users = new Users(session, this.gaps, listsEverywhere);
     this.lookups = new Lookups(session, this.gaps);
   }
 

@@ -6,6 +6,7 @@ import { printable } from '../../../model/text/printable.js';
 import { count } from '../../../model/text/words.js';
 import type { ObjectReport, Report } from '../../model.js';
 import { isWritten, takeoversOf } from '../../totals.js';
+import { isHiddenIn } from '../secret-values.js';
 import { describeError, incompleteSentence, namesIn, UNCHECKED } from '../words.js';
 import { canMerge, mergePatch, type Loss } from './merge-patch.js';
 
@@ -32,12 +33,14 @@ export function* renderPatches(report: Report): Iterable<string> {
 
   let separator = '';
   for (const object of report.objects) {
-    const losses = lossesOf(object);
+    const all = lossesOf(object);
+    const losses = all.filter(
+      ({ path, from }) => !isSecret(object) && !isHiddenIn([object.namespace, object.name, path, from]),
+    );
+    const hidden = all.length - losses.length;
+    if (hidden > 0)
+      yield `\n${comment(`${names.object(object)}: ${count(hidden, 'value')} left out, as secret.`)}`;
     if (losses.length === 0) continue;
-    if (isSecret(object)) {
-      yield `\n${comment(`${names.object(object)}: ${count(losses.length, 'value')} left out, since it is a Secret.`)}`;
-      continue;
-    }
     const merged = losses.filter((loss) => canMerge(object, loss));
     yield `\n${merged.length > 0 ? separator : ''}${comment(names.object(object))}`;
     if (object.forecast?.checked === 'local') yield comment(`This is a ${UNCHECKED}.`);

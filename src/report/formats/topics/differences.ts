@@ -72,7 +72,7 @@ export function wholeObjectTopics(objects: readonly ObjectReport[]): Topic[] {
   ): Topic => {
     const findings = findingsOf(objects, ({ differences = [], hint, command }) =>
       differences
-        .filter((each) => !isShownAsDiff(each) && test(each))
+        .filter((each) => !isShownAsDiff(each) && !each.known && test(each))
         .map(({ kind, risk }) =>
           kind === 'contested'
             ? { details: [{ text: hint ?? '' }], command }

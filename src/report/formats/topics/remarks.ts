@@ -30,6 +30,7 @@ export function hintTopic({ command, objects }: Report): Topic {
       !isBlocked(object) &&
       !object.leftBehind &&
       !object.staleCrd &&
+      !object.known &&
       !object.standing &&
       !(
         object.listedBy &&

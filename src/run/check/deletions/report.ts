@@ -5,6 +5,7 @@ import { fullName } from '../../../model/object/names.js';
 import { isCrd, objectKey, qualifiedKind, refOf, type KubeObject } from '../../../model/object/object.js';
 import { someOf } from '../../../model/text/words.js';
 import type { Hazard } from '../../../repair/index.js';
+import type { RenderedApps } from '../../load/rendered-apps.js';
 import type { ObjectResult } from '../../result.js';
 import type { Session } from '../../session.js';
 import { Users } from '../../whole/users.js';
@@ -22,6 +23,7 @@ export async function reportDeletions(
   doomed: Doomed,
   verdicts: Verdicts,
   consent: Consent,
+  rendered?: RenderedApps,
 ): Promise<void> {
   const { listings, results } = doomed;
   const all = [...doomed.going.values()];
@@ -48,7 +50,7 @@ export async function reportDeletions(
   const gone = new Set(
     all.filter(({ isRecreated }) => !isRecreated).map(({ live }) => objectKey(refOf(live))),
   );
-  const users = new Users(session, results, {
+  const users = new Users(session, results, false, {
     deployed: verdicts.references,
     goes: (ref) => gone.has(objectKey(ref)),
   });
@@ -57,7 +59,16 @@ export async function reportDeletions(
   );
 
   async function judge({ live, by, cause, isContent, isRecreated }: Going): Promise<Judgement> {
-    const rivals = isRecreated ? [] : (listers.get(live) ?? []).filter(({ id }) => !doomed.listers.has(id));
+    // An app that is about to take the object over may come too late.
+    const claimants = [
+      ...(listers.get(live) ?? []),
+      ...(rendered?.declaring(refOf(live)).map(({ lister }) => lister) ?? []),
+    ];
+    const letsGo = ({ id }: Lister) =>
+      doomed.listers.get(id)?.some(({ metadata }) => metadata.uid === live.metadata.uid);
+    const rivals = [...new Map(claimants.map((each) => [each.id, each])).values()].filter(
+      (each) => !isRecreated && !letsGo(each),
+    );
     const needing = isRecreated ? [] : await users.of(live);
     const usedBy = needing.length > 0 ? needing : undefined;
     if (rivals.length > 0) {

@@ -1,0 +1,104 @@
+import {
+  idOfApp,
+  isMarkOf,
+  type App,
+  type Apps,
+  type Checkout,
+  type Lister,
+  type Stated,
+} from '../../deployers/index.js';
+import { groupBy } from '../../model/group.js';
+import { jsonEqual, type Json } from '../../model/json/value.js';
+import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
+
+/** How the warning begins that names the apps for which `isAheadOrBehind` holds. */
+export const NOT_DEPLOYED = 'The checkout is not a clean tree at the commit last deployed by';
+
+/** An app with all its manifests, each in the namespace that it is deployed to. */
+export interface RenderedApp {
+  lister: Lister;
+  manifests: KubeObject[];
+  /** Those whose values are masked or encrypted. */
+  unreadable: KubeObject[];
+  hooks: KubeObject[];
+  /** Its checkout is not a clean tree at the commit that it last deployed. */
+  isAheadOrBehind: boolean;
+}
+
+/** The apps whose manifests a run has, through `--argocd` or `--repo`. */
+export class RenderedApps {
+  private readonly byId: Map<string, RenderedApp>;
+  private readonly byObject: Map<string, { of: RenderedApp; manifest: KubeObject }[]>;
+
+  constructor(
+    readonly all: RenderedApp[],
+    /** The apps that the flags are about, and that have no manifests. Their objects are out of scope. */
+    private readonly leftOut: ReadonlySet<App>,
+    private readonly apps: Apps,
+  ) {
+    this.byId = new Map(all.map((each) => [each.lister.id, each]));
+    const objects = all.flatMap((of) =>
+      [...of.manifests, ...of.unreadable].map((manifest) => ({ of, manifest })),
+    );
+    this.byObject = groupBy(objects, ({ manifest }) => objectKey(refOf(manifest)));
+  }
+
+  has(id: string): boolean {
+    return this.byId.has(id);
+  }
+
+  /** The apps that have a manifest for the object. */
+  declaring(ref: ObjectRef): RenderedApp[] {
+    return this.byObject.get(objectKey(ref))?.map(({ of }) => of) ?? [];
+  }
+
+  /** The apps that have a manifest for the object, or list it. */
+  of(object: KubeObject): RenderedApp[] {
+    const listing = this.apps.appsListing(object).flatMap((app) => this.byId.get(idOfApp(app)) ?? []);
+    return [...this.declaring(refOf(object)), ...listing];
+  }
+
+  /** Apps often share an object, such as a Namespace. If their manifests agree, one apply tells of all. */
+  speakerFor(live: KubeObject): App | undefined {
+    const copies = this.byObject.get(objectKey(refOf(live))) ?? [];
+    const [first, ...others] = copies.map(({ of, manifest }) => withoutMarks(manifest, of.lister));
+    if (!others.every((each) => jsonEqual(each, first))) return undefined;
+    return (copies.find(({ of }) => of.lister.hasDeployed(live)) ?? copies.at(-1))?.of.lister.app;
+  }
+
+  isLeftOut(object: KubeObject): boolean {
+    return this.apps.appsListing(object).some((app) => this.leftOut.has(app));
+  }
+
+  /** How an app will apply an object that is new to it, whoever deploys that today. Undefined if one lists it already. */
+  adopterOf(object: KubeObject): Stated | undefined {
+    const listers = this.declaring(refOf(object)).map(({ lister }) => lister);
+    return object.metadata.uid && listers.some((lister) => lister.has(object))
+      ? undefined
+      : listers[0]?.stated;
+  }
+
+  /** Why nothing may be removed from the object by these manifests, as a hint. */
+  whyNotDeployed(object: KubeObject): string | undefined {
+    const { title } = this.of(object).find(({ isAheadOrBehind }) => isAheadOrBehind)?.lister ?? {};
+    return (
+      title && `The checkout is not what ${title} last deployed. Deploy it first, or check out that commit.`
+    );
+  }
+}
+
+function withoutMarks(manifest: KubeObject, { stated: { manager = '' } }: Lister): Json {
+  const [labels = {}, annotations = {}] = [manifest.metadata.labels, manifest.metadata.annotations].map(
+    (map) => Object.fromEntries(Object.entries(map ?? {}).filter(([key]) => !isMarkOf(manager, key))),
+  );
+  return { ...manifest, metadata: { ...manifest.metadata, labels, annotations } };
+}
+
+/** The flags that say where the apps' manifests come from. */
+export interface AppSources {
+  /** Ask each app's controller, where that can be done. */
+  asksController: boolean;
+  checkouts: Checkout[];
+  /** The branch that the checkouts stand for. */
+  branch?: string;
+}
