@@ -162,6 +162,8 @@ describe.concurrent('an Application', () => {
 
   test("of an app of apps is rendered with the checkout's settings, just as Argo CD then renders it", async () => {
     const templates = {
+      // A hook would wait for the claim to be bound.
+      'app/templates/hook.yaml': '',
       'app/templates/data.yaml': `{{ if .Values.stores }}\n${JSON.stringify(claim(undefined, 'data'))}\n{{ end }}`,
     };
     const checkout = await freshCheckout(bench, { ...CHART, ...templates }, { login });
