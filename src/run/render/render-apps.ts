@@ -186,8 +186,10 @@ class AppRendering {
 
   private async render({ app, renderer, from }: Chosen): Promise<void> {
     const live = app.object;
-    if (!from)
-      return this.add(app, renderer, (await renderer.fromController?.(live)) ?? { manifests: [] }, false);
+    if (!from) {
+      this.add(app, renderer, (await renderer.fromController?.(live)) ?? { manifests: [] }, false);
+      return;
+    }
 
     const renderAs = async (next: KubeObject) => {
       const coming = await checkoutOf(renderer, next, this.sources.checkouts);
