@@ -1,10 +1,10 @@
 import { UsageError } from '../../errors.js';
 import { objectsInText } from '../../input/index.js';
+import type { Cluster, Discovery } from '../../kube/index.js';
 import { tryParseJson } from '../../model/json/text.js';
 import { textAt } from '../../model/json/value.js';
 import type { KubeObject, ObjectRef } from '../../model/object/object.js';
 import { clip } from '../../model/text/printable.js';
-import type { Site } from '../apps/app.js';
 import type { Destination } from '../command/cluster.js';
 import { plainMessage } from '../command/messages.js';
 import { withoutAnyPart } from '../command/typed-values.js';
@@ -47,7 +47,9 @@ export interface AppRenderer {
   fromController?(live: KubeObject): Promise<AppManifests>;
 }
 
-export interface RenderSite extends Site {
+export interface RenderSite {
+  cluster: Cluster;
+  discovery: Discovery;
   /** For a program that is to reach the same cluster, as the same user. */
   destination: Destination;
   env: NodeJS.ProcessEnv;
