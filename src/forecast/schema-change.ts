@@ -76,7 +76,7 @@ export function schemaChangeFor(manifest: Json, now: Json | undefined, coming: J
   return change;
 }
 
-export function rulesOf(schema: Json | undefined): JsonObject {
+function rulesOf(schema: Json | undefined): JsonObject {
   return Object.fromEntries(
     Object.entries(isObject(schema) ? schema : {}).filter(([key]) => !NO_RULES.includes(key)),
   );

@@ -238,7 +238,7 @@ function refuseUnrendered(folder: string, names: string[]): void {
 }
 
 /** A hook is created at one step of a release and not kept in line with it, and may share a name with an object that is. */
-export function isHook({ metadata }: KubeObject): boolean {
+function isHook({ metadata }: KubeObject): boolean {
   return ['helm.sh/hook', 'argocd.argoproj.io/hook'].some(
     (key) => getField(metadata.annotations, key) !== undefined,
   );

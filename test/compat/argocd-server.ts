@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { APPLICATION, IN_CLUSTER } from '../deployers/manifests.js';
+import { commitAll } from '../support/git.js';
 import { crdOf } from '../support/objects.js';
 import { freePorts, mustRun, startDaemon, tempDir, waitFor } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
@@ -143,17 +144,7 @@ async function createRepository(manifests) {
     contents.forEach((manifest, index) => {
       writeFileSync(join(dir, 'app', `${index}.json`), JSON.stringify(manifest));
     });
-    await git('add', '.');
-    await git(
-      '-c',
-      'user.name=test',
-      '-c',
-      'user.email=test@example.com',
-      'commit',
-      '--allow-empty',
-      '-qm',
-      'Write manifests',
-    );
+    await commitAll(git);
   }
   await commit(manifests);
   return { repoURL: pathToFileURL(dir).href, commit };

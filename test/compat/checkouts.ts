@@ -4,6 +4,7 @@ import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { parseAllDocuments } from 'yaml';
 import { APPLICATION, IN_CLUSTER, KUSTOMIZATION } from '../deployers/manifests.js';
+import { commitAll } from '../support/git.js';
 import { FLUX } from '../support/objects.js';
 import { mustRun, tempDir } from '../support/processes.js';
 import { cliEnvironment, runCli } from '../support/run-cli.js';
@@ -43,17 +44,7 @@ export async function freshCheckout(
 
   async function commit(changes = {}) {
     write(changes);
-    await git('add', '--all');
-    await git(
-      '-c',
-      'user.name=test',
-      '-c',
-      'user.email=test@example.com',
-      'commit',
-      '--allow-empty',
-      '-qm',
-      'Change',
-    );
+    await commitAll(git);
   }
 
   await git('init', '--quiet', '--initial-branch=main');

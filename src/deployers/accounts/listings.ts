@@ -193,7 +193,7 @@ export const NOT_ALL_RELEASES =
   "Helm's releases could not be listed in every namespace. Ask for the right to list Secrets.";
 
 /** The program that has written the object by driving Helm, if one has. */
-export function driverOf({ metadata }: KubeObject): string | undefined {
+function driverOf({ metadata }: KubeObject): string | undefined {
   return metadata.managedFields?.find(({ manager = '' }) => DRIVES_HELM.test(manager))?.manager;
 }
 

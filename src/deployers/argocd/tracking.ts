@@ -12,7 +12,7 @@ const TRACKING_ID = 'argocd.argoproj.io/tracking-id';
 const LONGEST_LABEL = 63;
 
 /** The Application that the tracking id names. The id names the object too, which tells it from one that was copied to a child. */
-export function trackedBy({ apiVersion, kind, metadata }: KubeObject): string | undefined {
+function trackedBy({ apiVersion, kind, metadata }: KubeObject): string | undefined {
   const [, instance, type, name] =
     /^([^:]*):([^:]*):[^/]*\/(.*)$/.exec(metadata.annotations?.[TRACKING_ID] ?? '') ?? [];
   return type === `${groupOf(apiVersion)}/${kind}` && name === metadata.name ? instance : undefined;

@@ -7,6 +7,7 @@ import {
   type Lister,
   type Stated,
 } from '../../deployers/index.js';
+import type { Source } from '../../input/index.js';
 import { groupBy } from '../../model/group.js';
 import { jsonEqual, type Json } from '../../model/json/value.js';
 import { objectKey, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
@@ -25,10 +26,27 @@ export interface RenderedApp {
   isAheadOrBehind: boolean;
 }
 
+/** One app's manifest for an object. Two apps may have different ones. */
+interface Copy {
+  of: RenderedApp;
+  manifest: KubeObject;
+  isReadable: boolean;
+}
+
+/** Of several apps, the one that has deployed the object last. Of one app's copies, the last. */
+function copyInForce(copies: Copy[], live: KubeObject): Copy | undefined {
+  if (copies.length < 2) return copies[0];
+  return (
+    copies.findLast(({ of }) => of.lister.hasDeployed(live)) ??
+    copies.findLast(({ of }) => of.lister.has(live)) ??
+    copies.at(-1)
+  );
+}
+
 /** The apps whose manifests a run has, through `--argocd` or `--repo`. */
 export class RenderedApps {
   private readonly byId: Map<string, RenderedApp>;
-  private readonly byObject: Map<string, { of: RenderedApp; manifest: KubeObject }[]>;
+  private readonly byObject: Map<string, Copy[]>;
 
   constructor(
     readonly all: RenderedApp[],
@@ -37,9 +55,10 @@ export class RenderedApps {
     private readonly apps: Apps,
   ) {
     this.byId = new Map(all.map((each) => [each.lister.id, each]));
-    const objects = all.flatMap((of) =>
-      [...of.manifests, ...of.unreadable].map((manifest) => ({ of, manifest })),
-    );
+    const objects = all.flatMap((of) => [
+      ...of.manifests.map((manifest) => ({ of, manifest, isReadable: true })),
+      ...of.unreadable.map((manifest) => ({ of, manifest, isReadable: false })),
+    ]);
     this.byObject = groupBy(objects, ({ manifest }) => objectKey(refOf(manifest)));
   }
 
@@ -47,9 +66,24 @@ export class RenderedApps {
     return this.byId.has(id);
   }
 
+  /** All their manifests as one source. */
+  asSource(warnings: string[]): Source {
+    const readable = (copies: Copy[]) => copies.filter(({ isReadable }) => isReadable);
+    return {
+      find: (live) => copyInForce(readable(this.copiesOf(refOf(live))), live)?.manifest,
+      manifests: [...this.byObject.values()].flatMap((copies) => readable(copies).at(-1)?.manifest ?? []),
+      unreadable: this.all.flatMap(({ unreadable }) => unreadable),
+      warnings,
+    };
+  }
+
+  private copiesOf(ref: ObjectRef): Copy[] {
+    return this.byObject.get(objectKey(ref)) ?? [];
+  }
+
   /** The apps that have a manifest for the object. */
   declaring(ref: ObjectRef): RenderedApp[] {
-    return this.byObject.get(objectKey(ref))?.map(({ of }) => of) ?? [];
+    return this.copiesOf(ref).map(({ of }) => of);
   }
 
   /** The apps that have a manifest for the object, or list it. */
@@ -60,10 +94,10 @@ export class RenderedApps {
 
   /** Apps often share an object, such as a Namespace. If their manifests agree, one apply tells of all. */
   speakerFor(live: KubeObject): App | undefined {
-    const copies = this.byObject.get(objectKey(refOf(live))) ?? [];
+    const copies = this.copiesOf(refOf(live));
     const [first, ...others] = copies.map(({ of, manifest }) => withoutMarks(manifest, of.lister));
     if (!others.every((each) => jsonEqual(each, first))) return undefined;
-    return (copies.find(({ of }) => of.lister.hasDeployed(live)) ?? copies.at(-1))?.of.lister.app;
+    return copyInForce(copies, live)?.of.lister.app;
   }
 
   isLeftOut(object: KubeObject): boolean {

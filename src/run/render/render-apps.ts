@@ -29,8 +29,8 @@ import type { Job } from '../load/subject.js';
 import { inspectOnce } from '../pipeline.js';
 import type { Session } from '../session.js';
 import { progressBar, type Output, type Results } from '../ui.js';
-import { placeManifest, sourceOfApps } from './app-source.js';
 import { appScopeTest, branchOf, checkoutOf, leftOutOfCheckouts, type Chosen } from './choose.js';
+import { placeManifest } from './place-manifest.js';
 
 /** Each render is a large program that keeps one processor busy. */
 const MOST_AT_ONCE = 4;
@@ -50,7 +50,8 @@ export async function withRenderedApps<Given extends Job>(
   await rendering.renderAll();
   const { done, leftOut } = rendering;
   const warnings = rendering.conclude();
-  return { ...job, rendered: new RenderedApps(done, leftOut, apps), source: sourceOfApps(done, warnings) };
+  const rendered = new RenderedApps(done, leftOut, apps);
+  return { ...job, rendered, source: rendered.asSource(warnings) };
 }
 
 class AppRendering {

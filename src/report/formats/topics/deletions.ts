@@ -51,7 +51,7 @@ const DIRECTLY = 'By its deployer';
 const causeOf = ({ apply }: ObjectReport) => (apply?.because ? `Along with ${apply.because}` : DIRECTLY);
 
 /** `data: Its data may be lost for good.` */
-export function describeHazard({ apply, hint }: ObjectReport): string | undefined {
+function describeHazard({ apply, hint }: ObjectReport): string | undefined {
   return apply?.hazard && `${apply.hazard}${apply.allowed ? ', allowed' : ''}: ${hint ?? ''}`;
 }
 
