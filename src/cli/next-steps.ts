@@ -8,6 +8,7 @@ import {
   isPruned,
   isWritten,
   needsAllowing,
+  staysBlocked,
   type DifferenceReport,
   type Invocation,
   type ObjectReport,
@@ -173,7 +174,9 @@ function consentFor(drift: DifferenceReport[]): string[] | undefined {
   const open = drift.filter(({ kind, nextApply }) =>
     kind === 'extra' ? nextApply !== 'resets' : nextApply === 'conflicts',
   );
-  const repairable = open.filter(({ by, kind }) => !['deployer', 'kept'].includes(by) || kind !== 'extra');
+  const repairable = open.filter(({ by, kind, displaced }) =>
+    by === 'unknown' ? displaced : !['deployer', 'kept'].includes(by) || kind !== 'extra',
+  );
   if (repairable.length === 0) return undefined;
   const hasEdits = repairable.some(
     ({ kind, by, atomic }) =>
@@ -226,6 +229,11 @@ export function afterWrites({ contexts, objects, runs = [] }: Report, flags: Par
     const undo = step('Undo', 'undo', ...run, ...(handovers.length < own.length ? ['--restore-values'] : []));
     if (handovers.length === 0) return [undo];
     const awaitsDeploy = flags.unblock === true || handovers.some(({ forecast }) => forecast?.awaitsDeploy);
+    if (objects.some((object) => object.context === context && staysBlocked(object)))
+      return [
+        step('The deploy would still fail. Once one has succeeded, check the result', 'verify', ...run),
+        undo,
+      ];
     return awaitsDeploy
       ? [step('Deploy, then check the result', 'verify', ...run), undo]
       : [step('Check the prune', 'verify', ...run, '--wait', '15m'), undo];

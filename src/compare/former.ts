@@ -6,8 +6,16 @@ import { resolves } from '../model/fieldset/resolve.js';
 import { has } from '../model/fieldset/set.js';
 import { LAST_APPLIED_PATH, lastAppliedManifest } from '../model/object/last-applied.js';
 import { isControlled, type ManagedFieldsEntry } from '../model/object/object.js';
-import { isLater, lastWrite, ownedFields, parseEntries } from '../model/ownership/entry.js';
-import { isCreator, wasCreatedByDeployer } from './creator.js';
+import {
+  entryId,
+  identityOf,
+  isLater,
+  lastWrite,
+  ownedFields,
+  parseEntries,
+  type Identity,
+} from '../model/ownership/entry.js';
+import { creatorOf, isCreator, wasCreatedByDeployer } from './creator.js';
 import { deployerEntries, deployerHas } from './deployer-entries.js';
 import { catalogued, KUBECTL_APPLY, KUBECTL_NAMES } from './managers.js';
 import type { OwnerFacts } from './subject.js';
@@ -29,6 +37,18 @@ export function cameFirst(entry: ManagedFieldsEntry, facts: OwnerFacts): boolean
   if (isCreator(entry, facts) || followsKubectlCreate(entry, facts)) return true;
   // Releases and apps get made anew, so their age proves nothing of an object that the deployer created.
   return isLater(deployer.lackedUntil, written) && !wasCreatedByDeployer(facts, entry);
+}
+
+/** Whether the deployer seems to have taken the place of this manager, which made the object or set what it now declares. */
+export function wasReplaced(owner: Identity, facts: OwnerFacts): boolean {
+  const entry = facts.live.metadata.managedFields?.find(
+    (each) => entryId(identityOf(each)) === entryId(owner),
+  );
+  if (!entry || isLater(lastWrite([entry]), lastWrite(deployerEntries(facts)))) return false;
+  return (
+    creatorOf(facts.live) === owner.manager ||
+    valuesOf(parseFieldsV1(entry.fieldsV1)).some((path) => deployerHas(facts, path))
+  );
 }
 
 /** Under `--field-manager`, only the last-applied annotation gives kubectl away. */

@@ -19,7 +19,7 @@ export { deployerEntries } from './deployer-entries.js';
 export type { ApplyVerdict, Blockers, Comparison, Difference, OwnedNode } from './difference.js';
 export { droppedButStaying, type StayingValue } from './dropped.js';
 export { touchesIgnored, UNTRACKED, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
-export { mayBeKubectl } from './former.js';
+export { mayBeKubectl, wasReplaced } from './former.js';
 export { isGeneratedObject, isMadeByCluster } from './generated.js';
 export { Inspection } from './inspect.js';
 export { leftOutOf } from './left-out.js';

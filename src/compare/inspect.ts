@@ -13,6 +13,7 @@ import {
   type ValueComparison,
   type ValueDifference,
 } from './values/values.js';
+import { withVolatile } from './values/volatile.js';
 import { lastHas, nextHas, nextValue } from './wanted.js';
 
 /**
@@ -63,6 +64,13 @@ export class Inspection<Known extends Subject = Subject> {
     return this.asWritten().some(isLost) ? (await this.values()).differences.filter(isLost) : [];
   }
 
+  /** The declared values that each render draws anew. That takes no request. */
+  async volatilePaths(): Promise<Path[]> {
+    if (!this.subject.renderAgain) return [];
+    const differences = await withVolatile(this.asWritten(), this.subject);
+    return differences.flatMap(({ path, volatile }) => (volatile ? [path] : []));
+  }
+
   /** `values`, each with what the next apply does about it. */
   readonly differences = once(async (): Promise<ValueComparison> => {
     const { live, next, deployer } = this.subject;
@@ -89,7 +97,7 @@ export class Inspection<Known extends Subject = Subject> {
       if (respelled.includes(each)) return [];
       return [{ ...each, nextApply: afterwards && effectOn(each, this.subject, afterwards) }];
     });
-    return { ...compared, differences };
+    return { ...compared, differences: await withVolatile(differences, this.subject) };
   });
 
   /** A server-side apply that brings no new value and drops none leaves the object as it is, so it need not be sent. */

@@ -67,7 +67,10 @@ const RESTORES = ['velero-server'];
 /** Flux's documented name for an edit that must stay. */
 export const DELIBERATE_EDITOR = 'flux-client-side-apply';
 
-/** Their fields are no drift. */
+/**
+ * Their fields are no drift. A name belongs here only if the program's source sets it, or real entries show it. Names
+ * that many programs have, such as the `controller` of AWS's load balancers, are told by what they write, in owners.ts.
+ */
 const CONTROLLERS = [
   // Kubernetes
   'cloud-controller-manager',
@@ -75,19 +78,51 @@ const CONTROLLERS = [
   'csi-attacher',
   'csi-provisioner',
   'csi-resizer',
-  'k3s',
   'kube-apiserver',
   'kube-controller-manager',
   'kube-scheduler',
   'kubelet',
-  // Add-ons
+  // EKS, GKE and AKS
   'admissionsenforcer',
+  'amazon-vpc-resource-controller-k8s',
+  'glbc',
+  'GoogleGKEGatewayController',
+  // OpenShift
+  'cluster-policy-controller',
+  'cluster-version-operator',
+  'openshift-controller-manager',
+  'openshift.io/*',
+  'pod-security-admission-label-synchronization-controller',
+  'privileged-namespaces-psa-label-syncer',
+  'service-ca-operator',
+  // k3s. What follows the @ is a node's name.
+  'deploy@*',
+  'helm-controller@*',
+  'k3s',
+  'k3s-supervisor@*',
+  // Istio and Linkerd
+  'istio.io/*',
+  'linkerd.io/*',
+  'pilot-discovery',
+  // Kyverno
+  'background-controller',
+  'cleanup-controller',
+  'kyverno',
+  'kyverno-generate',
+  'reports-controller',
+  // Crossplane
+  'apiextensions.crossplane.io/*',
+  'crossplane',
+  'ops.crossplane.io/*',
+  'pkg.crossplane.io/*',
+  // Other add-ons
   'cainjector',
   'cert-manager-*',
-  'deploy@*',
+  'external-secrets',
+  'externalsecrets.external-secrets.io/*',
+  'karpenter',
   'keda',
   'kube-webhook-certgen',
-  'pilot-discovery',
   'Reloader',
   'rollouts-controller',
   DELIBERATE_EDITOR,

@@ -1,5 +1,6 @@
+import { getIn, type Json } from '../model/json/value.js';
 import { lastMemoized } from '../model/memo.js';
-import type { ManagedFieldsEntry } from '../model/object/object.js';
+import type { KubeObject, ManagedFieldsEntry } from '../model/object/object.js';
 import {
   DELETER,
   entryId,
@@ -69,14 +70,30 @@ function identify(entry: ManagedFieldsEntry, identity: Identity, subject: OwnerF
   if (old.some((glob) => namesManager(glob, manager))) return { by: 'former-deployer', evidence: 'config' };
 
   const byName = catalogued(manager);
+  const isUnknown = !byName && !ownsDeployerRecord(entry, subject);
+  // `node-fetch` is Lens, and also any operator on an older JavaScript client.
+  if ((isUnknown || manager === 'node-fetch') && actsAsController(manager, subject.live))
+    return { by: 'controller', evidence: 'inference' };
   if (byName && byName.by !== 'former-deployer') return byName;
-  if (!byName && !ownsDeployerRecord(entry, subject)) return UNKNOWN;
+  if (isUnknown) return UNKNOWN;
   if (mayShareObject(entry, subject)) return UNKNOWN;
   if (cameFirst(entry, subject)) return byName ?? { by: 'former-deployer', evidence: 'inference' };
   return byName ? { ...byName, by: 'person' } : UNKNOWN;
 }
 
 const UNKNOWN: Finding = { by: 'unknown', evidence: 'name' };
+
+/** Whether the manager writes the object's status, or holds a finalizer on it. */
+function actsAsController(manager: string, { metadata }: KubeObject): boolean {
+  const ownsPartOf = (value: Json | undefined) => Object.keys(value ?? {}).some((key) => key !== '.');
+  return (metadata.managedFields ?? []).some(
+    ({ manager: name, subresource, fieldsV1 }) =>
+      name === manager &&
+      (subresource === 'status' ||
+        ownsPartOf(getIn(fieldsV1, 'f:status')) ||
+        ownsPartOf(getIn(fieldsV1, 'f:metadata', 'f:finalizers'))),
+  );
+}
 
 export function isScaleByHand({ manager, subresource }: Identity): boolean {
   return manager === SCALER && subresource === 'scale';

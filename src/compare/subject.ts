@@ -18,6 +18,8 @@ export interface Subject {
   next?: KubeObject;
   /** Where the user gave `next`: both manifests as they were written, with the status and all of the metadata. */
   written?: { last?: KubeObject; next: KubeObject };
+  /** Where a chart has given `next`: the manifest from a second render. */
+  renderAgain?: () => Promise<KubeObject | undefined>;
   /** The entries at other API versions than `next`'s, where the server fails the apply on one. `live` is then at `next`'s. */
   oldEntries?: Entry[];
   /** What else may be running: the object in each revision that has failed since `last`, and `last`'s other copies. */

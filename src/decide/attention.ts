@@ -1,4 +1,10 @@
-import { mayBeDefault, touchesIgnored, type By, type ValueDifference } from '../compare/index.js';
+import {
+  mayBeDefault,
+  touchesIgnored,
+  wasReplaced,
+  type By,
+  type ValueDifference,
+} from '../compare/index.js';
 import {
   guardNamed,
   GUARDS,
@@ -8,7 +14,7 @@ import {
   riskOf,
   type Rule,
 } from '../guards/index.js';
-import { fieldName, type Path } from '../model/fieldset/path.js';
+import { fieldName, fieldPath, startsWith, type Path } from '../model/fieldset/path.js';
 import type { Json } from '../model/json/value.js';
 import { isWrittenByKubernetes } from '../model/object/kubernetes-marks.js';
 import type { KubeObject, ObjectType } from '../model/object/object.js';
@@ -20,8 +26,13 @@ import { isTakeable } from './roles.js';
 /** Whether a difference is worth a person's time. `diff` and `scan` share this test. */
 export function needsAttention(type: ObjectType, path: Path, by: By, value?: Json): boolean {
   if (by === 'controller' || by === 'kept') return false;
-  if (isRestartStamp(path) || isWrittenByKubernetes(type, path)) return false;
+  if (isRestartStamp(path) || isWrittenByKubernetes(type, path) || isUpkeep(path)) return false;
   return by !== 'unknown' || riskOf(type, path, value) !== 'metadata';
+}
+
+/** Programs of every name keep finalizers and CA bundles up to date. */
+export function isUpkeep(path: Path): boolean {
+  return startsWith(path, fieldPath('metadata', 'finalizers')) || fieldName(path.at(-1)) === 'caBundle';
 }
 
 /**
@@ -81,19 +92,25 @@ export interface JudgedDifference extends Omit<ValueDifference, 'kind'> {
   kind: ValueDifference['kind'] | 'contested';
   attention: boolean;
   hold?: Hold;
+  /** With `by: unknown`: the manager is in the way of the next apply, or the deployer has replaced it. */
+  displaced?: true;
 }
 
 export function judgeDifference(subject: SubjectWithPolicy, difference: ValueDifference): JudgedDifference {
   const { live } = subject;
-  const { path, nextApply } = difference;
+  const { path, nextApply, owner, dropped, volatile } = difference;
   const accepted = isAccepted(subject, difference);
   const by = accepted ? 'kept' : difference.by;
   const hold = by === 'kept' && !accepted ? holdOn(live, difference) : undefined;
   const isDrift = hold
     ? heldNeedsAttention(live, path)
     : needsAttention(live, path, by, difference.live ?? difference.wanted);
+  const conflicts = nextApply === 'conflicts';
+  const displaced =
+    (by === 'unknown' && (conflicts || dropped === true || (owner && wasReplaced(owner, subject)))) ||
+    undefined;
   // What stops the deploy matters whoever wrote it.
-  return { ...difference, by, hold, attention: isDrift || nextApply === 'conflicts' };
+  return { ...difference, by, hold, displaced, attention: (isDrift && !volatile) || conflicts };
 }
 
 /** Whether a keep rule, or the deployer's own ignore rules, say that the field is meant to differ. */

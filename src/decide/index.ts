@@ -1,5 +1,6 @@
 export {
   heldNeedsAttention,
+  isUpkeep,
   judgeDifference,
   leavesCreatorsDefault,
   needsAttention,

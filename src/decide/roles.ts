@@ -31,7 +31,7 @@ export function isStale(role: Role): boolean {
 
 /** Whether it is reasonable to suggest `--from` for an active owner. It is not for a known controller. */
 export function isTakeable({ by, evidence }: Owner): boolean {
-  return by === 'unknown' || evidence === 'inference';
+  return by === 'unknown' || (evidence === 'inference' && by !== 'controller');
 }
 
 /** Whether an active owner gives up a field that blocks the deployer. The config file's word outranks `--from`. */

@@ -27,4 +27,5 @@ export { revisionsOf, upgradedFrom, type ReleaseRevision } from './helm/releases
 export { deployerNamed, DEPLOYERS, isAppType, nextApplyBy } from './list.js';
 export type { Checkout } from './render/checkout.js';
 export { NotRendered, type AppManifests, type AppRenderer, type Origin } from './render/renderer.js';
+export { secondRender } from './render/second-render.js';
 export type { Stated } from './stated.js';

@@ -55,12 +55,24 @@ const ruleFields = {
     .optional(),
 };
 
+const liveManager = z.union(
+  [
+    text('A name or a glob.'),
+    mapOf({
+      name: text("The manager's name or a glob."),
+      kind: ruleFields.kind,
+      namespace: ruleFields.namespace,
+    }),
+  ],
+  'must be a name, or a map with a name and perhaps a kind and a namespace',
+);
+
 export const configSchema = mapOf({
   $schema: z.string().optional(),
   managers: section(
     mapOf({
       old: listOf(text('A name or a glob.'), 'Managers that count as former deployers, as with --from.'),
-      live: listOf(text('A name or a glob.'), 'Managers that are never stale here.'),
+      live: listOf(liveManager, 'Managers that are never stale here.'),
       forced: listOf(text('A name or a glob.'), 'Deployers that force conflicts, as with --force-conflicts.'),
     }),
     'What field managers count as.',

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { inNamespace } from '../model/object/namespace.js';
 import type { KubeObject } from '../model/object/object.js';
 import type { FileObject } from './read.js';
 
@@ -36,6 +37,6 @@ export function placeManifests(files: FileObject[], homesOf: HomesOf): FileObjec
     const own = homes.get(file);
     const namespace = own && namespaceOf(file, own);
     if (namespace === undefined) return file;
-    return { ...file, object: { ...file.object, metadata: { ...file.object.metadata, namespace } } };
+    return { ...file, object: inNamespace(file.object, namespace) };
   });
 }

@@ -12,6 +12,8 @@ export interface Source {
   find(live: KubeObject): KubeObject | undefined;
   /** Where a chart renders the object several times, the copies before the one that `find` gives. */
   earlierCopies?: (live: KubeObject) => KubeObject[];
+  /** What a second render makes of one of these manifests. Absent where that would be the same. */
+  renderAgain?: (manifest: KubeObject) => Promise<KubeObject | undefined>;
   /** The chart's file that Helm has rendered the object's manifest from. */
   templateOf?: (live: KubeObject) => string | undefined;
   /** The manifests whose values are encrypted or masked. They cannot be compared, and are deployed all the same. */

@@ -1,4 +1,4 @@
-import type { Skip } from '../compare/index.js';
+import type { Skip, Subject } from '../compare/index.js';
 import { qualifiedKind, type KubeObject } from '../model/object/object.js';
 import { matchesGlob } from '../model/text/glob.js';
 import type { Config, ConfigRule, ExpiredRule, KeepRule } from './config.js';
@@ -17,6 +17,15 @@ export function isAbout({ kind, namespace, name }: ConfigRule, object: KubeObjec
 
 export function keepRulesFor(config: Config | undefined, object: KubeObject): KeepRule[] {
   return config?.keep?.filter((rule) => isAbout(rule, object)) ?? [];
+}
+
+/** What the config file says of managers, as far as it holds for this object. */
+export function managersFor(config: Config | undefined, object: KubeObject): Subject['configuredManagers'] {
+  const { managers } = config ?? {};
+  const live = managers?.live?.flatMap((each) =>
+    typeof each === 'string' ? each : isAbout({ ...each, name: undefined }, object) ? each.name : [],
+  );
+  return managers && { ...managers, live };
 }
 
 /** The policy for one object: the flags, and what the config file adds to them for it. */

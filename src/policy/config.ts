@@ -10,9 +10,12 @@ export interface ConfigRule {
 
 export type KeepRule = ConfigRule & { path: string };
 
+/** A manager that is live only on some objects. `name` is the manager's. */
+export type LiveManager = { name: string } & Pick<ConfigRule, 'kind' | 'namespace'>;
+
 /** A team's standing decisions. */
 export interface Config {
-  managers?: { old?: string[]; live?: string[]; forced?: string[] };
+  managers?: { old?: string[]; live?: (string | LiveManager)[]; forced?: string[] };
   keep?: KeepRule[];
   ignore?: ConfigRule[];
   journals?: { namespace?: string };

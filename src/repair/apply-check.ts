@@ -18,6 +18,8 @@ export interface ApplyCheck extends Pick<Diagnosis, 'verdict' | 'blockers' | 'me
   unknown?: string[];
   /** The hand edits that the apply resets or deletes. */
   overwrites?: ValueDifference[];
+  /** The values that are drawn anew for each deploy, and whether that restarts the pods. */
+  volatile?: { paths: Path[]; rollout: boolean };
   /** The apply passes, and leaves the workload with fewer replicas. */
   scalesDown?: { from: number; to: number };
   /** The deployer deletes the object, and makes it anew. */

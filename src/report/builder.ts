@@ -198,7 +198,7 @@ function isListed(command: Report['command'], object: ObjectReport): boolean {
     return (
       !apply ||
       !['passes', 'new'].includes(apply.verdict) ||
-      (apply.held ?? apply.overwrites ?? warnings) !== undefined
+      (apply.held ?? apply.overwrites ?? apply.volatile ?? warnings) !== undefined
     );
   return command === 'undo' || command === 'verify' || hasFinding(object);
 }

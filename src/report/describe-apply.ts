@@ -41,6 +41,7 @@ export function describeApply(result: ObjectResult, apply: ApplyCheck): ApplyRep
       held: held.flatMap((value) => blockerRows(subject, value).map((row) => ({ ...row, rule: value.rule }))),
     }),
     ...(verdict === 'refused' && { message }),
+    volatile: apply.volatile && { ...apply.volatile, paths: apply.volatile.paths.map(formatPath) },
     scalesDown,
     recreates,
     because,

@@ -55,6 +55,8 @@ function describeDifference(object: ObjectResult, difference: JudgedDifference):
     risk: riskOf(object, path, live ?? wanted),
     nextApply,
     attention,
+    volatile: difference.volatile,
+    displaced: difference.displaced,
     ...hold,
     mayBeDefault: mayBeDefault || undefined,
   };

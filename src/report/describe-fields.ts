@@ -1,4 +1,4 @@
-import { isServerDefault, timeOf } from '../compare/index.js';
+import { isServerDefault, timeOf, wasReplaced } from '../compare/index.js';
 import {
   frees,
   heldNeedsAttention,
@@ -43,7 +43,8 @@ function describeDecisions(subject: LoadedSubject, decisions: Decision[]): Field
     .filter((decision) => isWorthARow(subject.live, decision))
     .map((decision) => describeDecision(subject, decision, maps?.get(decision)));
   if (subject.whole) return equalRows.share(rows);
-  if (mayShare && rows.every(({ since }) => since === undefined)) sharedRows.set(decisions, rows);
+  if (mayShare && rows.every(({ since, by }) => since === undefined && by !== 'unknown'))
+    sharedRows.set(decisions, rows);
   return rows;
 }
 
@@ -98,6 +99,7 @@ function describeDecision(subject: LoadedSubject, decision: Decision, within?: s
   if (bookkeeping) row.bookkeeping = bookkeeping;
   if (heldBy !== undefined) row.heldBy = heldBy;
   if (override === 'from') row.takeWith = `--from ${shellWord(owner.manager)}`;
+  if (row.class === 'foreign' && owner.by === 'unknown' && wasReplaced(owner, subject)) row.displaced = true;
   if (decision.reason === 'in-atomic-map') row.takeWith = '--take-edits';
   if (contested && role === 'hand-edit') row.takeWith = '--unblock';
 

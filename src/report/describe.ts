@@ -37,6 +37,7 @@ export function describeResult(result: ObjectResult, invocation?: Invocation): O
   });
   if (subject && plan)
     addPlan(report, subject, plan, apply?.cure ? undefined : hintFor(subject, plan, invocation));
+  if (subject?.lacksNamespace && result.namespace) report.lacksNamespace = true;
   if (differences) report.differences = describeDifferences(result, differences);
   if (apply) report.apply = describeApply(result, apply);
   if (apply?.cure) report.remedy = describeRemedy(result, apply.cure, invocation);

@@ -29,6 +29,8 @@ export interface FieldReport {
   suspected?: true;
   /** The flag that would take it, such as `--from ci-pipeline`. */
   takeWith?: string;
+  /** For `foreign`, with `by: unknown`: the deployer has replaced that manager. */
+  displaced?: true;
   /** With `keep`: it is under fieldmend-held, and every forecast judges it afresh. */
   held?: true;
   /** For `fix`: a guard holds it, and `diff` goes on reporting it until it is removed or accepted. */
@@ -87,6 +89,10 @@ export interface DifferenceReport {
   nextApply?: NextApply;
   /** Whether it makes the object `different`. */
   attention: boolean;
+  /** Each render draws the value anew. */
+  volatile?: true;
+  /** With `by: unknown`: the manager is in the way of the next apply, or the deployer has replaced it. */
+  displaced?: true;
   /** It would need attention, but `--baseline` has it too. */
   known?: true;
   /** With `by: kept`: the guard that holds the value, where the user has not accepted it. */
@@ -120,6 +126,8 @@ export interface ApplyReport extends Pick<
   overwrites?: string[];
   /** The same edits, with their values and authors. */
   overwritten?: Omit<DifferenceReport, 'elements'>[];
+  /** The values that are drawn anew for each deploy, and whether that restarts the pods. */
+  volatile?: { paths: string[]; rollout: boolean };
   blockers: BlockerReport[];
   /** Fields that the manifest drops, and that a live manager or the `replicas` guard holds. */
   held?: (BlockerReport & { rule?: Rule })[];
@@ -168,6 +176,8 @@ export interface ObjectReport extends ObjectOutcome {
   notRestored?: { path: string; why: string }[];
   apply?: ApplyReport;
   remedy?: RemedyReport;
+  /** Its manifest names no namespace, so a patch for that must not. Not part of the JSON output. */
+  lacksNamespace?: true;
   staleManagers: string[];
   fields: readonly FieldReport[];
   /** Entries moved to another API version. `removed`: the CRD no longer has the old one. */

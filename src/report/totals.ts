@@ -4,7 +4,13 @@ import { covers, setOf } from '../model/fieldset/set.js';
 import { groupBy } from '../model/group.js';
 import { weaklyMemoized } from '../model/memo.js';
 import { isFailing } from '../repair/index.js';
-import { WHOLE_OBJECT, type ChangeReport, type FieldReport, type ObjectReport } from './model.js';
+import {
+  WHOLE_OBJECT,
+  type ChangeReport,
+  type DifferenceReport,
+  type FieldReport,
+  type ObjectReport,
+} from './model.js';
 
 /** Whether taking the field lets the controller delete it, or reset it to its default. */
 export function isPruned(field: FieldReport): boolean {
@@ -94,6 +100,21 @@ export const driftOf = ({ differences = [] }: ObjectReport) =>
     differences.filter(({ attention }) => attention),
     ({ risk }) => risk,
   );
+
+/** Whether the difference is only the manifests' own change, which the deploy will bring. A whole object that goes is more than that. */
+export function isPlanned({ by, nextApply, path, kind }: DifferenceReport): boolean {
+  return (
+    by === 'deployer' && (nextApply ?? 'resets') === 'resets' && (path !== WHOLE_OBJECT || kind === 'missing')
+  );
+}
+
+const MOST_PLANNED_SHOWN = 8;
+
+/** A new chart version can bring hundreds of changes. They are only counted, unless they are few and all there is to say. */
+export function foldsPlanned(objects: readonly ObjectReport[]): boolean {
+  const drift = objects.flatMap(driftOf);
+  return drift.length > MOST_PLANNED_SHOWN || !drift.every(isPlanned);
+}
 
 /** Those of them that are about a field. */
 export const fieldDriftOf = (object: ObjectReport) =>

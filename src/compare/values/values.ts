@@ -34,6 +34,8 @@ export interface ValueDifference extends Difference, Authorship, Mismatch, Write
   mayBeDefault?: boolean;
   /** For `extra`: without it, the server would fill in another value. */
   hasOtherDefault?: boolean;
+  /** For `changed`: each render draws the value anew. */
+  volatile?: true;
 }
 
 export interface ValueComparison extends Pick<Rendering, 'checked' | 'isRefused'> {

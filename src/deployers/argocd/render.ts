@@ -92,10 +92,11 @@ export function argoRenderer({ env }: RenderSite, applications: KubeObject[]): A
       return files.inCopy(async (root) => {
         for (const [name, text] of overridesFor(live, next, files, path))
           await writeFile(join(root, path, name), text);
-        return requireSome(
-          next,
-          await print(live, `--local=${join(root, path)}`, `--local-repo-root=${root}`),
-        );
+        const printed = await print(live, `--local=${join(root, path)}`, `--local-repo-root=${root}`);
+        return {
+          ...requireSome(next, printed),
+          mayVary: files.paths.some((each) => /(^|\/)Chart\.yaml$/.test(each)),
+        };
       });
     },
   };

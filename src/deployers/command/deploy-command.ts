@@ -12,6 +12,7 @@ import {
 } from '../../kube/index.js';
 import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { someOf } from '../../model/text/words.js';
+import { secondRender } from '../render/second-render.js';
 import { agreeOnDestination, type Agreement, type Destination } from './cluster.js';
 import { named, SUPPORTED_COMMANDS, type CommandLine } from './command-line.js';
 import { helmCommand } from './helm.js';
@@ -21,7 +22,7 @@ import type { Refusal, Rendering } from './rendering.js';
 import { typedValuesIn, withoutAnyPart, type TypedValue } from './typed-values.js';
 
 /** What a deploy command would send, to where, and how. */
-export interface Deploy extends Omit<Rendering, 'manifests' | 'warnings'> {
+export interface Deploy extends Omit<Rendering, 'manifests' | 'renderAgain' | 'warnings'> {
   /** For fieldmend's own requests. */
   destination: Destination;
   /** The name of the context that it comes to. */
@@ -55,7 +56,7 @@ export async function renderDeployCommand(
     const discovery = await discover(cluster);
     const isSameUser = hasSameUser(agreement, command.line);
     const rendering = await command.render(agreement, { cluster, discovery, isSameUser });
-    const { manifests, warnings, ...found } = rendering;
+    const { manifests, renderAgain, warnings, ...found } = rendering;
     const { stated, unchecked } = found;
     requireTrueRefusals(rendering.refusals, discovery);
     const namespace = stated.release?.namespace ?? agreement.own.namespace ?? cluster.namespace;
@@ -81,6 +82,7 @@ export async function renderDeployCommand(
       source: {
         find: (live) => source.find(live),
         earlierCopies: source.earlierCopies,
+        renderAgain: renderAgain && secondRender(renderAgain),
         manifests: source.manifests,
         warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly, ...aboutHooks(found.hooks)],
       },

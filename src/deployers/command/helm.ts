@@ -1,5 +1,6 @@
 import { UsageError } from '../../errors.js';
 import { getField, listAt, textAt, textsAt, type Json } from '../../model/json/value.js';
+import { inNamespace } from '../../model/object/namespace.js';
 import type { ObjectType } from '../../model/object/object.js';
 import { notAdopted } from '../helm/adoption.js';
 import { lostApi } from '../helm/recorded.js';
@@ -12,7 +13,6 @@ import { errorOf, helmFailure, jsonIn, lastLineOf } from './helm-output.js';
 import {
   APPLY_CRDS_FIRST,
   CORRECT_THE_TYPE,
-  inNamespace,
   manifestsPrinted,
   missingTypesIn,
   type CommandSite,
@@ -106,6 +106,11 @@ class HelmRun {
     };
     const { manifests, unnamed } = await read(release);
     const objects = manifests.map(({ object }) => object);
+    // If the second run fails, no value counts as volatile.
+    const renderAgain = async () => {
+      const again = await this.dryRun(...(isAdoptionRefused ? [{ name: 'take-ownership' }] : []));
+      return (await read(jsonIn(again.stdout))).manifests.map(({ object }) => object);
+    };
     const record = recordOf(stated.release, Number(getField(release, 'version')));
     const [{ crds, warnings }, hooks, refusals] = await Promise.all([
       this.chart.crds(release),
@@ -116,6 +121,7 @@ class HelmRun {
     return {
       stated,
       manifests,
+      renderAgain: this.runner.canRepeat ? renderAgain : undefined,
       hooks: hooks.flatMap((hook) => hook.manifests.map(({ object }) => object)),
       record,
       crds,

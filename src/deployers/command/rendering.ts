@@ -35,6 +35,8 @@ export interface Rendering {
   stated: Stated & { manager: string };
   /** With the namespace that each is deployed to. Absent if the program stopped before it printed them. */
   manifests?: FileObject[];
+  /** Has the program print them once more. */
+  renderAgain?: () => Promise<KubeObject[]>;
   /** The namespaces that the program creates by itself. */
   creates?: string[];
   /** The hooks that it creates and runs. */
@@ -87,12 +89,5 @@ export function missingTypesIn(error: string): Omit<Refusal, 'hint'>[] {
 }
 
 export const CORRECT_THE_TYPE = 'Correct its apiVersion or kind, or install its CRD first.';
-
-export function inNamespace(manifest: KubeObject, namespace: string): KubeObject {
-  return {
-    ...manifest,
-    metadata: { ...manifest.metadata, namespace: manifest.metadata.namespace || namespace },
-  };
-}
 
 export const APPLY_CRDS_FIRST = "Apply the chart's crds/ first, since no upgrade does.";

@@ -5,6 +5,7 @@ import {
   type Skip,
   type Subject,
 } from '../../compare/index.js';
+import { lacksNamespace } from '../../model/object/namespace.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { isApplyOf, parseEntries } from '../../model/ownership/entry.js';
 import { matchesGlob } from '../../model/text/glob.js';
@@ -27,6 +28,8 @@ export interface Deployed extends Pick<Subject, 'deployer' | 'basis' | keyof Wan
   current?: string;
   /** The controllers that have deployed it before, and whose entries are still on it. */
   movedFrom?: string[];
+  /** Its manifest was written without a namespace. */
+  lacksNamespace?: boolean;
   app?: AppReport;
   release?: ReleaseRevision;
   failure?: AppFailure;
@@ -50,6 +53,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
     activeManagers,
     clientSide,
   });
+  const manifest = rendered ?? recorded?.last;
   const failure = app?.failure ?? recorded?.failure;
   const isTakeoverOff = deployer?.takeover?.isOff?.(rendered ?? live) === true;
   const takeover = clientSide || isTakeoverOff ? undefined : deployer?.takeover;
@@ -121,6 +125,7 @@ export function deployedState(live: KubeObject, inputs: DeliveryInputs): Deploye
     written,
     alsoDeployed,
     alsoNext,
+    lacksNamespace: manifest && lacksNamespace(manifest),
     current: detected.deployer?.manager,
     movedFrom: detected.movedFrom,
     app: app?.report(inGit),

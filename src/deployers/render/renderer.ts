@@ -29,6 +29,8 @@ export interface AppManifests {
   manifests: KubeObject[];
   /** The objects that the app deploys, and whose manifests the program leaves out. */
   withheld?: ObjectRef[];
+  /** They are from a chart, which may draw values at random. */
+  mayVary?: boolean;
   /** The live objects that went into the manifests, such as a ConfigMap of variables. */
   inputs?: KubeObject[];
   warnings?: string[];

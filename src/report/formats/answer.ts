@@ -140,7 +140,7 @@ function* scanTotals({ objects }: Report): Iterable<string> {
   yield* assumption(written, 'result');
 }
 
-function* migrationTotals(report: Report, names: Names): Iterable<string> {
+function* migrationTotals(report: Report, names: Names, isWide: boolean): Iterable<string> {
   const { objects, preview } = report;
   const totals = forecastTotals(objects);
   const { written, changing, rolling, unchecked } = totals;
@@ -166,7 +166,8 @@ function* migrationTotals(report: Report, names: Names): Iterable<string> {
   const takeovers = objects.filter(isOpen).flatMap(takeoversOf).length;
   if (takeovers > 0) yield `${count(takeovers, 'more value')} deleted by the deployer's own takeover`;
   const brought = written.flatMap(manifestChangesOf).length;
-  if (brought > 0) yield `${count(brought, 'more change')} brought by the deploy itself`;
+  if (brought > 0)
+    yield `${count(brought, 'more change')} brought by the deploy itself${isWide ? '' : `; -o wide lists ${brought === 1 ? 'it' : 'them'}`}`;
   const kept = groupBy(
     written.flatMap(({ fields }) => fields.filter(isKept)),
     keptLabel,

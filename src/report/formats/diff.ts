@@ -1,12 +1,23 @@
 import { isEmptyCollection, type Json } from '../../model/json/value.js';
-import { printable } from '../../model/text/printable.js';
+import { clip, printable } from '../../model/text/printable.js';
 import type { ChangeReport } from '../model.js';
 import { differingParts, hasLines, inline, isLong, type DiffLine, type Hunk } from './long-values.js';
 
 export type { DiffLine };
 
-/** A change as printable lines, the first of which starts with its path. */
-export function diffLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to'>): DiffLine[] {
+/** What a line shows of a value, after its path. */
+const LONGEST_VALUE = 120;
+
+/** A change as printable lines, the first of which starts with its path. Long lines are cut, unless it `isWhole`. */
+export function diffLines(change: Pick<ChangeReport, 'path' | 'from' | 'to'>, isWhole = false): DiffLine[] {
+  const path = printable(change.path);
+  return wholeLines(change).map(({ sign, text }) => {
+    const room = LONGEST_VALUE + (text.startsWith(path) ? path.length : LONGEST_VALUE);
+    return { sign, text: isWhole ? text : clip(text, room) };
+  });
+}
+
+function wholeLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to'>): DiffLine[] {
   const hunks = differingParts(from, to) ?? wholeText(from, to);
   if (hunks) {
     return hunks.flatMap(({ at, lines, isFile }) => [

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
 import { count } from '../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
-import { driftOf, fieldDriftOf } from '../totals.js';
+import { driftOf, foldsPlanned, isPlanned } from '../totals.js';
 import { diffLines } from './diff.js';
 import type { DiffLine } from './long-values.js';
 import { dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
@@ -45,15 +45,16 @@ export function describeDifference(difference: DifferenceReport): string {
     (difference.kind === 'missing' || difference.kind === 'changed')
   )
     return `${IN_MANIFEST[difference.kind]}; the next apply does not bring that`;
+  if (difference.volatile && nextApply !== 'conflicts') return 'drawn anew on each render';
   if (by === 'deployer' && nextApply === undefined && difference.kind !== 'contested')
     return IN_MANIFEST[difference.kind];
-  const isPlanned = by === 'deployer' && nextApply === 'resets';
+  const isBrought = isPlanned(difference);
   return [
-    isPlanned && difference.kind !== 'contested'
+    isBrought && difference.kind !== 'contested'
       ? `${IN_MANIFEST[difference.kind]}; the next apply ${PLANNED[difference.kind]} it`
       : describeOrigin(difference),
     mayBeDefault && 'may be only a default',
-    !isPlanned && nextApply && NEXT_APPLY[nextApply],
+    !isBrought && nextApply && NEXT_APPLY[nextApply],
   ]
     .filter(Boolean)
     .join('; ');
@@ -98,7 +99,7 @@ export interface Passage {
 }
 
 /** The differences as diffs, under one caption for those that have the same story. */
-export function passagesOf(differences: readonly DifferenceReport[]): Passage[] {
+export function passagesOf(differences: readonly DifferenceReport[], isWhole = false): Passage[] {
   const captionOf = (difference: DifferenceReport) =>
     describeDifference(difference) +
     (difference.attention ? '' : difference.known ? '; known from the baseline' : '; needs no attention');
@@ -107,7 +108,7 @@ export function passagesOf(differences: readonly DifferenceReport[]): Passage[] 
     attention: alike.some(({ attention }) => attention),
     parts: alike
       .filter(({ path }) => path !== WHOLE_OBJECT)
-      .map(({ path, live, wanted }) => diffLines({ path, from: live, to: wanted })),
+      .map(({ path, live, wanted }) => diffLines({ path, from: live, to: wanted }, isWhole)),
   }));
 }
 
@@ -120,7 +121,11 @@ export function differenceText(object: ObjectReport): { sign: DiffLine['sign'] |
 }
 
 export function* diffTotals({ objects, bases }: Report, names: Names, isWide: boolean): Iterable<string> {
-  const whole = objects.flatMap(driftOf).filter(({ path }) => path === WHOLE_OBJECT);
+  const folds = foldsPlanned(objects);
+  const open = objects.flatMap(driftOf);
+  const planned = folds ? open.filter(isPlanned) : [];
+  const shown = folds ? open.filter((each) => !isPlanned(each)) : open;
+  const whole = shown.filter(({ path }) => path === WHOLE_OBJECT);
   const wholeOf = (kind: string, test: (by: By) => boolean = () => true) =>
     whole.filter((each) => each.kind === kind && test(each.by)).length;
   if (whole.length > 0)
@@ -131,7 +136,7 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
       ['missing', wholeOf('missing')],
     ])}`;
 
-  const drift = objects.flatMap(fieldDriftOf);
+  const drift = shown.filter(({ path }) => path !== WHOLE_OBJECT);
   if (drift.length > 0) {
     const authors = Object.entries(AUTHORS).map(([by, author]): [string, number] => [
       by === 'kept' ? 'kept by a guard' : `by ${author}`,
@@ -144,15 +149,22 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   );
   if (conflicting.length > 0) yield `The next apply will conflict on ${names.some(conflicting)}`;
 
+  if (planned.length > 0) {
+    const where = count(objects.filter((object) => driftOf(object).some(isPlanned)).length, 'object');
+    yield `${count(planned.length, 'change')} in the manifests, to ${where}${riskSuffix(planned)}${isWide ? '' : `; -o wide lists ${planned.length === 1 ? 'it' : 'them'}`}`;
+  }
   const all = objects.flatMap(({ differences = [] }) => differences);
   const known = all.filter((each) => each.known).length;
   if (known > 0)
     yield `${count(known, 'difference')} known from the baseline${isWide ? '' : '; -o wide lists them'}`;
-  const others = all.length - drift.length - whole.length - known;
+  const others = all.length - open.length - known;
   if (others > 0) {
-    const more = count(others, drift.length > 0 ? 'more difference' : 'difference');
+    const more = count(others, open.length > 0 ? 'more difference' : 'difference');
     const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;
-    yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as what controllers write${where}`;
+    const example = all.some(({ volatile }) => volatile)
+      ? 'values that the chart draws anew on each render'
+      : 'what controllers write';
+    yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as ${example}${where}`;
   }
   const isUnwanted = ({ path, kind }: DifferenceReport) => path === WHOLE_OBJECT && kind === 'extra';
   const unwanted = objects.filter(

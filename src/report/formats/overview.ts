@@ -2,7 +2,7 @@ import type { ObjectReport, Report } from '../model.js';
 import { forecastTotals } from '../totals.js';
 import { inventoryTables } from './inventory.js';
 import { ownChangeTopics } from './topics/changes.js';
-import { differenceTopic } from './topics/differences.js';
+import { differenceTopics } from './topics/differences.js';
 import { hasFindings, type Finding, type Topic } from './topics/topic.js';
 import { topicsOf } from './topics/topics.js';
 import { describeRunName, UNCHECKED, type Names } from './words.js';
@@ -13,7 +13,7 @@ export type Span = string | { code: string };
 /** A number, or lines of spans. */
 export type Cell = number | Span[][];
 
-export interface Section extends Pick<Topic, 'title' | 'note' | 'weight'> {
+export interface Section extends Pick<Topic, 'title' | 'note' | 'weight' | 'isAside'> {
   columns: string[];
   rows: Cell[][];
 }
@@ -36,8 +36,9 @@ export function overview(report: Report, names: Names): Section[] {
   const writes = command === 'migrate' || command === 'undo';
   const { rolling, unchecked } = forecastTotals(objects);
   const each = (listed: ObjectReport[]) => listed.map((object) => ({ text: names.object(object) }));
+  const [differences, planned] = differenceTopics(objects, names);
   const topics: Topic[] = [
-    differenceTopic(objects, names),
+    differences,
     ...(writes ? ownChangeTopics(report, names) : []),
     { title: 'Pods that restart', findings: each(rolling), labels: { text: 'Object' } },
     {
@@ -47,6 +48,7 @@ export function overview(report: Report, names: Names): Section[] {
       labels: { text: 'Object' },
     },
     ...then,
+    planned,
     ...last,
     {
       title: 'Runs',
@@ -75,7 +77,7 @@ function inventorySections(report: Report, names: Names): Section[] {
 }
 
 /** A column for each thing that any of the findings has. */
-function sectionOf({ title, note, weight, findings, labels }: Topic, names: Names): Section {
+function sectionOf({ title, note, weight, isAside, findings, labels }: Topic, names: Names): Section {
   const plain = (text?: string) => (text === undefined ? [] : [[text]]);
   const coded = (code?: string) => (code === undefined ? [] : [[{ code }]]);
   const readers: [string, (finding: Finding) => Span[][]][] = [
@@ -95,5 +97,5 @@ function sectionOf({ title, note, weight, findings, labels }: Topic, names: Name
   ];
   const used = readers.filter(([, read]) => findings.some((finding) => read(finding).length > 0));
   const rows = findings.map((finding) => used.map(([, read]) => read(finding)));
-  return { title, note, weight, columns: used.map(([name]) => name), rows };
+  return { title, note, weight, isAside, columns: used.map(([name]) => name), rows };
 }

@@ -130,7 +130,9 @@ export function fateOf(field: FieldReport): string {
 }
 
 /** Why a field is left alone, and the flag that would take it. */
-export function whyLeft({ class: kind, by, manager, suspected, takeWith }: FieldReport): string {
+export function whyLeft({ class: kind, by, manager, suspected, takeWith, displaced }: FieldReport): string {
+  // It may well be a controller, and has a line for the config file instead.
+  if (kind === 'foreign' && by === 'unknown' && !displaced) return `written by ${managerName(manager ?? '')}`;
   const flag = takeWith ?? { edit: '--take-edits', orphan: '--orphans' }[kind as string];
   const owner = manager ?? 'an unnamed manager';
   let why = `${takeWith === '--unblock' ? 'owned only' : 'also owned'} by ${owner}`;

@@ -1,8 +1,10 @@
 import { conflictsOnSwitch, type Skip } from '../../compare/index.js';
-import { needsAttention, planStatus, removes, whySkipped, withIntent } from '../../decide/index.js';
+import { isUpkeep, needsAttention, planStatus, removes, whySkipped, withIntent } from '../../decide/index.js';
 import { CORRECT_THE_TYPE, lostApi, type Lister, type ReleaseName } from '../../deployers/index.js';
-import { namePaths } from '../../forecast/index.js';
+import { namePaths, restartsPods } from '../../forecast/index.js';
 import { findType } from '../../kube/index.js';
+import { withoutPaths } from '../../model/fieldset/edit.js';
+import { setOf } from '../../model/fieldset/set.js';
 import { groupOf, stubOf, type KubeObject } from '../../model/object/object.js';
 import { checkApply, isFailing, type ApplyCheck } from '../../repair/index.js';
 import { ObjectGone } from '../attempts.js';
@@ -102,9 +104,16 @@ async function checkObject(inspection: Inspected, release: ReleaseName | undefin
   const conflicts = await conflictsOnSwitch(subject, inspection.runs);
   const lost = checked.result ? await inspection.overwrittenIn(checked.result) : [];
   const overwrites = lost.filter(
-    ({ path, by, live }) => by === 'kept' || needsAttention(subject.live, path, by, live),
+    ({ path, by, live }) =>
+      by === 'kept' || (by === 'person' && isUpkeep(path)) || needsAttention(subject.live, path, by, live),
   );
-  const apply = { ...checked, overwrites, conflictsOnSwitch: conflicts.length > 0 ? conflicts : undefined };
+  const volatile = checked.result && (await volatileIn(inspection, checked.result));
+  const apply = {
+    ...checked,
+    overwrites,
+    volatile,
+    conflictsOnSwitch: conflicts.length > 0 ? conflicts : undefined,
+  };
   const onSwitch =
     conflicts.length > 0
       ? [`Helm's switch to server-side apply would conflict at ${namePaths(conflicts)}.`]
@@ -122,6 +131,17 @@ async function checkObject(inspection: Inspected, release: ReleaseName | undefin
     forecast: apply.cure?.checked.forecast,
   };
   return withWarnings(result, [...(apply.warnings ?? []), ...onSwitch]);
+}
+
+/** The values that every deploy changes, and whether they alone restart the pods. */
+async function volatileIn(inspection: Inspected, afterwards: KubeObject): Promise<ApplyCheck['volatile']> {
+  const { live } = inspection.subject;
+  const paths = await inspection.volatilePaths();
+  if (paths.length === 0) return undefined;
+  return {
+    paths,
+    rollout: restartsPods(live, afterwards) && restartsPods(live, withoutPaths(live, setOf(paths))),
+  };
 }
 
 function whyNotOfRelease(

@@ -22,6 +22,7 @@ export interface RenderedApp {
   /** Those whose values are masked or encrypted. */
   unreadable: KubeObject[];
   hooks: KubeObject[];
+  renderAgain?: Source['renderAgain'];
   /** Its checkout is not a clean tree at the commit that it last deployed. */
   isAheadOrBehind: boolean;
 }
@@ -71,6 +72,10 @@ export class RenderedApps {
     const readable = (copies: Copy[]) => copies.filter(({ isReadable }) => isReadable);
     return {
       find: (live) => copyInForce(readable(this.copiesOf(refOf(live))), live)?.manifest,
+      renderAgain: async (manifest) =>
+        this.copiesOf(refOf(manifest))
+          .find((copy) => copy.manifest === manifest)
+          ?.of.renderAgain?.(manifest),
       manifests: [...this.byObject.values()].flatMap((copies) => readable(copies).at(-1)?.manifest ?? []),
       unreadable: this.all.flatMap(({ unreadable }) => unreadable),
       warnings,

@@ -11,7 +11,14 @@ import { deployedState, readRecords, type Apps, type Deployed, type Stated } fro
 import type { Source } from '../../input/index.js';
 import type { Scope } from '../../kube/index.js';
 import type { KubeObject } from '../../model/object/object.js';
-import { keepRulesFor, policyFor, whyIgnored, type KeepRule, type Policy } from '../../policy/index.js';
+import {
+  keepRulesFor,
+  managersFor,
+  policyFor,
+  whyIgnored,
+  type KeepRule,
+  type Policy,
+} from '../../policy/index.js';
 import type { DeclaredObject } from './declared-objects.js';
 import type { AppSources, RenderedApps } from './rendered-apps.js';
 
@@ -84,11 +91,13 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
   const { intent } = instructions;
   const policy = policyFor(instructions.policy, live);
   const writes = !instructions.onlyReads && !instructions.assumesSwitch;
-  const configuredManagers = config?.managers;
+  const configuredManagers = managersFor(config, live);
+  const rendered = instructions.source?.find(live);
+  const renderAgain = instructions.source?.renderAgain;
   const deployed = deployedState(live, {
     stated: statedBy(instructions, live),
     configuredManagers,
-    rendered: instructions.source?.find(live),
+    rendered,
     renderedCopies: instructions.source?.earlierCopies?.(live),
     template: instructions.source?.templateOf?.(live),
     speaker: writes ? undefined : instructions.rendered?.speakerFor(live),
@@ -111,6 +120,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     intent,
     pending,
     earlierClaims,
+    renderAgain: rendered && renderAgain && (() => renderAgain(rendered)),
     configuredManagers,
     context,
     keepRules: keepRulesFor(config, live),

@@ -2,6 +2,7 @@ import { NotRendered } from '../../deployers/index.js';
 import { defines } from '../../forecast/index.js';
 import { findType } from '../../kube/index.js';
 import { textAt } from '../../model/json/value.js';
+import { inNamespace } from '../../model/object/namespace.js';
 import { groupOf, isCrd, type KubeObject } from '../../model/object/object.js';
 import type { Session } from '../session.js';
 
@@ -24,5 +25,5 @@ export function placeManifest(
   const namespace = isNamespaced ? own || destination : undefined;
   if (type?.namespaced && !namespace)
     throw new NotRendered(`${manifest.kind}/${metadata.name} has no namespace, and the app gives it none`);
-  return { ...manifest, metadata: namespace ? { ...metadata, namespace } : metadata };
+  return namespace ? inNamespace(manifest, namespace) : { ...manifest, metadata };
 }

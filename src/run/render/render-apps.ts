@@ -1,13 +1,13 @@
 import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
 import { agreeOnDestination } from '../../deployers/command/cluster.js';
-import { inNamespace } from '../../deployers/command/rendering.js';
 import {
   appTitle,
   deployerNamed,
   hasHookMark,
   NotRendered,
   releaseInAppFlag,
+  secondRender,
   type App,
   type AppManifests,
   type AppRenderer,
@@ -21,6 +21,7 @@ import { groupBy } from '../../model/group.js';
 import { getField, isObject, jsonEqual, textAt, type JsonObject } from '../../model/json/value.js';
 import { weaklyMemoized } from '../../model/memo.js';
 import { nameOfObject } from '../../model/object/names.js';
+import { inNamespace } from '../../model/object/namespace.js';
 import { isCrd, objectKey, refOf, stubOf, type KubeObject } from '../../model/object/object.js';
 import { someOf } from '../../model/text/words.js';
 import { appsFor } from '../load/app-members.js';
@@ -208,10 +209,25 @@ class AppRendering {
     const changed = own ? await this.afterDeploy(live, own) : live;
     if (changed !== live) rendered = await renderAs((next = changed));
     if (next !== live) Object.assign(app, app.as(next));
-    this.add(app, renderer, rendered, !renderer.commitsOf(live).includes(from.checkout.commit ?? ''));
+    const added = this.add(
+      app,
+      renderer,
+      rendered,
+      !renderer.commitsOf(live).includes(from.checkout.commit ?? ''),
+    );
+    if (!rendered.mayVary) return;
+    added.renderAgain = secondRender(async () => {
+      const { manifests } = await renderAs(next).catch(() => rendered);
+      return manifests.map((each) => placeManifest(each, app.destination, this.session, manifests));
+    });
   }
 
-  private add(app: App, renderer: AppRenderer, rendered: AppManifests, isAheadOrBehind: boolean): void {
+  private add(
+    app: App,
+    renderer: AppRenderer,
+    rendered: AppManifests,
+    isAheadOrBehind: boolean,
+  ): RenderedApp {
     const { manifests, withheld = [], inputs = [], warnings = [] } = rendered;
     const place = (each: KubeObject) => placeManifest(each, app.destination, this.session, manifests);
     const roles = groupBy(manifests.map(place), (each) =>
@@ -221,15 +237,17 @@ class AppRendering {
           ? 'masked'
           : 'plain',
     );
-    this.done.push({
+    const added = {
       lister: this.listings.listerOfApp(app),
       manifests: roles.get('plain') ?? [],
       unreadable: [...(roles.get('masked') ?? []), ...withheld.map(stubOf).map(place)],
       hooks: roles.get('hook') ?? [],
       isAheadOrBehind,
-    });
+    };
+    this.done.push(added);
     this.inputs.push(...inputs.map((input) => ({ app, input })));
     this.results.warn(...warnings);
+    return added;
   }
 
   /** An app's own object once its manifest is applied. What others have set in it, such as an image updater, may stay. */

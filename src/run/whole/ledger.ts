@@ -1,7 +1,7 @@
 import { accountFor, IGNORE_MARK, type Account, type Listings } from '../../deployers/index.js';
 import { selectTypes } from '../../kube/index.js';
 import { hasMark, type KubeObject } from '../../model/object/object.js';
-import { keepsWholeObject, policyFor, whyIgnored } from '../../policy/index.js';
+import { keepsWholeObject, managersFor, policyFor, whyIgnored } from '../../policy/index.js';
 import { appsFor } from '../load/app-members.js';
 import { declaredBy } from '../load/declared-objects.js';
 import type { Job } from '../load/subject.js';
@@ -36,7 +36,7 @@ export class Ledger {
   }
 
   accountFor(live: KubeObject): Account {
-    return accountFor(live, this.listings, this.job.policy.config?.managers);
+    return accountFor(live, this.listings, managersFor(this.job.policy.config, live));
   }
 
   readonly leftBy = (live: KubeObject): string[] => {

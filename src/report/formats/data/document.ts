@@ -14,7 +14,14 @@ export function documentTail(report: Report) {
   return tail;
 }
 
-export function objectParts({ fields, forecast, differences, leftToDeploy, ...rest }: ObjectReport) {
+export function objectParts({
+  fields,
+  forecast,
+  differences,
+  leftToDeploy,
+  lacksNamespace,
+  ...rest
+}: ObjectReport) {
   const head = { context: rest.context, ...pickRef(rest) };
   return {
     head: {

@@ -44,9 +44,10 @@ export function* renderPatches(report: Report): Iterable<string> {
     const merged = losses.filter((loss) => canMerge(object, loss));
     yield `\n${merged.length > 0 ? separator : ''}${comment(names.object(object))}`;
     if (object.forecast?.checked === 'local') yield comment(`This is a ${UNCHECKED}.`);
-    for (const loss of losses) if (!canMerge(object, loss)) yield* byHand(object, loss);
+    const target = object.lacksNamespace ? { ...object, namespace: undefined } : object;
+    for (const loss of losses) if (!canMerge(object, loss)) yield* byHand(target, loss);
     if (merged.length === 0) continue;
-    yield yamlText(mergePatch(object, merged));
+    yield yamlText(mergePatch(target, merged));
     separator = '---\n';
   }
 }

@@ -94,7 +94,7 @@ function risksOf(object: ObjectReport): Risk[] {
 function diffOf(object: ObjectReport): string[] {
   const part = (changes: ChangeReport[], title?: string) => [
     ...(title && changes.length > 0 ? [`# ${title}`] : []),
-    ...changes.flatMap(diffLines).map(({ sign, text }) => `${sign} ${text}`),
+    ...changes.flatMap((change) => diffLines(change)).map(({ sign, text }) => `${sign} ${text}`),
   ];
   const own = leftoversOf(object);
   return [

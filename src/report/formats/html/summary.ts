@@ -5,7 +5,7 @@ import { noticeOf, statusCounts, summarySentence, totalLines } from '../answer.j
 import { breakdowns, type Subtotal } from '../breakdowns.js';
 import { overview, type Cell, type Section, type Span } from '../overview.js';
 import { controllerTopic, ownChangeTopics, prunedTopic } from '../topics/changes.js';
-import { differenceTopic } from '../topics/differences.js';
+import { differenceTopics } from '../topics/differences.js';
 import { isCaution } from '../topics/topic.js';
 import type { Names } from '../words.js';
 import { markup, type Markup } from './markup.js';
@@ -36,7 +36,7 @@ function riskiest(report: Report, names: Names): Markup | undefined {
       ? [prunedTopic(objects, names)]
       : command === 'migrate'
         ? [...ownChangeTopics(report, names), controllerTopic(objects, names)]
-        : [differenceTopic(objects, names)];
+        : differenceTopics(objects, names).slice(0, 1);
   const [first] = byRisk(
     topics.flatMap(({ findings }) => findings.slice(0, 1)),
     ({ risk }) => risk,

@@ -27,7 +27,7 @@ interface Part {
 export function* renderMarkdown(report: Report): Iterable<string> {
   const names = namesIn(report);
   const parts = [
-    ...overview(report, names).map((section) => tablePart(section)),
+    ...overview(report, names).map((section) => tablePart(section, section.isAside)),
     ...detailParts(report, names),
   ].filter(({ items }) => items.length > 0);
 
@@ -63,7 +63,12 @@ function differenceParts({ objects }: Report, names: Names): Part[] {
 function ownershipParts({ objects }: Report, names: Names): Part[] {
   const riskiestFirst = byRisk(forecastTotals(objects).changing, (object) => leftoversOf(object)[0]?.risk);
   return [
-    diffPart('Diff of each object', riskiestFirst, (object) => leftoversOf(object).flatMap(diffLines), names),
+    diffPart(
+      'Diff of each object',
+      riskiestFirst,
+      (object) => leftoversOf(object).flatMap((change) => diffLines(change)),
+      names,
+    ),
     ...breakdowns(objects, names).map(({ title, rows }) => tablePart(subtotalSection(title, rows), true)),
     tablePart(objectSection(objects, names), true),
   ];

@@ -15,8 +15,8 @@ import { findingLines, topicBlock } from './topics.js';
 
 const SIGN_STYLES = { '-': 'red', '+': 'green', ' ': undefined } as const;
 
-/** On a terminal, a value this long (a whole configuration file, say) would push the rest off the screen. */
-const LONGEST_LINE = 600;
+/** One value, such as a whole file, takes no more lines than this. */
+const LONGEST_PART = 16;
 
 export function* diffBlocks(page: Page, report: Report): Iterable<string[]> {
   for (const { title, changesIn } of changeParts(report)) {
@@ -48,9 +48,7 @@ export function* forecastBlock(
   yield page.item(`${page.names.some(objects, NAMES_SHOWN)}${risks && ` (${risks})`}`, 'bold');
   caption ??= describeHandover(object);
   if (caption) yield page.prose(caption, { indent: 4, style: 'dim' });
-  for (const change of changes) {
-    for (const line of diffLines(change)) yield diffRow(page, line);
-  }
+  for (const change of changes) yield* diffRows(page, diffLines(change, page.wide));
   const alert = (text: string) => page.prose(`! ${text}`, { indent: 4, hang: 2, style: 'yellow' });
   if (object.forecast?.rollout && !changes[0]?.bookkeeping) yield alert('its pods restart');
   if (object.forecast?.checked === 'local') yield alert(UNCHECKED);
@@ -85,9 +83,12 @@ export function* objectDetail(page: Page, object: ObjectReport): Iterable<string
   }
 }
 
-export function diffRow(page: Page, { sign, text }: DiffLine): string {
-  const cut = !page.wide && page.columns !== Infinity && text.length > LONGEST_LINE;
-  const rest = `... (${count(text.length - LONGEST_LINE, 'more character')}, which -o wide shows)`;
-  const shown = cut ? text.slice(0, LONGEST_LINE) + rest : text;
-  return page.line(`${sign} ${shown}`, { indent: 4, style: SIGN_STYLES[sign] });
+/** The lines of one value. */
+export function* diffRows(page: Page, lines: DiffLine[]): Iterable<string> {
+  const shown = page.wide || lines.length <= LONGEST_PART + 1 ? lines : lines.slice(0, LONGEST_PART);
+  for (const { sign, text } of shown)
+    yield page.line(`${sign} ${text}`, { indent: 4, style: SIGN_STYLES[sign] });
+  const more = lines.length - shown.length;
+  if (more > 0)
+    yield page.line(`... (${count(more, 'more line')}, which -o wide shows)`, { indent: 8, style: 'dim' });
 }

@@ -41,7 +41,11 @@ export function* renderTable(page: Page, report: Report, isAsking = false): Iter
   );
   // All that `check` has to say is what it was asked.
   const room = command === 'check' ? Infinity : (isCanary ? CANARY_ROOM : ROOM) - taken;
-  const fitted = fitTopics(page, [...first, ...then, ...last], room);
+  const fitted = fitTopics(
+    page,
+    [...first, ...then, ...last].filter(({ isAside }) => page.wide || !isAside),
+    room,
+  );
   const blocksOf = (topics: Topic[]) => topics.map((topic) => fitted.get(topic) ?? []);
   yield* paragraphs([
     head,

@@ -92,6 +92,7 @@ export function manifestTopic(objects: readonly ObjectReport[], names: Names): T
     ...changeTopic('The deploy itself also changes', objects.filter(isWritten), manifestChangesOf, names),
     note: 'These changes come from the manifest.',
     weight: 'minor',
+    isAside: true,
   };
 }
 

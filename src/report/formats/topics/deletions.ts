@@ -1,12 +1,12 @@
 // What a deploy takes away: whole objects, and hand edits.
 import { groupBy } from '../../../model/group.js';
-import { count, number } from '../../../model/text/words.js';
+import { count, number, someOf } from '../../../model/text/words.js';
 import type { DifferenceReport, ObjectReport } from '../../model.js';
 import { needsAllowing } from '../../totals.js';
 import { describeOrigin } from '../differences.js';
 import { shortPair } from '../long-values.js';
 import { shortValue } from '../words.js';
-import { counted } from './changes.js';
+import { counted, sizeOf } from './changes.js';
 import { findingsOf, type Topic } from './topic.js';
 
 /** The deletions, those that need consent first. Each object has a line of its own, however many there are. */
@@ -75,6 +75,27 @@ export function overwriteTopic(objects: readonly ObjectReport[]): Topic {
 export function describeOverwrite({ live, wanted }: Pick<DifferenceReport, 'live' | 'wanted'>): string {
   if (wanted === undefined) return `${shortValue(live)} -> (deleted)`;
   return live === undefined ? `(none) -> ${shortValue(wanted)}` : shortPair(live, wanted).join(' -> ');
+}
+
+export function volatileTopic(objects: readonly ObjectReport[]): Topic {
+  const findings = findingsOf(objects, ({ apply }) => {
+    const { paths = [], rollout } = apply?.volatile ?? {};
+    return paths.length > 0
+      ? [
+          {
+            group: rollout ? 'And their pods restart' : 'And no pod restarts for that',
+            text: someOf(paths, 2),
+          },
+        ]
+      : [];
+  });
+  return {
+    title: `Changed by every deploy (${count(sizeOf(findings), 'object')})`,
+    note: 'The chart draws these values anew on each render.',
+    labels: { group: 'Pods', text: 'Fields' },
+    findings,
+    weight: 'main',
+  };
 }
 
 export function staleCrdTopic(objects: readonly ObjectReport[]): Topic {

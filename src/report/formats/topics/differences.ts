@@ -1,18 +1,37 @@
-import { stringifyJson } from '../../../model/json/text.js';
+import { groupBy } from '../../../model/group.js';
+import type { Json } from '../../../model/json/value.js';
 import { count, number } from '../../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
-import { driftOf } from '../../totals.js';
+import { driftOf, foldsPlanned, isPlanned } from '../../totals.js';
 import { describeDifference } from '../differences.js';
-import { shortPair } from '../long-values.js';
+import { inline, shortPair } from '../long-values.js';
 import { shortValue, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { appOf, findingsOf, type Topic } from './topic.js';
 
 /** The differences that need attention. The table has them as diffs instead. */
-export function differenceTopic(objects: readonly ObjectReport[], names: Names): Topic {
+export function differenceTopics(objects: readonly ObjectReport[], names: Names): [Topic, Topic] {
+  const folds = foldsPlanned(objects);
+  const isFolded = (difference: DifferenceReport) => folds && isPlanned(difference);
+  return [
+    { ...differenceTopic('Differences', objects, (each) => !isFolded(each), names), weight: 'main' },
+    {
+      ...differenceTopic('Changes in the manifests', objects, isFolded, names),
+      weight: 'minor',
+      isAside: true,
+    },
+  ];
+}
+
+function differenceTopic(
+  title: string,
+  objects: readonly ObjectReport[],
+  test: (difference: DifferenceReport) => boolean,
+  names: Names,
+): Topic {
   const findings = findingsOf(objects, (object) =>
     driftOf(object)
-      .filter(isShownAsDiff)
+      .filter((each) => isShownAsDiff(each) && test(each))
       .map((difference) => ({
         group: appOf(object, names),
         risk: difference.risk,
@@ -22,7 +41,7 @@ export function differenceTopic(objects: readonly ObjectReport[], names: Names):
       })),
   );
   const labels = { group: 'App', text: 'Difference' };
-  return { title: `Differences (${number(sizeOf(findings))})`, labels, findings, weight: 'main' };
+  return { title: `${title} (${number(sizeOf(findings))})`, labels, findings };
 }
 
 /** What `fix` cannot put right itself, since it only ever removes. */
@@ -45,18 +64,21 @@ function describeValues({ live, wanted }: DifferenceReport): string | undefined 
   return shortPair(live, wanted).join('; wanted: ');
 }
 
-/** The config that stops `diff` from reporting what a manager of unknown name writes. */
+/** The config that accepts what a manager of unknown name writes. Many programs share a name, so it is for those objects' kind. */
 export function unknownManagerTopic(objects: readonly ObjectReport[]): Topic {
-  const managers = unknownManagersIn(objects);
-  const text = `If ${managers.length === 1 ? 'it is' : 'they are'} meant to write there, add this to the config file:`;
-  const command = `managers: { live: [${managers.map((name) => stringifyJson(name)).join(', ')}] }`;
-  const findings = managers.length > 0 ? [{ text, command }] : [];
+  const writes = objects.flatMap((object) =>
+    [...driftOf(object), ...object.fields.filter((field) => field.class === 'foreign' && !field.displaced)]
+      .flatMap(({ by, manager }) => (by === 'unknown' && manager) || [])
+      .map((name) => ({ name, kind: object.kind, namespace: object.namespace })),
+  );
+  const items = Array.from(groupBy(writes, ({ name, kind }) => `${name} ${kind}`).values(), (alike) => {
+    const [only, other] = new Set(alike.map(({ namespace }) => namespace));
+    const { name, kind } = alike[0] ?? {};
+    return inline({ name, kind, ...(only && !other && { namespace: only }) } as Json);
+  }).sort();
+  const text = `If ${items.length === 1 ? 'it is' : 'they are'} meant to write there, add this to the config file:`;
+  const findings = items.length > 0 ? [{ text, command: `managers: { live: [${items.join(', ')}] }` }] : [];
   return { title: 'Unknown managers', labels: { text: 'To accept' }, findings, weight: 'failure' };
-}
-
-export function unknownManagersIn(objects: readonly ObjectReport[]): string[] {
-  const managers = objects.flatMap(driftOf).flatMap(({ by, manager }) => (by === 'unknown' && manager) || []);
-  return [...new Set(managers)].sort();
 }
 
 /** An object that is live, and contested or left behind, has a topic of its own. */

@@ -1,7 +1,7 @@
 import { count, number } from '../../../model/text/words.js';
 import { TAKES_OVER_EDITS } from '../../describe.js';
 import { WHOLE_OBJECT, type ObjectReport, type Report } from '../../model.js';
-import { changesOf, isBlocked, isWritten, takeoversOf } from '../../totals.js';
+import { changesOf, isBlocked, isWritten, staysBlocked, takeoversOf } from '../../totals.js';
 import { describeRelabel, type Names } from '../words.js';
 import { counted, sizeOf } from './changes.js';
 import { describeHeld } from './failures.js';
@@ -68,9 +68,12 @@ export function pruneTopic(objects: readonly ObjectReport[], names: Names): Topi
       object.status === 'pending' ||
       (isWritten(object) && !object.forecast?.now && changesOf(object).length > 0),
   );
+  const failing = new Set(objects.filter(staysBlocked).map((object) => appOf(object, names)));
   const findings = findingsOf(waiting, (object) => {
     const { app } = object;
-    return app ? [{ text: `${appOf(object, names) ?? ''} prunes ${app.prune}`, command: app.reconcile }] : [];
+    return app && !failing.has(appOf(object, names))
+      ? [{ text: `${appOf(object, names) ?? ''} prunes ${app.prune}`, command: app.reconcile }]
+      : [];
   });
   return {
     title: 'When the prune comes',

@@ -39,6 +39,8 @@ export interface Topic {
   labels?: { group?: string; text?: string };
   /** `failure` is never folded away, `main` gets the most room, and `minor` can start folded. */
   weight?: 'failure' | 'main' | 'minor';
+  /** The totals count it. Of the tables only `-o wide` lists it, and Markdown folds it. */
+  isAside?: true;
 }
 
 /** One finding for each distinct thing that the objects have, with those that have it, the riskiest first. */

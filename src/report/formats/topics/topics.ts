@@ -2,7 +2,7 @@ import type { ObjectReport, Report } from '../../model.js';
 import { generatedIn } from '../answer.js';
 import type { Names } from '../words.js';
 import { clientSideTopic, controllerTopic, manifestTopic, prunedTopic } from './changes.js';
-import { deletionTopics, overwriteTopic, staleCrdTopic } from './deletions.js';
+import { deletionTopics, overwriteTopic, staleCrdTopic, volatileTopic } from './deletions.js';
 import { leftToDeployTopic, unknownManagerTopic, wholeObjectTopics } from './differences.js';
 import { errorTopic, failureTopics } from './failures.js';
 import { guardedTopic } from './guarded.js';
@@ -36,6 +36,7 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
     ownershipTopic(objects),
     command === 'migrate' && manifestTopic(objects, names),
     looksAhead && foreignTopic(objects),
+    volatileTopic(objects),
     staleCrdTopic(objects),
     hintTopic(report),
     heldTopic(objects),
