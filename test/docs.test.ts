@@ -10,6 +10,10 @@ const PAGES = readdirSync(join(ROOT, 'docs'))
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
 
+const NOTES_BESIDE_CODE = ['src', 'test', 'bench']
+  .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(folder, name)))
+  .filter((path) => path.endsWith('README.md'));
+
 const read = (page) => readFileSync(join(ROOT, page), 'utf8');
 
 function tokensOf(page, ...types) {
@@ -42,16 +46,21 @@ test('a link to a missing file or heading is found', () => {
   expect(hrefs.filter((href) => leadsSomewhere('README.md', href))).toEqual(['#manual']);
 });
 
-test.each(['README.md', ...PAGES])('the links of %s lead somewhere', (page) => {
-  const local = linksOf(page).filter((href) => !/^https?:/.test(href));
-  expect(local.filter((href) => !leadsSomewhere(page, href))).toEqual([]);
-});
+test.each(['README.md', 'CHANGELOG.md', ...PAGES, ...NOTES_BESIDE_CODE])(
+  'the links of %s lead somewhere',
+  (page) => {
+    const local = linksOf(page).filter((href) => !/^https?:/.test(href));
+    expect(local.filter((href) => !leadsSomewhere(page, href))).toEqual([]);
+  },
+);
 
 test('the README lists every page', () => {
   expect(linksOf('README.md')).toEqual(expect.arrayContaining(PAGES));
 });
 
 test('every guard has a before and after', () => {
-  const examples = tokensOf('docs/guards.md', 'table').find(({ header }) => header[1].text === 'Before');
+  const examples = tokensOf('src/guards/README.md', 'table').find(
+    ({ header }) => header[1].text === 'Before',
+  );
   expect(examples.rows.map(([rule]) => rule.text)).toEqual(GUARDS.map(({ name }) => `\`${name}\``));
 });

@@ -1,12 +1,12 @@
 // Shows the problem and its cure on a real API server. With --keep, the server stays up until Ctrl-C.
 import { deepStrictEqual, strictEqual } from 'node:assert';
-import { mkdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { connect } from '../../test/support/api.js';
 import { startControlPlane } from '../../test/support/control-plane.js';
 import { start } from '../../test/support/processes.js';
 import { CLI, cliEnvironment } from '../../test/support/run-cli.js';
-import { deployShop, installRelease, reconcileShop } from './shop.js';
+import { deployShop, installLedger, installRelease, reconcileShop } from './shop.js';
 
 const options = process.argv.slice(2);
 if (options.some((option) => option !== '--keep')) {
@@ -25,7 +25,8 @@ async function fieldmend(args, expectedCode = 0) {
     home: server.dir,
     env: { TERM, NO_COLOR, LANG },
   });
-  const { code } = await start(process.execPath, [CLI, ...args], { env, stdio: 'inherit' }).result;
+  const { code } = await start(process.execPath, [CLI, ...args], { env, cwd: server.dir, stdio: 'inherit' })
+    .result;
   if (code !== expectedCode) throw new Error(`fieldmend exited with ${code}`);
 }
 
@@ -48,7 +49,7 @@ async function offerPlayground() {
   console.log(`
 export KUBECONFIG=${server.kubeconfig}
 export PATH=${bin}${delimiter}$PATH
-fieldmend scan -n playground
+fieldmend diff -n playground
 
 The namespace "playground" holds the same objects, not yet fixed.`);
 }
@@ -94,6 +95,14 @@ await fieldmend(['fix', 'deployment.apps/web', '-n', 'billing', '--yes']);
 const { replicas } = (await upgrade()).spec;
 console.log(`\n   The upgrade passes.   replicas: ${replicas}`);
 strictEqual(replicas, 2);
+
+heading('10. Another release once had an admin Service. See who deploys what');
+const nextManifests = await installLedger(api, 'ledger');
+await fieldmend(['inventory', '-n', 'ledger']);
+
+heading("11. Its chart's next version has lost the volume claim. Check before you deploy");
+writeFileSync(join(server.dir, 'next.json'), JSON.stringify(nextManifests));
+await fieldmend(['check', 'next.json', '--app', 'release/ledger/web', '--complete'], 1);
 
 if (options.includes('--keep')) {
   await offerPlayground();

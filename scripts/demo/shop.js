@@ -76,12 +76,12 @@ export async function reconcileShop(api, namespace) {
   };
 }
 
-/** A release as Helm 4 stores and applies it, then scaled by hand. Resolves to its upgrade: an apply that is not forced. */
-export async function installRelease(api, namespace) {
+/** Creates the namespace, and Helm 4's record of a release with these manifests. */
+async function storeRelease(api, namespace, manifests) {
   await api.apply(FLUX, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
-  const chart = deployment(namespace, { env: { LOG_LEVEL: 'info' }, replicas: 2 });
   const release = { name: 'web', namespace, version: 1, info: { status: 'deployed' }, apply_method: 'ssa' };
-  const record = gzipSync(JSON.stringify({ ...release, manifest: JSON.stringify(chart) }));
+  const manifest = manifests.map((each) => JSON.stringify(each)).join('\n---\n');
+  const record = gzipSync(JSON.stringify({ ...release, manifest }));
   const labels = { owner: 'helm', name: 'web', status: 'deployed', version: '1' };
   await api.create('helm', {
     apiVersion: 'v1',
@@ -90,10 +90,34 @@ export async function installRelease(api, namespace) {
     metadata: { name: 'sh.helm.release.v1.web.v1', namespace, labels },
     stringData: { release: record.toString('base64') },
   });
+}
 
-  const marked = { ...chart, metadata: { ...chart.metadata, ...helmMarks(namespace) } };
-  const upgrade = () => api.apply('helm', marked, { force: false });
-  await upgrade();
+/** Helm 4's apply, which is not forced. */
+function applyAsHelm(api, manifest) {
+  const metadata = { ...manifest.metadata, ...helmMarks(manifest.metadata.namespace) };
+  return api.apply('helm', { ...manifest, metadata }, { force: false });
+}
+
+/** A release that was then scaled by hand. Resolves to its upgrade. */
+export async function installRelease(api, namespace) {
+  const chart = deployment(namespace, { env: { LOG_LEVEL: 'info' }, replicas: 2 });
+  await storeRelease(api, namespace, [chart]);
+  await applyAsHelm(api, chart);
   await api.patch('kubectl', chart, { spec: { replicas: 5 } }, { subresource: 'scale' });
-  return upgrade;
+  return () => applyAsHelm(api, chart);
+}
+
+/** A release with a volume claim, beside a Service that it no longer lists. Resolves to its next manifests, which lack the claim. */
+export async function installLedger(api, namespace) {
+  const web = deployment(namespace, { env: { LOG_LEVEL: 'info' }, replicas: 2 });
+  const claim = {
+    apiVersion: 'v1',
+    kind: 'PersistentVolumeClaim',
+    metadata: { name: 'data', namespace },
+    spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '10Gi' } } },
+  };
+  await storeRelease(api, namespace, [web, claim]);
+  for (const manifest of [web, claim, service(namespace, { admin: 8080 }, { name: 'admin' })])
+    await applyAsHelm(api, manifest);
+  return [web];
 }

@@ -51,11 +51,8 @@ function sharedFlags(command, group) {
 }
 
 function section(command) {
-  const { id, summary, description = '', args, usage, examples } = command;
+  const { id, summary, description = '', args, usage } = command;
   const shared = [...groups.keys()].flatMap((group) => sharedFlags(command, group));
-  const shown = examples.map((example) =>
-    example.command ? `# ${example.description}\n${example.command}` : example,
-  );
   return [
     `## fieldmend ${id}`,
     `${summary} ${description}`,
@@ -70,14 +67,13 @@ function section(command) {
       ],
     ),
     `It also takes ${shared.join('; ')}.`,
-    `\`\`\`sh\n${shown.join('\n').replaceAll('<%= config.bin %>', 'fieldmend').replaceAll('<%= command.id %>', id)}\n\`\`\``,
   ];
 }
 
 const blocks = [
   '# Commands',
   '<!-- Written by `npm run docs` from the commands themselves. -->',
-  'Each also runs as `kubectl fieldmend ...`. `fieldmend autocomplete` sets up shell completion. A flag that ends in `...` may be repeated. [Formats](formats.md) has the reports and exit codes.',
+  'Each also runs as `kubectl fieldmend ...`, and its `--help` has examples. `fieldmend autocomplete` sets up shell completion. A flag that ends in `...` may be repeated. [Formats](formats.md) has the reports and exit codes.',
   ...commands.flatMap(section),
   ...[...groups].flatMap(([group, flags]) => [
     `## ${group[0].toUpperCase()}${group.slice(1)} flags`,

@@ -123,7 +123,7 @@ test('the README', async () => {
     'kubectl scale deploy/web --replicas=5 -n shop',
     'kubectl set env deploy/web DEBUG=true -n shop',
   );
-  await follow('Three commands', [1, 1, 0, 0]);
+  await follow('An example', [1, 1, 0, 0]);
   await expectAsDeployed('shop');
 
   await createNamespace('legacy');

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { mustRun, start, waitFor } from '../support/processes.js';
+import { run, start, waitFor } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { freshClone, npm, shellEnvironment } from './clone.js';
 
@@ -11,9 +11,9 @@ beforeAll(async () => {
   clone = await freshClone();
 });
 
-test('npm run demo, on a fresh clone, shows a field surviving and then pruned, and a blocked upgrade cured', async () => {
+test('npm run demo, on a fresh clone, shows a field pruned, an upgrade cured, an object left behind and a volume at risk', async () => {
   const { stdout } = await npm(clone, 'run', 'demo');
-  const [before, diff, after, undone, check, cured] = stdout.split(/^\$ fieldmend .*$/m);
+  const [before, diff, after, undone, check, cured, inventory, deletion] = stdout.split(/^\$ fieldmend .*$/m);
   expect(before).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
   expect(diff).toContain('kubectl-client-side-apply');
   expect(after).toContain('env: LOG_LEVEL   replicas: 5');
@@ -21,6 +21,8 @@ test('npm run demo, on a fresh clone, shows a field surviving and then pruned, a
   expect(undone).toContain('conflict with "kubectl"');
   expect(check).toContain('fieldmend fix deployment.apps/web -n billing');
   expect(cured).toContain('The upgrade passes.   replicas: 2');
+  expect(inventory).toMatch(/Left behind[^]*Service ledger\/admin/);
+  expect(deletion).toMatch(/needs --allow-delete.*\n.*PersistentVolumeClaim ledger\/data/);
 });
 
 test('with --keep the printed commands work, and Ctrl-C leaves nothing behind', async () => {
@@ -38,7 +40,7 @@ test('with --keep the printed commands work, and Ctrl-C leaves nothing behind', 
   expect(isRunning(), demo.output.stderr).toBe(true);
 
   const [commands, kubeconfig] = /^export KUBECONFIG=(.*)\n(?:.+\n)+/m.exec(demo.output.stdout);
-  const { stdout } = await mustRun('sh', ['-ec', commands], { env: cliEnvironment() });
+  const { stdout } = await run('sh', ['-ec', commands], { env: cliEnvironment() });
   expect(stdout).toContain('kubectl-client-side-apply');
 
   const { server } = JSON.parse(readFileSync(kubeconfig, 'utf8')).clusters[0].cluster;

@@ -1,3 +1,4 @@
+import { HIDDEN } from '../../../model/object/redact.js';
 import { count } from '../../../model/text/words.js';
 import type { Report } from '../../model.js';
 import { changesOf, isWritten } from '../../totals.js';
@@ -47,8 +48,9 @@ export function* renderTable(page: Page, report: Report, isAsking = false): Iter
     room,
   );
   const blocksOf = (topics: Topic[]) => topics.map((topic) => fitted.get(topic) ?? []);
+  const showsHidden = [...diffs, ...fitted.values()].flat().some((line) => line.includes(HIDDEN));
   yield* paragraphs([
-    head,
+    showsHidden ? head : answerBlock(page, { ...report, hidesValues: false }),
     ...blocksOf(first),
     ...inventoryTables(report, page.names).map((table) => inventoryBlock(page, table)),
     ...diffs,
