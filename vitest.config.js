@@ -4,7 +4,7 @@ import { defineConfig } from 'vitest/config';
 const MINUTE = 60_000;
 const build = 'test/support/setup-build.js';
 const sharedServer = 'test/support/setup-server.js';
-const suites = ['e2e', 'packaging', 'browser', 'compat', 'old-servers'];
+const suites = ['e2e', 'packaging', 'installs', 'browser', 'compat', 'old-servers'];
 
 const project = (name, timeout, settings) => ({
   test: {
@@ -29,6 +29,7 @@ export default defineConfig({
       // Files that share a worker share its loaded source, which is what makes a command in process quick.
       project('e2e', 3 * MINUTE, { globalSetup: [build, sharedServer], isolate: false }),
       project('packaging', 15 * MINUTE, { globalSetup: [build, sharedServer] }),
+      project('installs', 15 * MINUTE, { globalSetup: [build, sharedServer] }),
       project('browser', 3 * MINUTE, { globalSetup: [build] }),
       // Real deploys wait for the next second between steps, so more of them run at a time.
       project('compat', 15 * MINUTE, { globalSetup: [build], maxConcurrency: 10 }),

@@ -9,7 +9,7 @@ permissions:
   contents: read
 
 jobs:
-  # The cases on old API servers, and a wide range of generated histories and deploys.
+  # Each way to install, the cases on old API servers, and a wide range of generated histories and deploys.
   check:
     runs-on: ubuntu-latest
     timeout-minutes: 180

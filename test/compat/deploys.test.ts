@@ -12,8 +12,8 @@ import { startControllerManager } from './controllers.js';
 import { programs } from './programs.js';
 import { startWorkbench } from './workbench.js';
 
-// Seed 68 has a misspelt field that is dropped. The last four have each found a fault.
-const USUAL = { seeds: '1-32,68,272,312,332,492', deployers: 'helm3,helm4,kubectl,kubectl-server-side' };
+// A few that are varied enough; the nightly run has 500. The last four have each found a fault.
+const USUAL = { seeds: '1-4,15,17,68,272,312,332,492', deployers: 'helm3,helm4,kubectl,kubectl-server-side' };
 const { FIELDMEND_TEST_SEEDS: seeds = USUAL.seeds, FIELDMEND_TEST_DEPLOYERS: deployers = USUAL.deployers } =
   process.env;
 

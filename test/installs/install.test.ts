@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { mustRun, removeDir, tempDir } from '../support/processes.js';
 import { cliEnvironment } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
-import { freshClone, npm } from './clone.js';
+import { freshClone, npm } from '../packaging/clone.js';
 
 let namespace;
 
