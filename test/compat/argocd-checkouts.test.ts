@@ -73,6 +73,19 @@ describe.concurrent('an Application', () => {
     expect(await checkout.git('status', '--porcelain')).toBe('');
   });
 
+  test('of a chart that draws a value at random is not different for that', async () => {
+    const files = { ...CHART, 'app/templates/all.yaml': [settings({ salt: 'x{{ randAlpha 12 }}' })] };
+    const checkout = await freshCheckout(bench, files, { login });
+    await argo
+      .application((await api.create('test-setup', checkout.application('app'))).metadata.name)
+      .sync();
+    const { code, objects } = await checkout.fieldmend('diff --repo . --all');
+    expect([code, objects.flatMap(({ differences = [] }) => differences)]).toMatchObject([
+      0,
+      [{ path: '.data.salt', volatile: true }],
+    ]);
+  });
+
   test('that is OutOfSync is never clean, and the printed command says why', async () => {
     const secure = deployment(undefined, 'web', { container: { securityContext: { runAsNonRoot: true } } });
     const { app, fieldmend, namespace } = await deployed({ 'app/all.yaml': [secure] });

@@ -118,7 +118,9 @@ describe.each(FOR_PEOPLE)('%s', (format) => {
   test("keeps the leftovers apart from the controller's takeover and the manifest's own changes", async () => {
     const changes = [data('new', { to: 'y', byManifest: true }), data('left')];
     const byController = [data('edited', { keepWith: '--keep .data.edited' })];
-    const text = await shown(report([object('a', { forecast: forecast(changes, { byController }) })]));
+    const source = report([object('a', { forecast: forecast(changes, { byController }) })]);
+    expect(await render(source, 'table')).not.toContain('.data.new');
+    const text = format === 'table' ? await render(source, 'wide') : await shown(source);
     expectInOrder(text, [
       '1 value deleted at',
       '1 more value',

@@ -111,13 +111,12 @@ describe('terminals', () => {
     expect(stripVTControlCharacters(coloured)).toBe(await render(preview, 'wide'));
   });
 
-  test('a long value is cut only on a terminal, which is told so', async () => {
-    const from = 'x'.repeat(5000);
-    const source = report([object('a', { forecast: forecast([change(['f:data'], { from })]) })]);
-    const terminal = { color: false, columns: 80 };
-    expect(await render(source, 'table', terminal)).toMatch(/x\.\.\. \(4,409 more characters/);
-    expect(await render(source, 'wide', terminal)).toContain(from);
-    expect(await render(source, 'table')).toContain(from);
+  test('a long value is cut, and a long list that goes is shown whole', async () => {
+    const [text, list] = ['x'.repeat(5000), Array.from({ length: 40 }, (_, at) => `item-${at}`)];
+    const changes = [change(['f:data'], { from: text }), change(['f:args'], { from: list })];
+    const source = report([object('a', { forecast: forecast(changes) })]);
+    expect(await render(source, 'table')).toMatch(/x\.\.\. \(4,?\d{3} more characters[^]*item-39/);
+    expect(await render(source, 'wide')).toContain(text);
   });
 });
 

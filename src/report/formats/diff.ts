@@ -27,7 +27,7 @@ function wholeLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to
     ]);
   }
   const whole = (sign: DiffLine['sign'], value: Json | undefined) =>
-    (value === undefined ? [] : linesOf(`${path}: `, value, isLong(value))).map((text) => ({
+    (value === undefined ? [] : linesOf(`${path}: `, value)).map((text) => ({
       sign,
       text: printable(text),
     }));
@@ -35,12 +35,12 @@ function wholeLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to
 }
 
 /** A short value takes one line. A long one takes a line for each of its parts. */
-function linesOf(label: string, value: Json, isSpread: boolean): string[] {
-  if (!isSpread || typeof value !== 'object' || value === null || isEmptyCollection(value))
+function linesOf(label: string, value: Json): string[] {
+  if (!isLong(value) || typeof value !== 'object' || value === null || isEmptyCollection(value))
     return [label + inline(value)];
   const [open, close] = Array.isArray(value) ? (['[', ']'] as const) : (['{', '}'] as const);
   const parts = Object.entries(value).flatMap(([name, part]) =>
-    linesOf(open === '[' ? '' : `${name}: `, part, true),
+    linesOf(open === '[' ? '' : `${name}: `, part),
   );
   return [label + open, ...parts.map((line) => `  ${line}`), close];
 }

@@ -48,7 +48,9 @@ export function* forecastBlock(
   yield page.item(`${page.names.some(objects, NAMES_SHOWN)}${risks && ` (${risks})`}`, 'bold');
   caption ??= describeHandover(object);
   if (caption) yield page.prose(caption, { indent: 4, style: 'dim' });
-  for (const change of changes) yield* diffRows(page, diffLines(change, page.wide));
+  // A file may be cut short. Each part of a list or a map is a thing of its own that will go.
+  for (const change of changes)
+    yield* diffRows(page, diffLines(change, page.wide), page.wide || typeof change.from === 'object');
   const alert = (text: string) => page.prose(`! ${text}`, { indent: 4, hang: 2, style: 'yellow' });
   if (object.forecast?.rollout && !changes[0]?.bookkeeping) yield alert('its pods restart');
   if (object.forecast?.checked === 'local') yield alert(UNCHECKED);
@@ -84,8 +86,8 @@ export function* objectDetail(page: Page, object: ObjectReport): Iterable<string
 }
 
 /** The lines of one value. */
-export function* diffRows(page: Page, lines: DiffLine[]): Iterable<string> {
-  const shown = page.wide || lines.length <= LONGEST_PART + 1 ? lines : lines.slice(0, LONGEST_PART);
+export function* diffRows(page: Page, lines: DiffLine[], showsAll = page.wide): Iterable<string> {
+  const shown = showsAll || lines.length <= LONGEST_PART + 1 ? lines : lines.slice(0, LONGEST_PART);
   for (const { sign, text } of shown)
     yield page.line(`${sign} ${text}`, { indent: 4, style: SIGN_STYLES[sign] });
   const more = lines.length - shown.length;
