@@ -13,7 +13,7 @@ import {
   type ValueComparison,
   type ValueDifference,
 } from './values/values.js';
-import { withVolatile } from './values/volatile.js';
+import { withDrawnChecksums, withVolatile } from './values/volatile.js';
 import { lastHas, nextHas, nextValue } from './wanted.js';
 
 /**
@@ -97,7 +97,8 @@ export class Inspection<Known extends Subject = Subject> {
       if (respelled.includes(each)) return [];
       return [{ ...each, nextApply: afterwards && effectOn(each, this.subject, afterwards) }];
     });
-    return { ...compared, differences: await withVolatile(differences, this.subject) };
+    const marked = await withVolatile(differences, this.subject);
+    return { ...compared, differences: await withDrawnChecksums(marked, this.subject) };
   });
 
   /** A server-side apply that brings no new value and drops none leaves the object as it is, so it need not be sent. */

@@ -20,6 +20,8 @@ export interface Subject {
   written?: { last?: KubeObject; next: KubeObject };
   /** Where a chart has given `next`: the manifest from a second render. */
   renderAgain?: () => Promise<KubeObject | undefined>;
+  /** And from two renders in which its `lookup` finds nothing. */
+  renderTwiceAsNew?: () => Promise<(KubeObject | undefined)[]>;
   /** The entries at other API versions than `next`'s, where the server fails the apply on one. `live` is then at `next`'s. */
   oldEntries?: Entry[];
   /** What else may be running: the object in each revision that has failed since `last`, and `last`'s other copies. */

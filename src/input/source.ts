@@ -14,6 +14,8 @@ export interface Source {
   earlierCopies?: (live: KubeObject) => KubeObject[];
   /** What a second render makes of one of these manifests. Absent where that would be the same. */
   renderAgain?: (manifest: KubeObject) => Promise<KubeObject | undefined>;
+  /** What two renders make of it in which the chart's `lookup` finds nothing. */
+  renderTwiceAsNew?: (manifest: KubeObject) => Promise<(KubeObject | undefined)[]>;
   /** The chart's file that Helm has rendered the object's manifest from. */
   templateOf?: (live: KubeObject) => string | undefined;
   /** The manifests whose values are encrypted or masked. They cannot be compared, and are deployed all the same. */

@@ -50,6 +50,24 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
     expect((await bench.api.get(placed(web))).metadata.generation).toBe(2);
   });
 
+  test('a checksum is no drift if the install drew it, and is if its template has changed', async () => {
+    const { chart, write, deploy, fieldmend } = await freshPlace(bench);
+    const checksumOf = (name) => `{{ include (print $.Template.BasePath \`/${name}.yaml\`) . | sha256sum }}`;
+    const kept =
+      '{{ dig `data` `salt` (print `x` (randAlpha 12)) (lookup `v1` `ConfigMap` .Release.Namespace `drawn`) }}';
+    const plain = (level) => ({ 'web/templates/plain.yaml': [configMap(undefined, 'plain', { level })] });
+    chart('web', [settings({ drawn: checksumOf('drawn'), plain: checksumOf('plain') })]);
+    write({ 'web/templates/drawn.yaml': [configMap(undefined, 'drawn', { salt: kept })], ...plain('info') });
+    await deploy(upgrade);
+    write(plain('debug'));
+
+    expect(differencesIn(await fieldmend('diff', upgrade))).toEqual({
+      '.data.drawn': 'volatile',
+      '.data.plain': 'attention',
+      '.data.level': 'attention',
+    });
+  });
+
   test('a hand edit of such a value, and a real change beside one, still need attention', async () => {
     const { chart, deploy, fieldmend, placed } = await freshPlace(bench);
     const data = (level) => ({ salt: RANDOM, file: `level=${level}\nsalt=${RANDOM}`, same: `a\n${RANDOM}` });

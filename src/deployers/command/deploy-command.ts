@@ -12,7 +12,7 @@ import {
 } from '../../kube/index.js';
 import { groupOf, refOf, type KubeObject, type ObjectRef } from '../../model/object/object.js';
 import { someOf } from '../../model/text/words.js';
-import { secondRender } from '../render/second-render.js';
+import { secondRender, twoRenders } from '../render/second-render.js';
 import { agreeOnDestination, type Agreement, type Destination } from './cluster.js';
 import { named, SUPPORTED_COMMANDS, type CommandLine } from './command-line.js';
 import { helmCommand } from './helm.js';
@@ -82,7 +82,8 @@ export async function renderDeployCommand(
       source: {
         find: (live) => source.find(live),
         earlierCopies: source.earlierCopies,
-        renderAgain: renderAgain && secondRender(renderAgain),
+        renderAgain: renderAgain && secondRender(() => renderAgain(true)),
+        renderTwiceAsNew: renderAgain && twoRenders(() => renderAgain(false)),
         manifests: source.manifests,
         warnings: [...(source.warnings ?? []), ...warnings, ...stoppedEarly, ...aboutHooks(found.hooks)],
       },

@@ -67,11 +67,11 @@ class HelmRun {
   }
 
   /** Helm obeys the last `--dry-run`. The parser has refused any other, and `spell` lets none be hidden in a value. */
-  private dryRun(...more: Flag[]): Promise<Outcome> {
+  private dryRun(more: Flag[] = [], mode: 'server' | 'client' = 'server'): Promise<Outcome> {
     const { verb, operands } = this.line;
     return this.runner.run([
       verb,
-      '--dry-run=server',
+      `--dry-run=${mode}`,
       '--output=json',
       ...spell([...this.flags, ...more], operands),
     ]);
@@ -106,9 +106,10 @@ class HelmRun {
     };
     const { manifests, unnamed } = await read(release);
     const objects = manifests.map(({ object }) => object);
-    // If the second run fails, no value counts as volatile.
-    const renderAgain = async () => {
-      const again = await this.dryRun(...(isAdoptionRefused ? [{ name: 'take-ownership' }] : []));
+    // If such a run fails, no value counts as volatile.
+    const renderAgain = async (looksUp: boolean) => {
+      const more = isAdoptionRefused ? [{ name: 'take-ownership' }] : [];
+      const again = await this.dryRun(more, looksUp ? 'server' : 'client');
       return (await read(jsonIn(again.stdout))).manifests.map(({ object }) => object);
     };
     const record = recordOf(stated.release, Number(getField(release, 'version')));
@@ -158,7 +159,7 @@ class HelmRun {
   /** Helm names only the first object that it will not adopt. A dry run that may adopt it prints them all. */
   private async withoutAdopting(error: string): Promise<Rendering> {
     const [, kind = '', name = '', namespace] = NOT_ADOPTED.exec(error) ?? [];
-    const again = this.runner.canRepeat ? await this.dryRun({ name: 'take-ownership' }) : undefined;
+    const again = this.runner.canRepeat ? await this.dryRun([{ name: 'take-ownership' }]) : undefined;
     const rendering = again?.succeeded ? await this.read(again, true) : stopped();
     if (rendering.refusals.some((each) => each.kind === kind && each.name === name)) return rendering;
     const owner = /release-name" must equal ".*?": current value is "(.*?)"/.exec(error)?.[1];

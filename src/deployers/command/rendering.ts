@@ -35,8 +35,8 @@ export interface Rendering {
   stated: Stated & { manager: string };
   /** With the namespace that each is deployed to. Absent if the program stopped before it printed them. */
   manifests?: FileObject[];
-  /** Has the program print them once more. */
-  renderAgain?: () => Promise<KubeObject[]>;
+  /** Has the program print them once more. Unless it `looksUp`, the chart finds nothing in the cluster, as at an install. */
+  renderAgain?: (looksUp: boolean) => Promise<KubeObject[]>;
   /** The namespaces that the program creates by itself. */
   creates?: string[];
   /** The hooks that it creates and runs. */

@@ -220,7 +220,7 @@ function whyNotComparable(
   const notApplied = recorded?.notApplied ?? about?.app?.notApplied?.(live);
   const isUnlisted = recorded?.isUnlisted ?? notApplied?.leftBehind;
   const isBroughtBack = rendered !== undefined && (isUnlisted ?? stated.manager) !== undefined;
-  if (notApplied && !isBroughtBack) return { ...notApplied, reason: (clientSide ?? notApplied).reason };
+  if (notApplied && !isBroughtBack) return notApplied;
 
   // A client-side deployer's entries do not tell what it declares.
   return next ? undefined : clientSide;

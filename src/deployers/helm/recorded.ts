@@ -1,6 +1,6 @@
 import type { DeployerFacts, Skip } from '../../compare/index.js';
 import { refOf, type KubeObject, type ObjectType } from '../../model/object/object.js';
-import { isMainApply } from '../../model/ownership/entry.js';
+import { isApplyOf } from '../../model/ownership/entry.js';
 import { failureOf, type Marks, type ReleaseName } from '../apps/app.js';
 import type { Deployer, Recorded, Writer } from '../deployer.js';
 import { timesOf } from './history.js';
@@ -66,7 +66,12 @@ export const recordedInRelease: NonNullable<Deployer['recorded']> = (object, kno
       "Helm installed it from the chart's crds/ folder, which no upgrade applies again, so nothing would be pruned from it.";
     return { notApplied: { reason: 'unmanaged', hint } };
   }
-  if (!named && isHelmItself && object.kind === 'Namespace' && !entries.some(isMainApply)) {
+  if (
+    !named &&
+    isHelmItself &&
+    object.kind === 'Namespace' &&
+    !entries.some((entry) => isApplyOf(entry, 'helm'))
+  ) {
     const hint = 'Helm made it for --create-namespace, and no upgrade applies it again.';
     return { notApplied: { reason: 'unmanaged', hint } };
   }

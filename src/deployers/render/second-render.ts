@@ -16,3 +16,11 @@ export function secondRender(
   });
   return async (manifest) => (await all()).get(objectKey(refOf(manifest)));
 }
+
+/** The result renders twice, when first asked, and finds a manifest in each. */
+export function twoRenders(
+  render: () => Promise<KubeObject[]>,
+): (manifest: KubeObject) => Promise<(KubeObject | undefined)[]> {
+  const renders = [secondRender(render), secondRender(render)];
+  return (manifest) => Promise.all(renders.map((find) => find(manifest)));
+}

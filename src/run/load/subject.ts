@@ -93,7 +93,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
   const writes = !instructions.onlyReads && !instructions.assumesSwitch;
   const configuredManagers = managersFor(config, live);
   const rendered = instructions.source?.find(live);
-  const renderAgain = instructions.source?.renderAgain;
+  const { renderAgain, renderTwiceAsNew } = instructions.source ?? {};
   const deployed = deployedState(live, {
     stated: statedBy(instructions, live),
     configuredManagers,
@@ -121,6 +121,7 @@ export function subjectOf(live: KubeObject, instructions: Instructions, known: K
     pending,
     earlierClaims,
     renderAgain: rendered && renderAgain && (() => renderAgain(rendered)),
+    renderTwiceAsNew: rendered && renderTwiceAsNew && (() => renderTwiceAsNew(rendered)),
     configuredManagers,
     context,
     keepRules: keepRulesFor(config, live),

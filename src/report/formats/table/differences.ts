@@ -18,7 +18,7 @@ export function differenceBlocks(page: Page, { objects }: Report): Iterable<stri
     ...(page.wide ? (object.differences ?? []).filter((each) => !each.attention && isShownAsDiff(each)) : []),
   ];
   const differing = objects.filter((object) => shownOf(object).length > 0);
-  return blocksByApp(page, differing, {
+  const blocks = blocksByApp(page, differing, {
     itemsOf: driftShown,
     noun: 'difference',
     likenessOf: (object) =>
@@ -26,6 +26,8 @@ export function differenceBlocks(page: Page, { objects }: Report): Iterable<stri
     block: (first, alike) => block(page, alike, shownOf(first)),
     heading: (app) => `Differences${app ? ` in ${app}` : ''} (${LEGEND})`,
   });
+  // With no blank line between apps, the drift of a whole cluster fits on a screen.
+  return [[...blocks].flat()];
 }
 
 function* block(page: Page, objects: ObjectReport[], differences: DifferenceReport[]): Iterable<string> {
