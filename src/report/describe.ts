@@ -1,11 +1,11 @@
-import { nextValue, SCALER, type DeployerFacts, type Subject } from '../compare/index.js';
+import { isApplier, lastHas, nextValue, SCALER, type DeployerFacts, type Subject } from '../compare/index.js';
 import { moves, type Decision, type Plan } from '../decide/index.js';
 import { deployerNamed } from '../deployers/index.js';
 import { mapChanges, type Forecast } from '../forecast/index.js';
 import { riskOf } from '../guards/index.js';
 import { fieldPath, formatPath } from '../model/fieldset/path.js';
 import { resolve } from '../model/fieldset/resolve.js';
-import { EMPTY, has } from '../model/fieldset/set.js';
+import { EMPTY, has, overlaps, setOf } from '../model/fieldset/set.js';
 import { jsonEqual } from '../model/json/value.js';
 import { weaklyMemoized } from '../model/memo.js';
 import { contextWords, objectWords } from '../model/object/names.js';
@@ -42,7 +42,8 @@ export function describeResult(result: ObjectResult, invocation?: Invocation): O
   if (apply) report.apply = describeApply(result, apply);
   if (apply?.cure) report.remedy = describeRemedy(result, apply.cure, invocation);
   if (leftToDeploy) report.leftToDeploy = describeDifferences(result, leftToDeploy);
-  if (forecast) report.forecast = describeForecast(result, forecast, subject?.deployer);
+  if (forecast)
+    report.forecast = describeForecast(result, withDroppedByManifest(forecast, result), subject?.deployer);
   return reversal ? Object.assign(report, describeReversal(result, reversal)) : report;
 }
 
@@ -86,6 +87,26 @@ const digestOf = weaklyMemoized((decisions: Decision[]) => {
     ),
   };
 });
+
+/** Helm's switch to server-side apply deletes what the chart drops, with or without this run. So that is the manifest's change. */
+function withDroppedByManifest(forecast: Forecast, { subject, plan }: ObjectResult): Forecast {
+  if (forecast.now || !plan || !subject?.deployer.absorbs) return forecast;
+  const byRun = setOf(
+    plan.decisions
+      .filter(
+        ({ kind, isDeployers, owner }) =>
+          kind !== 'container' && !(isDeployers && isApplier(owner, subject.deployer)),
+      )
+      .filter(moves)
+      .map(({ path }) => path),
+  );
+  const changes = forecast.changes.map((change) =>
+    overlaps(byRun, change.path) || !lastHas(subject, change.path)
+      ? change
+      : { ...change, byManifest: true as const },
+  );
+  return { ...forecast, changes };
+}
 
 function describeForecast(type: ObjectType, forecast: Forecast, deployer?: DeployerFacts): ForecastReport {
   const described = mapChanges(forecast, ({ path, index, ...values }): ChangeReport => {

@@ -112,9 +112,13 @@ const MOST_PLANNED_SHOWN = 8;
 
 /** A new chart version can bring hundreds of changes. They are only counted, unless they are few and all there is to say. */
 export function foldsPlanned(objects: readonly ObjectReport[]): boolean {
-  const drift = objects.flatMap(driftOf);
+  const drift = objects.flatMap(listedDriftOf);
   return drift.length > MOST_PLANNED_SHOWN || !drift.every(isPlanned);
 }
+
+/** Less how a stale CRD differs from its chart's. That takes hundreds of lines, and has a topic of its own. */
+export const listedDriftOf = (object: ObjectReport) =>
+  driftOf(object).filter(({ by }) => !object.staleCrd || (by !== 'deployer' && by !== 'nobody'));
 
 /** Those of them that are about a field. */
 export const fieldDriftOf = (object: ObjectReport) =>

@@ -14,7 +14,7 @@ import type { NextApply } from '../apply.js';
 import { hasDefaultValue, isGenerated, mayBeDefault } from '../defaults.js';
 import { authorOf, type Comparison, type Difference } from '../difference.js';
 import { withListKeys } from '../list-keys.js';
-import type { Owner } from '../owners.js';
+import { isApplier, type Owner } from '../owners.js';
 import { compareOwnership } from '../ownership.js';
 import type { Subject } from '../subject.js';
 import { nextValue } from '../wanted.js';
@@ -174,7 +174,9 @@ function extraDifference(
   const couldBeDefault = isBuiltIn(live.apiVersion)
     ? mayBeDefault(live, path)
     : path[0] !== field('metadata') && !isItem(path.at(-1)) && owners.every(wroteWholeObject);
-  const usual = isDropped && deployer.clientSide ? { by: 'deployer' as const } : authorOf(difference);
+  // Helm's switch to server-side apply takes its own earlier entry along, and so deletes what the chart has dropped.
+  const deletesItself = deployer.clientSide ?? owners.every((owner) => isApplier(owner, deployer));
+  const usual = isDropped && deletesItself ? { by: 'deployer' as const } : authorOf(difference);
   const wasChanged = usual.by === 'deployer' && ownership.wanted.wasSent(path, value, true) === false;
   return {
     ...difference,

@@ -3,7 +3,7 @@ import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
 import { count } from '../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
-import { driftOf, foldsPlanned, isPlanned } from '../totals.js';
+import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../totals.js';
 import { diffLines } from './diff.js';
 import type { DiffLine } from './long-values.js';
 import { dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
@@ -122,7 +122,7 @@ export function differenceText(object: ObjectReport): { sign: DiffLine['sign'] |
 
 export function* diffTotals({ objects, bases }: Report, names: Names, isWide: boolean): Iterable<string> {
   const folds = foldsPlanned(objects);
-  const open = objects.flatMap(driftOf);
+  const open = objects.flatMap(listedDriftOf);
   const planned = folds ? open.filter(isPlanned) : [];
   const shown = folds ? open.filter((each) => !isPlanned(each)) : open;
   const whole = shown.filter(({ path }) => path === WHOLE_OBJECT);
@@ -149,15 +149,17 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   );
   if (conflicting.length > 0) yield `The next apply will conflict on ${names.some(conflicting)}`;
 
+  const staleCrds = objects.filter(({ staleCrd, status }) => staleCrd && status === 'different').length;
+  if (staleCrds > 0) yield `${count(staleCrds, 'CRD')} stale or missing`;
   if (planned.length > 0) {
-    const where = count(objects.filter((object) => driftOf(object).some(isPlanned)).length, 'object');
+    const where = count(objects.filter((object) => listedDriftOf(object).some(isPlanned)).length, 'object');
     yield `${count(planned.length, 'change')} in the manifests, to ${where}${riskSuffix(planned)}${isWide ? '' : `; -o wide lists ${planned.length === 1 ? 'it' : 'them'}`}`;
   }
   const all = objects.flatMap(({ differences = [] }) => differences);
   const known = all.filter((each) => each.known).length;
   if (known > 0)
     yield `${count(known, 'difference')} known from the baseline${isWide ? '' : '; -o wide lists them'}`;
-  const others = all.length - open.length - known;
+  const others = all.filter((each) => !each.attention).length - known;
   if (others > 0) {
     const more = count(others, open.length > 0 ? 'more difference' : 'difference');
     const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;

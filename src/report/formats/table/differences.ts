@@ -1,5 +1,5 @@
 import type { DifferenceReport, ObjectReport, Report } from '../../model.js';
-import { driftOf, foldsPlanned, isPlanned } from '../../totals.js';
+import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../../totals.js';
 import { describeDifference, LEGEND, passagesOf } from '../differences.js';
 import { isShownAsDiff } from '../topics/differences.js';
 import { blocksByApp, NAMES_SHOWN } from './blocks.js';
@@ -8,11 +8,10 @@ import type { Page } from './page.js';
 
 export function differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
   const folds = foldsPlanned(objects);
-  // A stale CRD differs in hundreds of lines, and has a topic of its own.
-  const isFolded = (object: ObjectReport, difference: DifferenceReport) =>
-    object.staleCrd ? ['deployer', 'nobody'].includes(difference.by) : folds && isPlanned(difference);
   const driftShown = (object: ObjectReport) =>
-    driftOf(object).filter((each) => isShownAsDiff(each) && (page.wide || !isFolded(object, each)));
+    (page.wide ? driftOf(object) : listedDriftOf(object).filter((each) => !folds || !isPlanned(each))).filter(
+      isShownAsDiff,
+    );
   const shownOf = (object: ObjectReport) => [
     ...driftShown(object),
     ...(page.wide ? (object.differences ?? []).filter((each) => !each.attention && isShownAsDiff(each)) : []),

@@ -102,7 +102,7 @@ export function staleCrdTopic(objects: readonly ObjectReport[]): Topic {
   const stale = objects.filter(({ staleCrd }) => staleCrd);
   const findings = [...groupBy(stale, ({ hint, command }) => `${hint ?? ''} ${command ?? ''}`).values()].map(
     (alike) => ({
-      text: alike.map(({ name }) => name).join(', '),
+      text: someOf(alike, 3, ({ name }) => name),
       details: [{ text: alike[0]?.hint ?? '' }],
       command: alike[0]?.command,
     }),

@@ -2,7 +2,7 @@ import { groupBy } from '../../../model/group.js';
 import type { Json } from '../../../model/json/value.js';
 import { count, number } from '../../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
-import { driftOf, foldsPlanned, isPlanned } from '../../totals.js';
+import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../../totals.js';
 import { describeDifference } from '../differences.js';
 import { inline, shortPair } from '../long-values.js';
 import { shortValue, type Names } from '../words.js';
@@ -30,7 +30,7 @@ function differenceTopic(
   names: Names,
 ): Topic {
   const findings = findingsOf(objects, (object) =>
-    driftOf(object)
+    listedDriftOf(object)
       .filter((each) => isShownAsDiff(each) && test(each))
       .map((difference) => ({
         group: appOf(object, names),

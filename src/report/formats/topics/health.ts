@@ -1,10 +1,10 @@
 import { someOf } from '../../../model/text/words.js';
 import type { ObjectReport } from '../../model.js';
-import { isWritten } from '../../totals.js';
+import { isWritten, leftoversOf } from '../../totals.js';
 import { shortValue } from '../words.js';
 import { findingsOf, type Topic } from './topic.js';
 
-const READERS_SHOWN = 10;
+const READERS_SHOWN = 5;
 
 /** The workloads that a change to a ConfigMap reaches later, unwatched. */
 export function readerTopic(objects: readonly ObjectReport[]): Topic {
@@ -12,8 +12,8 @@ export function readerTopic(objects: readonly ObjectReport[]): Topic {
     title: 'Workloads that read a changed ConfigMap',
     note: 'They meet the change at their next restart.',
     labels: { text: 'Read by' },
-    findings: findingsOf(objects.filter(isWritten), ({ readBy }) =>
-      readBy ? [{ text: someOf(readBy, READERS_SHOWN) }] : [],
+    findings: findingsOf(objects.filter(isWritten), (object) =>
+      object.readBy && leftoversOf(object).length > 0 ? [{ text: someOf(object.readBy, READERS_SHOWN) }] : [],
     ),
     weight: 'main',
   };
