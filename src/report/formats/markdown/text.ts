@@ -8,7 +8,7 @@ const QUOTED_COMMAND = /^`\w[\w ./=:-]*`[.,;:]?$/;
 
 /** Text that stays text, in a table cell too. Words that could be more than that are set as code. */
 export function prose(text: string): string {
-  const words = printable(text).match(/`[\w ./=:-]+`[^ ]*|[^ ]+/g) ?? [];
+  const words = printable(text).match(/`[\w ./=:-]+`[^ ]*|-o wide(?= )|[^ ]+/g) ?? [];
   return words
     .map((word) => (INERT_WORD.test(word) || QUOTED_COMMAND.test(word) ? word : codeWord(word)))
     .join(' ');
