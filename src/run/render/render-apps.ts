@@ -1,17 +1,13 @@
 import { availableParallelism } from 'node:os';
 import pMap from 'p-map';
-import { agreeOnDestination } from '../../deployers/command/cluster.js';
 import {
   appTitle,
-  deployerNamed,
   hasHookMark,
   NotRendered,
-  releaseInAppFlag,
   secondRender,
   type App,
   type AppManifests,
   type AppRenderer,
-  type Checkout,
   type Listings,
 } from '../../deployers/index.js';
 import { UsageError } from '../../errors.js';
@@ -30,12 +26,12 @@ import type { Job } from '../load/subject.js';
 import { inspectOnce } from '../pipeline.js';
 import type { Session } from '../session.js';
 import { progressBar, type Output, type Results } from '../ui.js';
-import { appScopeTest, branchOf, checkoutOf, leftOutOfCheckouts, type Chosen } from './choose.js';
+import { chooseApps, MOST_NAMED, titlesOf, type AppChoice } from './choose-apps.js';
+import { branchOf, checkoutOf, type Chosen } from './match-apps.js';
 import { placeManifest } from './place-manifest.js';
 
 /** Each render is a large program that keeps one processor busy. */
 const MOST_AT_ONCE = 4;
-const MOST_NAMED = 10;
 
 /** The job with the manifests of its apps, if it asks for those. */
 export async function withRenderedApps<Given extends Job>(
@@ -46,21 +42,16 @@ export async function withRenderedApps<Given extends Job>(
   const { appSources } = job;
   if (!appSources) return job;
   const apps = await appsFor(session, job);
-  const rendering = new AppRendering(session, job, appSources, await session.listings(), output);
-  await rendering.choose();
+  const choice = await chooseApps(session, job, appSources, output);
+  const rendering = new AppRendering(session, job, appSources, await session.listings(), choice, output);
   await rendering.renderAll();
-  const { done, leftOut } = rendering;
   const warnings = rendering.conclude();
-  const rendered = new RenderedApps(done, leftOut, apps);
+  const rendered = new RenderedApps(rendering.done, choice.leftOut, apps);
   return { ...job, rendered, source: rendered.asSource(warnings) };
 }
 
 class AppRendering {
   readonly done: RenderedApp[] = [];
-  readonly leftOut = new Set<App>();
-  private readonly waiting = new Map<App, Chosen>();
-  /** The apps that could not be rendered. A UsageError is the same for all of a controller's. */
-  private readonly failures: { app: App; error: NotRendered | UsageError }[] = [];
   private readonly inputs: { app: App; input: KubeObject }[] = [];
   private readonly results: Results;
 
@@ -69,71 +60,15 @@ class AppRendering {
     private readonly job: Job,
     private readonly sources: AppSources,
     private readonly listings: Listings,
+    private readonly choice: AppChoice,
     private readonly output: Output,
   ) {
     this.results = output.resultsFor(session.cluster.context);
   }
 
-  async choose(): Promise<void> {
-    const {
-      session,
-      job,
-      sources,
-      listings: { apps },
-    } = this;
-    const { cluster, discovery, connection } = session;
-    const { command: destination, env } = await agreeOnDestination(connection, {});
-    const site = { cluster, discovery, destination, env, hide: this.output.hide };
-    const named =
-      job.app === undefined || releaseInAppFlag(job.app) ? undefined : apps.find(job.app, '--app', true).app;
-    const isInScope = job.app === undefined ? appScopeTest(session, job) : (app: App) => app === named;
-
-    const candidates: Chosen[] = [];
-    for (const [manager, listed] of groupBy(apps.all, (each) => each.manager)) {
-      const renderer = await deployerNamed(manager)?.apps?.renderer?.(
-        site,
-        listed.map(({ app }) => app.object),
-      );
-      if (renderer)
-        candidates.push(...listed.filter(({ app }) => isInScope(app)).map(({ app }) => ({ app, renderer })));
-    }
-    const locate = (each: Chosen) =>
-      this.attempt(each.app, async () => {
-        each.from = await checkoutOf(each.renderer, each.app.object, sources.checkouts);
-      });
-    await pMap(candidates, locate, { concurrency: connection.concurrency });
-
-    const matched = candidates.filter(({ from }) => from);
-    const unfit = leftOutOfCheckouts(matched, sources.branch);
-    for (const each of candidates) {
-      if (each.from && !unfit.has(each)) this.waiting.set(each.app, each);
-      else if (sources.asksController && each.renderer.fromController) {
-        this.waiting.set(each.app, { ...each, from: undefined });
-        unfit.delete(each);
-      }
-    }
-    const reasons = [...groupBy([...unfit], ([, why]) => why)].map(
-      ([why, alike]) => `Left out as ${why}: ${titlesOf(alike.map(([{ app }]) => app))}.`,
-    );
-    for (const { app } of unfit.keys()) this.leftOut.add(app);
-    this.results.warn(...reasons);
-    if (job.app === undefined) for (const warning of apps.unreadable) this.results.addGap('apps', warning);
-
-    if (this.failures.length > 0 || (job.app === undefined && apps.unreadable.length > 0)) return;
-    const unused = sources.checkouts.find(
-      (checkout) => !matched.some(({ from }) => from?.checkout === checkout),
-    );
-    // With a narrower scope, one of several checkouts may well have no app in it.
-    if (
-      this.waiting.size === 0 ||
-      (unused && job.scope.allNamespaces && !named && job.scope.args.length === 0)
-    )
-      throw nothingToRender(job, unused, reasons);
-  }
-
   /** Parents go first, since their manifests may change or delete other apps. */
   async renderAll(): Promise<void> {
-    const total = this.waiting.size;
+    const total = this.choice.waiting.size;
     const concurrency = Math.min(
       MOST_AT_ONCE,
       availableParallelism() + 1,
@@ -141,24 +76,24 @@ class AppRendering {
     );
     let finished = 0;
     for (;;) {
-      const open = [...this.waiting.values()].filter(({ app }) => !this.isDeleted(app));
+      const open = [...this.choice.waiting.values()].filter(({ app }) => !this.isDeleted(app));
       const isReady = ({ app }: Chosen) => !open.some((other) => this.parentsOf(app).includes(other.app));
       const ready = open.some(isReady) ? open.filter(isReady) : open;
       if (ready.length === 0) break;
       const render = async (each: Chosen) => {
         this.output.progress(`Rendering apps ${progressBar(finished, total)}`);
-        await this.attempt(each.app, () => this.render(each));
-        this.waiting.delete(each.app);
+        await this.choice.attempt(each.app, () => this.render(each));
+        this.choice.waiting.delete(each.app);
         finished++;
       };
       await pMap(ready, render, { concurrency });
     }
-    for (const app of this.waiting.keys()) this.leftOut.add(app);
+    for (const app of this.choice.waiting.keys()) this.choice.leftOut.add(app);
   }
 
   /** Names the apps that could not be rendered, and returns what else the user must know of the manifests. */
   conclude(): string[] {
-    const { done, failures } = this;
+    const [{ done }, { failures }] = [this, this.choice];
     const [first] = failures;
     if (done.length === 0 && first?.error instanceof UsageError) throw first.error;
     failures.sort((a, b) => appTitle(a.app).localeCompare(appTitle(b.app)));
@@ -292,19 +227,7 @@ class AppRendering {
       return lets && parent.deletion.whyItStays(app.object, isRendered ? 'deploy' : 'removal') === undefined;
     });
   }
-
-  private async attempt(app: App, work: () => Promise<void>): Promise<void> {
-    try {
-      await work();
-    } catch (error) {
-      if (!(error instanceof NotRendered || error instanceof UsageError)) throw error;
-      this.failures.push({ app, error });
-      this.leftOut.add(app);
-    }
-  }
 }
-
-const titlesOf = (apps: App[], most = MOST_NAMED) => someOf(apps.map(appTitle).sort(), most);
 
 /** Whether the manifest gives a ConfigMap or a Secret other data, or another object another setting. */
 function changes(manifest: KubeObject | undefined, live: KubeObject): boolean {
@@ -321,32 +244,5 @@ function changes(manifest: KubeObject | undefined, live: KubeObject): boolean {
     );
   return ['url', 'ref', 'ignore', 'include', 'sparseCheckout'].some(
     (name) => !jsonEqual(spec[name], getField(live.spec, name)),
-  );
-}
-
-function nothingToRender(
-  { app, scope, appSources }: Job,
-  unused: Checkout | undefined,
-  leftOut: string[],
-): UsageError {
-  const subject =
-    app === undefined
-      ? `No app${scope.allNamespaces && scope.args.length === 0 ? '' : ' in scope'}`
-      : `No app named ${app}`;
-  if (unused) {
-    const remotes = [...unused.remotes.keys()].join(', ');
-    return new UsageError(
-      `${subject} deploys to this cluster from --repo ${unused.title}, ${remotes ? `whose remotes are ${remotes}` : 'which has no remote'}.`,
-      'Check the context. If the apps know the repository by another address, add that with `git remote add`. If Argo CD runs in another cluster, name its context with --controller-context.',
-    );
-  }
-  if (appSources?.checkouts.length)
-    return new UsageError(
-      `The checkout stands for none of its apps. ${leftOut.join(' ')}`,
-      'Give --branch the branch that they follow. For an Application that is pinned, use --argocd.',
-    );
-  return new UsageError(
-    `${subject} is an Application that deploys to this cluster.`,
-    'Check the context and the scope. If Argo CD runs in another cluster, name its context with --controller-context. For Flux, use --repo.',
   );
 }
