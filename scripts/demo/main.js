@@ -58,7 +58,7 @@ console.log('Starting etcd and kube-apiserver on 127.0.0.1. No other cluster is 
 const server = await startControlPlane({ context: 'demo' });
 const api = connect(server);
 
-heading(`1. A shop on Kubernetes ${server.version}, first deployed with kubectl and Helm 3`);
+heading(`1. A shop on Kubernetes ${server.version}, first deployed with Helm 3`);
 console.log('   Flux and Argo CD have taken it over. This script sends their server-side applies for them.');
 await deployShop(api, 'shop');
 

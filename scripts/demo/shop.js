@@ -1,4 +1,4 @@
-// A small shop whose objects were deployed by kubectl and Helm 3 before Flux and Argo CD took them over.
+// A small shop whose objects were deployed by Helm 3 before Flux and Argo CD took them over.
 import { gzipSync } from 'node:zlib';
 
 const FLUX = 'kustomize-controller';
@@ -50,7 +50,7 @@ export async function deployShop(api, namespace) {
   await api.apply(FLUX, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
 
   const web = deployment(namespace, { env: { LOG_LEVEL: 'info', LEGACY_CHECKOUT: 'true' }, replicas: 5 });
-  await api.clientSideApply('kubectl-client-side-apply', web);
+  await api.create('helm', { ...web, metadata: { ...web.metadata, ...helmMarks(namespace) } });
   await api.apply(FLUX, web);
 
   const ports = { http: 80, debug: 9229 };

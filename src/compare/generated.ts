@@ -33,13 +33,16 @@ export function isMadeByCluster(object: KubeObject): boolean {
       namespace === 'kube-system' &&
       writers.length === 0 &&
       CONTROLLER_ACCOUNTS.test(name)) ||
-    // Helm's own records.
-    (labels.owner === 'helm' && name.startsWith('sh.helm.release.')) ||
+    isHelmRecord(object) ||
     labels['kubernetes.io/bootstrapping'] !== undefined ||
     labels['kube-aggregator.kubernetes.io/automanaged'] !== undefined ||
     annotations['apf.kubernetes.io/autoupdate-spec'] !== undefined
   );
 }
+
+/** A release's record is nobody's manifest, even where it was written under a deployer's name, as by Flux. */
+export const isHelmRecord = ({ metadata }: KubeObject): boolean =>
+  metadata.labels?.owner === 'helm' && metadata.name.startsWith('sh.helm.release.');
 
 const isController = (manager: string) =>
   manager !== DELIBERATE_EDITOR && catalogued(manager)?.by === 'controller';

@@ -20,7 +20,7 @@ export type { ApplyVerdict, Blockers, Comparison, Difference, OwnedNode } from '
 export { droppedButStaying, type StayingValue } from './dropped.js';
 export { touchesIgnored, UNTRACKED, type Exemptions, type IgnoreStep, type Skip } from './exemptions.js';
 export { mayBeKubectl, wasReplaced } from './former.js';
-export { isGeneratedObject, isMadeByCluster } from './generated.js';
+export { isGeneratedObject, isHelmRecord, isMadeByCluster } from './generated.js';
 export { Inspection } from './inspect.js';
 export { leftOutOf } from './left-out.js';
 export { withListKeys } from './list-keys.js';

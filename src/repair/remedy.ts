@@ -119,7 +119,7 @@ function whyIncurable(
     .filter(({ manager }) => manager !== DELIBERATE_EDITOR)
     .map(({ manager }) => `--from ${shellWord(manager)}`);
   return [
-    `${namesOf(rivals) || 'Another manager'} is not stale, so after a takeover the conflict would come back.`,
+    `${namesOf(rivals) || 'Another manager'} is not stale: it may write the field again, and the conflict would come back.`,
     'Drop the field from the chart, or make it match the live value. --force-conflicts would overwrite it for one upgrade.',
     ...(from.length > 0 ? [`If that manager is gone, add ${[...new Set(from)].join(' ')}.`] : []),
   ].join(' ');

@@ -66,9 +66,7 @@ export function describeReversal(
     !restoresValues &&
       real(pruned?.restored).length > 0 &&
       'Values have already been deleted. `undo --restore-values` puts them back.',
-    ...(restoresValues
-      ? []
-      : lost.map(({ path, why }) => `${path} has gone, and cannot be put back: ${why}.`)),
+    ...(restoresValues ? [] : lost.map(({ path, why }) => `${path} cannot be put back: ${why}.`)),
   ].filter((warning) => warning !== false);
   return {
     ...losses,

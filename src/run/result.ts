@@ -1,4 +1,4 @@
-import { isMadeByCluster, type Basis } from '../compare/index.js';
+import { isHelmRecord, isMadeByCluster, type Basis } from '../compare/index.js';
 import type { JudgedDifference, Plan } from '../decide/index.js';
 import type { AppReport, Claimant, ReleaseRevision, Standing } from '../deployers/index.js';
 import { messageOf } from '../errors.js';
@@ -152,7 +152,8 @@ export function resultOf(
     plan,
   };
   if (needsConsent || (deployer.inferred && !(plan && deployer.listed))) result.inferred = true;
-  if (status === 'skipped' && target === undefined && isMadeByCluster(live)) result.generated = true;
+  if (status === 'skipped' && (target === undefined ? isMadeByCluster(live) : isHelmRecord(live)))
+    result.generated = true;
   if (app) result.app = app;
   if (release) result.release = release;
   if (skip) Object.assign(result, status === 'skipped' ? skip : { hint: skip.hint });

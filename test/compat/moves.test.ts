@@ -169,7 +169,7 @@ describe.concurrent('a move', () => {
     await move.deploy(`${helm} install old ./old`);
     await move.remember();
     await move.deploy(`${helm} install new ./new --take-ownership`);
-    expect((await move.diff()).objects[0].hint).toContain('It alone deploys ConfigMap/staying');
+    expect((await move.diff()).objects[0].hint).toMatch(/Only .* deploys ConfigMap\/staying/);
     await move.letGo(`${move.namespace}/new`);
     move.chart('old', [staying]);
     await move.deploy(`${helm} upgrade old ./old`);

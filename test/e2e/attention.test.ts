@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { configMap, deployment, FLUX, service } from '../support/objects.js';
 import { nextSecond, tempDir } from '../support/processes.js';
+import { releaseRecord } from '../support/releases.js';
 import { sandbox } from '../support/sandbox.js';
 import { api, fieldmend } from '../support/shared-server.js';
 
@@ -131,4 +132,16 @@ test('while the deploy would still fail, fix does not say to deploy', async () =
   const { code, json } = await run('fix', '-n', namespace, ...source(manifests), '--to', 'ci', '--yes');
   expect([code, json.summary.migrated]).toEqual([1, 1]);
   expect(json.next[0].purpose).toContain('would still fail');
+});
+
+test("a release's record is only counted, even under a deployer's name", async () => {
+  const { namespace, run } = await sandbox();
+  await api.create('helm-controller', releaseRecord(namespace, 'web', []));
+  const [inventory, diff] = [await run('inventory', '-n', namespace), await run('diff', '-n', namespace)];
+  expect([inventory.json.standings.deployed, diff.json.objects]).toEqual([0, []]);
+});
+
+test('an uninstall after -- is pointed to --remove', async () => {
+  const { code, stderr } = await fieldmend(['check', '--', 'helm', 'uninstall', 'web']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('check --remove')]);
 });

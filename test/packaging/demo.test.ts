@@ -15,7 +15,7 @@ test('npm run demo, on a fresh clone, shows a field pruned, an upgrade cured, an
   const { stdout } = await npm(clone, 'run', 'demo');
   const [before, diff, after, undone, check, cured, inventory, deletion] = stdout.split(/^\$ fieldmend .*$/m);
   expect(before).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
-  expect(diff).toContain('kubectl-client-side-apply');
+  expect(diff).toContain('from a former deployer (helm');
   expect(after).toContain('env: LOG_LEVEL   replicas: 5');
   expect(undone).toContain('env: LOG_LEVEL, LEGACY_CHECKOUT   replicas: 5');
   expect(undone).toContain('conflict with "kubectl"');
@@ -41,7 +41,7 @@ test('with --keep the printed commands work, and Ctrl-C leaves nothing behind', 
 
   const [commands, kubeconfig] = /^export KUBECONFIG=(.*)\n(?:.+\n)+/m.exec(demo.output.stdout);
   const { stdout } = await run('sh', ['-ec', commands], { env: cliEnvironment() });
-  expect(stdout).toContain('kubectl-client-side-apply');
+  expect(stdout).toContain('from a former deployer (helm');
 
   const { server } = JSON.parse(readFileSync(kubeconfig, 'utf8')).clusters[0].cluster;
   interrupt();

@@ -1,5 +1,5 @@
 // Pairs one live object with what lists it. `diff`'s findings about whole objects and `inventory` both read this.
-import { isGeneratedObject, Wholeness } from '../../compare/index.js';
+import { isGeneratedObject, isHelmRecord, Wholeness } from '../../compare/index.js';
 import { has } from '../../model/fieldset/set.js';
 import { LAST_APPLIED_PATH } from '../../model/object/last-applied.js';
 import { isControlled, type KubeObject } from '../../model/object/object.js';
@@ -53,7 +53,7 @@ export function accountFor(
       ? { standing: 'contested', listers, parties: rivals, rivals }
       : { standing: 'deployed', listers, parties: listers };
   }
-  if (isControlled(live)) return { listers, parties: [] };
+  if (isControlled(live) || isHelmRecord(live)) return { listers, parties: [] };
 
   const clues = { configuredManagers, onlyReads: true };
   const claims = claimsOn(live, listings);
@@ -82,7 +82,7 @@ export function accountFor(
 
 function deployedBy(...managers: string[]): Account {
   const titleOf = (manager: string) =>
-    isHelmsName(manager) ? `${manager}, in no release (hooks, crds/)` : manager;
+    isHelmsName(manager) ? `${manager}, in no release (hooks, crds/, namespaces)` : manager;
   return { standing: 'deployed', listers: [], parties: managers.map((id) => ({ id, title: titleOf(id) })) };
 }
 

@@ -156,9 +156,11 @@ function letGoOfSome({ loser, objects }: Contest, staying: KubeObject[] | undefi
   );
 
   const rest = staying?.length
-    ? `It alone deploys ${someOf(staying, 2, ({ kind, metadata }) => `${kind}/${metadata.name}`)}. `
+    ? `Only ${loser.title} deploys ${someOf(staying, 3, ({ kind, metadata }) => `${kind}/${metadata.name}`)}. `
     : '';
-  const caution = loser.release ? ' An uninstall ignores that mark.' : '';
+  const caution = loser.release
+    ? ' If the new deployer uses the same chart, change only a copy. An uninstall ignores that mark.'
+    : '';
   const it = pronounFor(objects);
   if (objects.every((each) => loser.app?.notApplied?.(each)))
     return { hint: `Mark ${it} to be kept:`, commands };

@@ -90,6 +90,11 @@ export function parseCommandLine([program = '', ...words]: string[], syntax: Syn
     else if (word.startsWith('-') && word !== '-') addShorthands(word.slice(1));
     else if (verb !== undefined) operands.push(word);
     else if (syntax.verbs.includes(word)) verb = word;
+    else if (word === 'uninstall')
+      throw new UsageError(
+        'An uninstall is no deploy command.',
+        'Use `fieldmend check --remove release/NAMESPACE/NAME`.',
+      );
     else throw unsupported();
   }
   if (verb === undefined) throw unsupported();

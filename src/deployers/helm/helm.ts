@@ -17,5 +17,5 @@ export const helm: Deployer = {
     cure: 'upgrade the release with Helm 4 and --server-side=true (by default a Helm 3 release stays client-side)',
   },
   whenLeft:
-    'Do not run `helm uninstall` on the old release: it would delete the objects that Helm no longer deploys.',
+    'Do not run `helm uninstall` on the old release, if it still exists: it would delete the objects that Helm no longer deploys.',
 };

@@ -65,7 +65,7 @@ export function summarySentence(report: Report): string {
           stuck,
           failed: summary.failed,
           'to be deleted': verdicts.deletes ?? 0,
-          'no longer deployed': verdicts.abandons ?? 0,
+          'left live': verdicts.abandons ?? 0,
           'stale in crds/': report.objects.filter(({ staleCrd }) => staleCrd).length,
           passing,
           new: created,

@@ -160,7 +160,10 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   if (known > 0)
     yield `${count(known, 'difference')} known from the baseline${isWide ? '' : '; -o wide lists them'}`;
   const others = all.filter((each) => !each.attention).length - known;
-  if (others > 0) {
+  // Nearly every workload has a note of Kubernetes' own, such as its revision.
+  const isRoutine = ({ attention, known, manager, risk }: DifferenceReport) =>
+    attention || known === true || (manager === 'kube-controller-manager' && risk === 'metadata');
+  if (others > 0 && (isWide || !all.every(isRoutine))) {
     const more = count(others, open.length > 0 ? 'more difference' : 'difference');
     const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;
     const example = all.some(({ volatile }) => volatile)

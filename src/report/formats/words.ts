@@ -91,7 +91,7 @@ type Keeping = Pick<FieldReport, 'rule' | 'held' | 'reason' | 'manager'>;
 
 /** The guard's name, or else who decided. */
 export function keptLabel({ rule, held, reason, manager }: Keeping): string {
-  if (rule) return rule;
+  if (rule) return `by the guard "${rule}"`;
   if (reason !== undefined) return 'by the config file';
   if (held) return 'held since an earlier run';
   return manager === KEEPER ? 'since an earlier run' : 'by --keep';
@@ -104,13 +104,13 @@ export function whyKept(field: Keeping): string {
   if (reason !== undefined) return `kept by the config file${reason && `: ${reason}`}`;
   if (held)
     return 'held since an earlier run; "fieldmend migrate --dry-run" checks whether it still has to be';
-  return manager === KEEPER ? 'kept since an earlier run; --unprotect kept lets it go' : 'kept by --keep';
+  return manager === KEEPER ? 'kept since an earlier run; `--unprotect kept` lets it go' : 'kept by --keep';
 }
 
 export const WHY_DEFERRED: Record<NonNullable<ObjectReport['deferred']>, string> = {
   limit: 'beyond --limit',
   'safe-only': 'content would change, and --safe-only is set',
-  'max-rollouts': 'beyond --max-rollouts',
+  'max-rollouts': 'beyond --max-rollouts, which counts pending rollouts too',
   interrupted: 'the run was interrupted',
   declined: 'you declined',
   'needs-deploy': 'the manifests are not deployed yet',

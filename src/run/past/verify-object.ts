@@ -86,7 +86,7 @@ async function judge(
   if (verdict.status === 'pending')
     return {
       ...verdict,
-      hint: `It changes at ${nextApplyBy(last.target)}. \`verify --wait\` waits for that.`,
+      hint: `It changes at ${nextApplyBy(last.target)}, which has not come yet.`,
     };
   if (verdict.status === 'different') return { ...verdict, hint: COMPARE };
 

@@ -12,6 +12,8 @@ import { fitTopics } from './topics.js';
 
 const OUTCOME_ROOM = 40;
 
+const lossesIn = ({ objects }: Report) => objects.flatMap(({ notRestored = [] }) => notRestored).length;
+
 /** What happened, for someone who has just read the preview or decided object by object. */
 export function* outcome(page: Page, report: Report, shown?: Report): Iterable<string> {
   const { names } = page;
@@ -33,7 +35,7 @@ export function* outcome(page: Page, report: Report, shown?: Report): Iterable<s
   const topics = [
     ...(isIdle ? [] : [errorTopic(report, names)]),
     ...failureTopics(news, names),
-    notRestoredTopic(news.objects),
+    notRestoredTopic(shown && lossesIn(shown) === lossesIn(news) ? [] : news.objects),
     ...(shown ? [skippedTopic(news.objects)] : []),
     warningTopic(report, shown),
     ...topicsOf(report, names).last,

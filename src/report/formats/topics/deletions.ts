@@ -15,11 +15,14 @@ export function deletionTopics(objects: readonly ObjectReport[]): Topic[] {
   const abandoned = objects.filter(({ apply }) => apply?.verdict === 'abandons');
   const topic = (title: string, some: ObjectReport[], weight: Topic['weight']): Topic => {
     const hasCauses = some.some(({ apply }) => apply?.because);
+    // Objects that one command keeps have it once, after the last of them.
+    const lastWith = new Map(some.map((object) => [object.command, object]));
     const findings = some.map((object) => ({
       objects: [object],
       group: hasCauses ? causeOf(object) : undefined,
-      text: describeHazard(object),
-      command: object.command,
+      ...(object.command && lastWith.get(object.command) !== object
+        ? { text: object.apply?.hazard }
+        : { text: describeHazard(object), command: object.command }),
     }));
     // What goes by itself comes before what it takes along.
     findings.sort((a, b) => Number(b.group === DIRECTLY) - Number(a.group === DIRECTLY));
@@ -38,7 +41,7 @@ export function deletionTopics(objects: readonly ObjectReport[]): Topic[] {
       'main',
     ),
     {
-      title: `Will stay live, and no longer be deployed (${count(abandoned.length, 'object')})`,
+      title: `Will stay live, and leave this deployer (${count(abandoned.length, 'object')})`,
       labels: { group: 'Why' },
       findings: abandoned.map((object) => ({ objects: [object], group: object.hint })),
       weight: 'main',

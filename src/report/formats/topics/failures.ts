@@ -68,7 +68,9 @@ export function failureTopics(report: Report, names: Names): Topic[] {
 
 function clearedNote(blocked: ObjectReport[]): string {
   const cleared = blocked.filter((object) => !staysBlocked(object)).length;
-  return `This run clears the way for ${cleared === blocked.length ? 'each' : `${number(cleared)} of them`}.`;
+  const hasConflict = blocked.some((object) => !staysBlocked(object) && object.apply?.verdict === 'conflict');
+  const loss = hasConflict ? ' The deploy then overwrites the values in conflict.' : '';
+  return `This run clears the way for ${cleared === blocked.length ? 'each' : `${number(cleared)} of them`}.${loss}`;
 }
 
 export function errorTopic(report: Report, names: Names): Topic {

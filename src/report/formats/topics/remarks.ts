@@ -62,7 +62,7 @@ export function relabelTopic(objects: readonly ObjectReport[]): Topic {
 }
 
 /** The apps whose next apply will change a value. An object that only changes owner has nothing to prune. */
-export function pruneTopic(objects: readonly ObjectReport[], names: Names): Topic {
+export function pruneTopic({ objects, preview, command }: Report, names: Names): Topic {
   const waiting = objects.filter(
     (object) =>
       object.status === 'pending' ||
@@ -75,11 +75,12 @@ export function pruneTopic(objects: readonly ObjectReport[], names: Names): Topi
       ? [{ text: `${appOf(object, names) ?? ''} prunes ${app.prune}`, command: app.reconcile }]
       : [];
   });
+  const lead = preview && command === 'migrate' ? 'To hasten it, after the real run:' : 'To do it now:';
   return {
     title: 'When the prune comes',
     labels: { text: 'App' },
     findings: findings.map(({ text = '', command, objects = [] }) => ({
-      text: `${text} (fields of ${count(objects.length, 'object')}). To do it now:`,
+      text: `${text} (fields of ${count(objects.length, 'object')}). ${lead}`,
       command,
     })),
     weight: 'minor',

@@ -47,7 +47,7 @@ export function topicsOf(report: Report, names: Names): { first: Topic[]; then: 
     warningTopic(report),
   ];
   const last = [
-    (command === 'migrate' || command === 'verify') && pruneTopic(objects, names),
+    (command === 'migrate' || command === 'verify') && pruneTopic(report, names),
     (looksAhead || command === 'check') && notInGitTopic(objects),
     guardedTopic(objects),
     unknownManagerTopic(objects),

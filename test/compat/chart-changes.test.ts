@@ -1,4 +1,4 @@
-// Values that a chart draws anew on each render, held against the real Helm.
+// What a chart changes by itself, such as values that it draws anew on each render, held against the real Helm.
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { configMap, deployment } from '../support/objects.js';
 import { nextSecond } from '../support/processes.js';
@@ -82,4 +82,27 @@ describe.concurrent.each(['helm3', 'helm4'])('%s', (helm) => {
       '.data.same': 'volatile',
     });
   });
+});
+
+test("at the switch to Helm 4, what the chart drops is the chart's own change, unless another manager owns it too", async () => {
+  const { chart, deploy, fieldmend, placed } = await freshPlace(bench);
+  chart('web', [settings({ a: '1', dropped: '1', shared: '1' })]);
+  await deploy('helm3 install web web');
+  await nextSecond();
+  await bench.api.apply('k9s', placed(settings({ shared: '1' })));
+  chart('web', [settings({ a: '1' })]);
+  const upgrade = 'helm4 upgrade web web --server-side=true';
+
+  const [{ differences }] = (await fieldmend('diff', upgrade)).objects;
+  expect(differences).toMatchObject([
+    { path: '.data.dropped', by: 'deployer', nextApply: 'resets' },
+    { path: '.data.shared', by: 'person', nextApply: 'stays' },
+  ]);
+  const [{ forecast }] = (await fieldmend('fix --take-edits --dry-run', upgrade)).objects;
+  expect(forecast.changes.map(({ path, byManifest = false }) => [path, byManifest])).toEqual([
+    ['.data.dropped', true],
+    ['.data.shared', false],
+  ]);
+  await deploy(upgrade);
+  expect((await bench.api.get(placed(settings()))).data).toEqual({ a: '1', shared: '1' });
 });
