@@ -92,8 +92,8 @@ export function parseCommandLine([program = '', ...words]: string[], syntax: Syn
     else if (syntax.verbs.includes(word)) verb = word;
     else if (word === 'uninstall')
       throw new UsageError(
-        'An uninstall is no deploy command.',
-        'Use `fieldmend check --remove release/NAMESPACE/NAME`.',
+        `fieldmend cannot take this ${syntax.title} command.`,
+        'For an uninstall, use `fieldmend check --remove release/NAMESPACE/NAME`.',
       );
     else throw unsupported();
   }

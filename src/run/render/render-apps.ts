@@ -94,8 +94,8 @@ class AppRendering {
   /** Names the apps that could not be rendered, and returns what else the user must know of the manifests. */
   conclude(): string[] {
     const [{ done }, { failures }] = [this, this.choice];
-    const [first] = failures;
-    if (done.length === 0 && first?.error instanceof UsageError) throw first.error;
+    const common = failures.find(({ error }) => error instanceof UsageError);
+    if (done.length === 0 && common) throw common.error;
     failures.sort((a, b) => appTitle(a.app).localeCompare(appTitle(b.app)));
     for (const [message, alike] of groupBy(failures, ({ error }) =>
       error instanceof UsageError ? `${error.message} ${error.suggestion}` : error.message,

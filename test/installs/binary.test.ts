@@ -11,7 +11,7 @@ import { mustRun, run, tempDir, waitFor } from '../support/processes.js';
 import { CLI, cliEnvironment, PROJECT_ROOT } from '../support/run-cli.js';
 import { api, server } from '../support/shared-server.js';
 import { condaTool } from '../support/tools.js';
-import { shellEnvironment } from './clone.js';
+import { shellEnvironment } from '../packaging/clone.js';
 
 const RELEASE = join(PROJECT_ROOT, 'release');
 const { version } = JSON.parse(readFileSync(join(PROJECT_ROOT, 'package.json'), 'utf8'));
