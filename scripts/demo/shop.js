@@ -29,11 +29,11 @@ function service(namespace, ports, metadata) {
   };
 }
 
-function helmMarks(namespace) {
-  return {
-    labels: { 'app.kubernetes.io/managed-by': 'Helm' },
-    annotations: { 'meta.helm.sh/release-name': 'web', 'meta.helm.sh/release-namespace': namespace },
-  };
+function withHelmMarks(manifest) {
+  const { namespace } = manifest.metadata;
+  const labels = { 'app.kubernetes.io/managed-by': 'Helm' };
+  const annotations = { 'meta.helm.sh/release-name': 'web', 'meta.helm.sh/release-namespace': namespace };
+  return { ...manifest, metadata: { ...manifest.metadata, labels, annotations } };
 }
 
 function settings(namespace) {
@@ -50,11 +50,11 @@ export async function deployShop(api, namespace) {
   await api.apply(FLUX, { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } });
 
   const web = deployment(namespace, { env: { LOG_LEVEL: 'info', LEGACY_CHECKOUT: 'true' }, replicas: 5 });
-  await api.create('helm', { ...web, metadata: { ...web.metadata, ...helmMarks(namespace) } });
+  await api.create('helm', withHelmMarks(web));
   await api.apply(FLUX, web);
 
   const ports = { http: 80, debug: 9229 };
-  await api.create('helm', service(namespace, ports, helmMarks(namespace)));
+  await api.create('helm', withHelmMarks(service(namespace, ports)));
   await api.apply(ARGO_CD, service(namespace, ports));
 
   await api.apply(FLUX, settings(namespace));
@@ -93,10 +93,7 @@ async function storeRelease(api, namespace, manifests) {
 }
 
 /** Helm 4's apply, which is not forced. */
-function applyAsHelm(api, manifest) {
-  const metadata = { ...manifest.metadata, ...helmMarks(manifest.metadata.namespace) };
-  return api.apply('helm', { ...manifest, metadata }, { force: false });
-}
+const applyAsHelm = (api, manifest) => api.apply('helm', withHelmMarks(manifest), { force: false });
 
 /** A release that was then scaled by hand. Resolves to its upgrade. */
 export async function installRelease(api, namespace) {

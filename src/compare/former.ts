@@ -7,8 +7,7 @@ import { has } from '../model/fieldset/set.js';
 import { LAST_APPLIED_PATH, lastAppliedManifest } from '../model/object/last-applied.js';
 import { isControlled, type ManagedFieldsEntry } from '../model/object/object.js';
 import {
-  entryId,
-  identityOf,
+  entryOf,
   isLater,
   lastWrite,
   ownedFields,
@@ -41,9 +40,7 @@ export function cameFirst(entry: ManagedFieldsEntry, facts: OwnerFacts): boolean
 
 /** Whether the deployer seems to have taken the place of this manager, which made the object or set what it now declares. */
 export function wasReplaced(owner: Identity, facts: OwnerFacts): boolean {
-  const entry = facts.live.metadata.managedFields?.find(
-    (each) => entryId(identityOf(each)) === entryId(owner),
-  );
+  const entry = entryOf(facts.live, owner);
   if (!entry || isLater(lastWrite([entry]), lastWrite(deployerEntries(facts)))) return false;
   return (
     creatorOf(facts.live) === owner.manager ||

@@ -110,10 +110,13 @@ export function isPlanned({ by, nextApply, path, kind }: DifferenceReport): bool
 
 const MOST_PLANNED_SHOWN = 8;
 
-/** A new chart version can bring hundreds of changes. They are only counted, unless they are few and all there is to say. */
-export function foldsPlanned(objects: readonly ObjectReport[]): boolean {
+/**
+ * Which differences are only counted. A new chart version can bring hundreds of changes, so those are, unless they are
+ * few and all there is to say.
+ */
+export function foldTest(objects: readonly ObjectReport[]): (difference: DifferenceReport) => boolean {
   const drift = objects.flatMap(listedDriftOf);
-  return drift.length > MOST_PLANNED_SHOWN || !drift.every(isPlanned);
+  return drift.length > MOST_PLANNED_SHOWN || !drift.every(isPlanned) ? isPlanned : () => false;
 }
 
 /** Less how a stale CRD differs from its chart's. That takes hundreds of lines, and has a topic of its own. */

@@ -4,7 +4,7 @@ import { isItem, type Path } from '../../model/fieldset/path.js';
 import { hasWithin, subsetAt, type FieldSet } from '../../model/fieldset/set.js';
 import type { KubeObject } from '../../model/object/object.js';
 import { holdersAt } from '../../model/ownership/aliases.js';
-import { entryId, identityOf, printEntries } from '../../model/ownership/entry.js';
+import { entryOf, printEntries } from '../../model/ownership/entry.js';
 import { nodeAt } from '../../model/ownership/tree.js';
 import { isOutsideMetadata } from '../../model/ownership/unowned.js';
 import { authorOf, type Comparison, type OwnedNode } from '../difference.js';
@@ -56,13 +56,10 @@ function leafAround(tree: OwnedNode, path: Path): OwnedNode | undefined {
 
 /** When the author last changed the object. */
 export function timeOf(
-  { metadata }: KubeObject,
+  live: KubeObject,
   { owner, since }: Pick<Authorship, 'owner' | 'since'>,
 ): string | undefined {
-  return (
-    since ??
-    (owner && metadata.managedFields?.find((raw) => entryId(identityOf(raw)) === entryId(owner))?.time)
-  );
+  return since ?? (owner && entryOf(live, owner)?.time);
 }
 
 /** The manager that an earlier run took the value from, if the deployer has not written since. */

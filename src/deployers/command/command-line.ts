@@ -79,8 +79,8 @@ export function parseCommandLine([program = '', ...words]: string[], syntax: Syn
     }
   }
 
-  const unsupported = () =>
-    new UsageError(`fieldmend cannot take this ${syntax.title} command.`, SUPPORTED_COMMANDS);
+  const unsupported = (suggestion = SUPPORTED_COMMANDS) =>
+    new UsageError(`fieldmend cannot take this ${syntax.title} command.`, suggestion);
 
   for (let word = words.shift(); word !== undefined; word = words.shift()) {
     const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
@@ -91,10 +91,7 @@ export function parseCommandLine([program = '', ...words]: string[], syntax: Syn
     else if (verb !== undefined) operands.push(word);
     else if (syntax.verbs.includes(word)) verb = word;
     else if (word === 'uninstall')
-      throw new UsageError(
-        `fieldmend cannot take this ${syntax.title} command.`,
-        'For an uninstall, use `fieldmend check --remove release/NAMESPACE/NAME`.',
-      );
+      throw unsupported('For an uninstall, use `fieldmend check --remove release/NAMESPACE/NAME`.');
     else throw unsupported();
   }
   if (verb === undefined) throw unsupported();

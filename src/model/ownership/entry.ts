@@ -124,3 +124,8 @@ export function isFromCreation(entry: { time?: string }, object: KubeObject): bo
 export function isLater(a: number | undefined, b: number | undefined): boolean {
   return a !== undefined && b !== undefined && a > b;
 }
+
+/** The object's entry of this manager, operation and subresource. */
+export function entryOf({ metadata }: KubeObject, identity: Identity): ManagedFieldsEntry | undefined {
+  return metadata.managedFields?.find((each) => entryId(identityOf(each)) === entryId(identity));
+}

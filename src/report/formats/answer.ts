@@ -24,6 +24,7 @@ import {
   describeValues,
   keptLabel,
   riskSuffix,
+  seeWide,
   tally,
   UNATTENDED_PRUNE,
   WHY_DEFERRED,
@@ -167,7 +168,7 @@ function* migrationTotals(report: Report, names: Names, isWide: boolean): Iterab
   if (takeovers > 0) yield `${count(takeovers, 'more value')} deleted by the deployer's own takeover`;
   const brought = written.flatMap(manifestChangesOf).length;
   if (brought > 0)
-    yield `${count(brought, 'more change')} brought by the deploy itself${isWide ? '' : `; -o wide lists ${brought === 1 ? 'it' : 'them'}`}`;
+    yield `${count(brought, 'more change')} brought by the deploy itself${seeWide(brought, isWide)}`;
   const kept = groupBy(
     written.flatMap(({ fields }) => fields.filter(isKept)),
     keptLabel,

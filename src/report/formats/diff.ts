@@ -1,4 +1,4 @@
-import { isEmptyCollection, type Json } from '../../model/json/value.js';
+import type { Json } from '../../model/json/value.js';
 import { clip, printable } from '../../model/text/printable.js';
 import type { ChangeReport } from '../model.js';
 import { differingParts, hasLines, inline, isLong, type DiffLine, type Hunk } from './long-values.js';
@@ -36,8 +36,7 @@ function wholeLines({ path, from, to }: Pick<ChangeReport, 'path' | 'from' | 'to
 
 /** A short value takes one line. A long one takes a line for each of its parts. */
 function linesOf(label: string, value: Json): string[] {
-  if (!isLong(value) || typeof value !== 'object' || value === null || isEmptyCollection(value))
-    return [label + inline(value)];
+  if (!isLong(value) || typeof value !== 'object' || value === null) return [label + inline(value)];
   const [open, close] = Array.isArray(value) ? (['[', ']'] as const) : (['{', '}'] as const);
   const parts = Object.entries(value).flatMap(([name, part]) =>
     linesOf(open === '[' ? '' : `${name}: `, part),

@@ -3,10 +3,10 @@ import { groupBy } from '../../model/group.js';
 import { printable } from '../../model/text/printable.js';
 import { count } from '../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport, type Report } from '../model.js';
-import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../totals.js';
+import { driftOf, foldTest, isPlanned, listedDriftOf } from '../totals.js';
 import { diffLines } from './diff.js';
 import type { DiffLine } from './long-values.js';
-import { dayOf, managerName, riskSuffix, tally, type Names } from './words.js';
+import { dayOf, managerName, riskSuffix, seeWide, tally, type Names } from './words.js';
 
 // How every format for people words the result of `diff`. Not escaped.
 
@@ -121,10 +121,10 @@ export function differenceText(object: ObjectReport): { sign: DiffLine['sign'] |
 }
 
 export function* diffTotals({ objects, bases }: Report, names: Names, isWide: boolean): Iterable<string> {
-  const folds = foldsPlanned(objects);
+  const isFolded = foldTest(objects);
   const open = objects.flatMap(listedDriftOf);
-  const planned = folds ? open.filter(isPlanned) : [];
-  const shown = folds ? open.filter((each) => !isPlanned(each)) : open;
+  const planned = open.filter(isFolded);
+  const shown = open.filter((each) => !isFolded(each));
   const whole = shown.filter(({ path }) => path === WHOLE_OBJECT);
   const wholeOf = (kind: string, test: (by: By) => boolean = () => true) =>
     whole.filter((each) => each.kind === kind && test(each.by)).length;
@@ -153,7 +153,7 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
   if (staleCrds > 0) yield `${count(staleCrds, 'CRD')} stale or missing`;
   if (planned.length > 0) {
     const where = count(objects.filter((object) => listedDriftOf(object).some(isPlanned)).length, 'object');
-    yield `${count(planned.length, 'change')} in the manifests, to ${where}${riskSuffix(planned)}${isWide ? '' : `; -o wide lists ${planned.length === 1 ? 'it' : 'them'}`}`;
+    yield `${count(planned.length, 'change')} in the manifests, to ${where}${riskSuffix(planned)}${seeWide(planned.length, isWide)}`;
   }
   const all = objects.flatMap(({ differences = [] }) => differences);
   const known = all.filter((each) => each.known).length;
@@ -165,11 +165,10 @@ export function* diffTotals({ objects, bases }: Report, names: Names, isWide: bo
     attention || known === true || (manager === 'kube-controller-manager' && risk === 'metadata');
   if (others > 0 && (isWide || !all.every(isRoutine))) {
     const more = count(others, open.length > 0 ? 'more difference' : 'difference');
-    const where = isWide ? '' : `; -o wide lists ${others === 1 ? 'it' : 'them'}`;
     const example = all.some(({ volatile }) => volatile)
       ? 'values that the chart draws anew on each render'
       : 'what controllers write';
-    yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as ${example}${where}`;
+    yield `${more} ${others === 1 ? 'needs' : 'need'} no attention, such as ${example}${seeWide(others, isWide)}`;
   }
   const isUnwanted = ({ path, kind }: DifferenceReport) => path === WHOLE_OBJECT && kind === 'extra';
   const unwanted = objects.filter(

@@ -168,3 +168,7 @@ export function describeRunName({ id, command, invokedAs, scope, user, created }
   const what = [invokedAs ?? command, scope].filter(Boolean).join(' ');
   return `Run ${id}: ${what},${user === undefined ? '' : ` by ${user}`} at ${created.replace(/\.\d+/, '')}`;
 }
+
+/** Ends a count of what only `-o wide` lists. */
+export const seeWide = (size: number, isWide: boolean): string =>
+  isWide ? '' : `; -o wide lists ${size === 1 ? 'it' : 'them'}`;

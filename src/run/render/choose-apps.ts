@@ -47,7 +47,8 @@ export async function chooseApps(
   sources: AppSources,
   output: Output,
 ): Promise<AppChoice> {
-  const [choice, results] = [new AppChoice(), output.resultsFor(session.cluster.context)];
+  const choice = new AppChoice();
+  const results = output.resultsFor(session.cluster.context);
   const { apps } = await session.listings();
   const { cluster, discovery, connection } = session;
   const { command: destination, env } = await agreeOnDestination(connection, {});

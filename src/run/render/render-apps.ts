@@ -93,7 +93,8 @@ class AppRendering {
 
   /** Names the apps that could not be rendered, and returns what else the user must know of the manifests. */
   conclude(): string[] {
-    const [{ done }, { failures }] = [this, this.choice];
+    const { done } = this;
+    const { failures } = this.choice;
     const common = failures.find(({ error }) => error instanceof UsageError);
     if (done.length === 0 && common) throw common.error;
     failures.sort((a, b) => appTitle(a.app).localeCompare(appTitle(b.app)));

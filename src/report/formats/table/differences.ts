@@ -1,5 +1,5 @@
 import type { DifferenceReport, ObjectReport, Report } from '../../model.js';
-import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../../totals.js';
+import { driftOf, foldTest, listedDriftOf } from '../../totals.js';
 import { describeDifference, LEGEND, passagesOf } from '../differences.js';
 import { isShownAsDiff } from '../topics/differences.js';
 import { blocksByApp, NAMES_SHOWN } from './blocks.js';
@@ -7,9 +7,9 @@ import { diffRows } from './forecast.js';
 import type { Page } from './page.js';
 
 export function differenceBlocks(page: Page, { objects }: Report): Iterable<string[]> {
-  const folds = foldsPlanned(objects);
+  const isFolded = foldTest(objects);
   const driftShown = (object: ObjectReport) =>
-    (page.wide ? driftOf(object) : listedDriftOf(object).filter((each) => !folds || !isPlanned(each))).filter(
+    (page.wide ? driftOf(object) : listedDriftOf(object).filter((each) => !isFolded(each))).filter(
       isShownAsDiff,
     );
   const shownOf = (object: ObjectReport) => [

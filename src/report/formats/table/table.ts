@@ -48,9 +48,10 @@ export function* renderTable(page: Page, report: Report, isAsking = false): Iter
     room,
   );
   const blocksOf = (topics: Topic[]) => topics.map((topic) => fitted.get(topic) ?? []);
-  const showsHidden = [...diffs, ...fitted.values()].flat().some((line) => line.includes(HIDDEN));
+  const hidesOnlyUnlisted =
+    report.hidesValues && ![...diffs, ...fitted.values()].flat().some((line) => line.includes(HIDDEN));
   yield* paragraphs([
-    showsHidden ? head : answerBlock(page, { ...report, hidesValues: false }),
+    hidesOnlyUnlisted ? answerBlock(page, { ...report, hidesValues: false }) : head,
     ...blocksOf(first),
     ...inventoryTables(report, page.names).map((table) => inventoryBlock(page, table)),
     ...diffs,

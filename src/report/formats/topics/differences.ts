@@ -2,7 +2,7 @@ import { groupBy } from '../../../model/group.js';
 import type { Json } from '../../../model/json/value.js';
 import { count, number } from '../../../model/text/words.js';
 import { WHOLE_OBJECT, type DifferenceReport, type ObjectReport } from '../../model.js';
-import { driftOf, foldsPlanned, isPlanned, listedDriftOf } from '../../totals.js';
+import { driftOf, foldTest, listedDriftOf } from '../../totals.js';
 import { describeDifference } from '../differences.js';
 import { inline, shortPair } from '../long-values.js';
 import { shortValue, type Names } from '../words.js';
@@ -11,8 +11,7 @@ import { appOf, findingsOf, type Topic } from './topic.js';
 
 /** The differences that need attention. The table has them as diffs instead. */
 export function differenceTopics(objects: readonly ObjectReport[], names: Names): [Topic, Topic] {
-  const folds = foldsPlanned(objects);
-  const isFolded = (difference: DifferenceReport) => folds && isPlanned(difference);
+  const isFolded = foldTest(objects);
   return [
     { ...differenceTopic('Differences', objects, (each) => !isFolded(each), names), weight: 'main' },
     {
